@@ -1,0 +1,28 @@
+"""The `memoryhub` command, which is also `python manage.py` and `python -m memoryhub`."""
+
+import os
+import sys
+from importlib import import_module
+
+from django.core.management import execute_from_command_line
+
+from memoryhub import __version__
+from memoryhub.errors import Refusal
+
+
+def main() -> None:
+    if sys.argv[1:] in (["--version"], ["version"]):
+        print(__version__)
+        return
+    # Whatever we write (database, backups, key) holds private content.
+    os.umask(0o077)
+    settings_module = os.environ.setdefault("DJANGO_SETTINGS_MODULE", "memoryhub.settings")
+    try:
+        import_module(settings_module)
+    except Refusal as refusal:
+        sys.exit(f"memoryhub: {refusal}")
+    execute_from_command_line(["memoryhub", *sys.argv[1:]])
+
+
+if __name__ == "__main__":
+    main()

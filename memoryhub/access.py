@@ -1,0 +1,179 @@
+"""Who is acting, what they may do, and what they may see.
+
+Objects are fetched only through here. What an actor may not see is "not found", whether or not it exists.
+"""
+
+from dataclasses import dataclass
+from typing import Any, TypeVar
+from uuid import UUID
+
+from django.db.models import Model, Q, QuerySet
+from django.utils.translation import gettext as _
+
+from memoryhub.errors import Forbidden, NotFound, Unauthenticated
+from memoryhub.models import Changeset, Conversation, Memory, Proposal, Token, User, Workspace
+from memoryhub.models.accounts import digest_of_secret
+from memoryhub.models.base import Scoped
+from memoryhub.models.memories import MemoryQuerySet
+from memoryhub.models.proposals import ProposalQuerySet
+from memoryhub.vocabulary import ActorKind, Role
+
+Row = TypeVar("Row", bound=Model)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Author:
+    """Whoever the history will name."""
+
+    kind: ActorKind
+    name: str
+    token_id: UUID | None = None
+
+    @property
+    def is_agent(self) -> bool:
+        return self.kind == ActorKind.AGENT
+
+    def stamp(self) -> dict[str, Any]:
+        """The fields of an `Attributed` row."""
+        return {"actor_kind": self.kind, "actor_name": self.name, "token_id": self.token_id}
+
+
+COMMAND_LINE = Author(kind=ActorKind.SYSTEM, name="command line")
+SCHEDULE = Author(kind=ActorKind.SYSTEM, name="schedule")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Actor(Author):
+    """An author within one workspace."""
+
+    workspace: Workspace
+    role: Role | None = None
+    pinned_user_id: str = ""
+    pinned_agent_id: str = ""
+
+    @property
+    def can_review(self) -> bool:
+        return self.role in (Role.REVIEWER, Role.ADMIN)
+
+    @property
+    def can_write(self) -> bool:
+        return self.is_agent or self.can_review
+
+    @property
+    def is_admin(self) -> bool:
+        return self.role == Role.ADMIN
+
+    @property
+    def pins(self) -> dict[str, str]:
+        pins = {"user_id": self.pinned_user_id, "agent_id": self.pinned_agent_id}
+        return {label: value for label, value in pins.items() if value}
+
+
+def actor_for_token(secret: str) -> Actor:
+    tokens = Token.objects.select_related("workspace", "agent", "membership__user")
+    token = tokens.filter(digest=digest_of_secret(secret), revoked_at=None).first()
+    if token and token.agent:
+        kind, name, role = ActorKind.AGENT, token.agent.name, None
+    elif token and token.membership and token.membership.user.is_active:
+        kind, name, role = ActorKind.MEMBER, token.membership.user.username, Role(token.membership.role)
+    else:
+        raise Unauthenticated(_("The token is unknown or has been revoked."))
+    return Actor(
+        kind=kind,
+        name=name,
+        role=role,
+        workspace=token.workspace,
+        token_id=token.id,
+        pinned_user_id=token.pinned_user_id,
+        pinned_agent_id=token.pinned_agent_id,
+    )
+
+
+def workspaces_of(user: User) -> QuerySet[Workspace]:
+    return Workspace.objects.all() if user.is_superuser else Workspace.objects.filter(memberships__user=user)
+
+
+def actor_for_user(user: User, slug: str) -> Actor:
+    workspace = _one(workspaces_of(user), slug, _("No such workspace."))
+    # The owner can read any workspace from a backup, so a wall here would only pretend.
+    role = Role.ADMIN if user.is_superuser else Role(workspace.memberships.get(user=user).role)
+    return Actor(kind=ActorKind.MEMBER, name=user.username, workspace=workspace, role=role)
+
+
+def owner_as_author(user: User) -> Author:
+    if not user.is_superuser:
+        raise Forbidden(_("Only the installation's owner can do this."))
+    return Author(kind=ActorKind.MEMBER, name=user.username)
+
+
+def require_writer(actor: Actor) -> None:
+    if not actor.can_write:
+        raise Forbidden(_("Viewers cannot make changes."))
+
+
+def require_reviewer(actor: Actor) -> None:
+    if not actor.can_review:
+        raise Forbidden(_("Only reviewers and admins can do this."))
+
+
+def require_admin(actor: Actor) -> None:
+    if not actor.is_admin:
+        raise Forbidden(_("Only admins can do this."))
+
+
+def pinned_scope(actor: Actor, **asked: str) -> dict[str, str]:
+    """The asked labels with the token's pins filled in. Asking for another value than a pin is refused."""
+    for label, pin in actor.pins.items():
+        if asked.get(label) not in (None, "", pin):
+            raise Forbidden(_("This token is pinned to another %(label)s.") % {"label": label})
+    return asked | actor.pins
+
+
+def require_own(actor: Actor, row: Scoped) -> None:
+    """A pinned token reads what is shared, and changes only what is its own."""
+    for label, pin in actor.pins.items():
+        if getattr(row, label) != pin:
+            raise Forbidden(_("This token can change only what has its own %(label)s.") % {"label": label})
+
+
+def _within_pins(actor: Actor) -> Q:
+    return Q(**{f"{label}__in": ("", pin) for label, pin in actor.pins.items()})
+
+
+def visible_memories(actor: Actor) -> MemoryQuerySet:
+    return Memory.objects.filter(_within_pins(actor), workspace=actor.workspace, erased_at=None)
+
+
+def visible_conversations(actor: Actor) -> QuerySet[Conversation]:
+    return Conversation.objects.filter(_within_pins(actor), workspace=actor.workspace, deleted_at=None)
+
+
+def visible_proposals(actor: Actor) -> ProposalQuerySet:
+    proposals = Proposal.objects.filter(workspace=actor.workspace)
+    if actor.pins:
+        hidden = Memory.objects.filter(workspace=actor.workspace).exclude(_within_pins(actor))
+        proposals = proposals.exclude(items__memory__in=hidden)
+    return proposals
+
+
+def get_memory(actor: Actor, memory_id: UUID) -> Memory:
+    return _one(visible_memories(actor).select_related("conversation"), memory_id, _("No such memory."))
+
+
+def get_conversation(actor: Actor, conversation_id: UUID) -> Conversation:
+    return _one(visible_conversations(actor), conversation_id, _("No such conversation."))
+
+
+def get_proposal(actor: Actor, proposal_id: UUID) -> Proposal:
+    return _one(visible_proposals(actor).with_items(), proposal_id, _("No such proposal."))
+
+
+def get_changeset(actor: Actor, changeset_id: UUID) -> Changeset:
+    return _one(Changeset.objects.filter(workspace=actor.workspace), changeset_id, _("No such change."))
+
+
+def _one(rows: QuerySet[Row], key: UUID | str, complaint: str) -> Row:
+    row = rows.filter(pk=key).first()
+    if row is None:
+        raise NotFound(complaint)
+    return row

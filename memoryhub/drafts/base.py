@@ -1,0 +1,46 @@
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+
+from memoryhub.errors import Invalid
+
+MOST_ERRORS_SHOWN = 5
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+class Draft(BaseModel):
+    # A misspelt `user_id` that was ignored would publish a private memory.
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_means_default(cls, data: Any) -> Any:
+        """Clients often send null for what they have not set. The field still counts as given."""
+        if not isinstance(data, dict):
+            return data
+        fields = cls.model_fields
+        return {
+            name: fields[name].get_default(call_default_factory=True)
+            if value is None and name in fields and not fields[name].is_required()
+            else value
+            for name, value in data.items()
+        }
+
+
+def parse(model: type[Model], data: object) -> Model:
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        raise Invalid(describe_errors(error.errors())) from None
+
+
+def describe_errors(errors: Sequence[Mapping[str, Any]]) -> str:
+    """Names each field and its fault, and never repeats the value."""
+    faults = []
+    for error in errors[:MOST_ERRORS_SHOWN]:
+        place = ".".join(str(step)[:40] for step in error["loc"])
+        fault = "Unknown field" if error["type"] == "extra_forbidden" else error["msg"].removeprefix("Value error, ")
+        faults.append(f"{place}: {fault}" if place else fault)
+    return "; ".join(faults).encode(errors="replace").decode() + "."

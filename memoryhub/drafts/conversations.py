@@ -1,0 +1,21 @@
+from pydantic import Field
+
+from memoryhub import limits
+from memoryhub.drafts.base import Draft
+from memoryhub.drafts.values import Label, Moment, Reference, TurnText
+
+
+class TurnDraft(Draft):
+    text: TurnText
+    speaker: Label
+    at: Moment | None = None
+    ref: Reference = ""
+
+
+class ConversationDraft(Draft):
+    user_id: Label = ""
+    agent_id: Label = ""
+    run_id: Label = ""
+    ref: Reference = ""
+    title: Reference = ""
+    turns: list[TurnDraft] = Field(min_length=1, max_length=limits.CONVERSATION_TURNS)

@@ -1,0 +1,92 @@
+"""Turns `MEMORYHUB_*` variables into settings, and names the one that is wrong."""
+
+import os
+import secrets
+from pathlib import Path
+from typing import Any
+from urllib.parse import SplitResult, urlsplit
+
+import dj_database_url
+from filelock import FileLock
+from platformdirs import user_data_path
+
+from memoryhub.errors import Unavailable
+
+SQLITE_OPTIONS = {
+    # A deferred transaction that turns into a writer fails at once instead of waiting its turn.
+    "transaction_mode": "IMMEDIATE",
+    "timeout": 30,
+    "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
+}
+
+
+def data_folder() -> Path:
+    folder = Path(os.environ.get("MEMORYHUB_DATA_DIR") or user_data_path("memoryhub", appauthor=False))
+    folder = folder.expanduser().absolute()
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        # A folder that already holds other things, such as a home folder, is not ours to lock.
+        if not any(folder.iterdir()):
+            folder.chmod(0o700)
+    except OSError as error:
+        raise _unusable(folder, error.strerror) from error
+    if not os.access(folder, os.W_OK):
+        raise _unusable(folder, "it is not writable")
+    return folder
+
+
+def secret_key(folder: Path) -> str:
+    if given := os.environ.get("MEMORYHUB_SECRET_KEY"):
+        return given
+    path = folder / "secret.key"
+    try:
+        with FileLock(folder / "secret.lock"):
+            path.touch(mode=0o600)
+            if not path.read_text().strip():
+                path.write_text(secrets.token_urlsafe(50))
+            return path.read_text().strip()
+    except OSError as error:
+        raise _unusable(folder, error.strerror) from error
+
+
+def database(folder: Path) -> dict[str, Any]:
+    url = _url("MEMORYHUB_DATABASE_URL", "postgres", "postgresql")
+    if url is None:
+        return {
+            "ENGINE": "django.db.backends.sqlite3",
+            "NAME": folder / "memoryhub.sqlite3",
+            "OPTIONS": SQLITE_OPTIONS,
+            "CONN_MAX_AGE": None,
+        }
+    config = dj_database_url.parse(os.environ["MEMORYHUB_DATABASE_URL"], conn_max_age=600, conn_health_checks=True)
+    if not config["NAME"]:
+        raise Unavailable("MEMORYHUB_DATABASE_URL names no database; end it with one, as in /memoryhub.")
+    return {**config, "OPTIONS": {"connect_timeout": 5, **config.get("OPTIONS", {})}}
+
+
+def redis_url() -> str | None:
+    url = _url("MEMORYHUB_REDIS_URL", "redis", "rediss")
+    return url.geturl() if url else None
+
+
+def public_url() -> SplitResult | None:
+    return _url("MEMORYHUB_URL", "https", "http")
+
+
+def _url(variable: str, *schemes: str) -> SplitResult | None:
+    value = os.environ.get(variable)
+    if not value:
+        return None
+    # The messages leave the value out, since it may hold a password.
+    try:
+        url = urlsplit(value)
+        _ = url.port
+    except ValueError:
+        raise Unavailable(f"{variable} has a bad host or port; percent-encode any password in it.") from None
+    if url.scheme not in schemes:
+        raise Unavailable(f"{variable} must start with {schemes[0]}://.")
+    return url
+
+
+def _unusable(folder: Path, cause: str | None) -> Unavailable:
+    return Unavailable(f"Cannot use the data folder {folder}: {cause}. Set MEMORYHUB_DATA_DIR to a writable folder.")

@@ -1,0 +1,41 @@
+"""The ways in which memoryhub says no. Each door renders them in its own manner."""
+
+from http import HTTPStatus
+
+
+class Refusal(Exception):
+    """An expected failure, whose message names the cause and is fit to show."""
+
+    status = HTTPStatus.BAD_REQUEST
+
+
+class Unauthenticated(Refusal):
+    status = HTTPStatus.UNAUTHORIZED
+
+
+class Forbidden(Refusal):
+    status = HTTPStatus.FORBIDDEN
+
+
+class NotFound(Refusal):
+    status = HTTPStatus.NOT_FOUND
+
+
+class Outdated(Refusal):
+    """The request was made for a state that no longer holds."""
+
+    status = HTTPStatus.CONFLICT
+
+
+class TooLarge(Refusal):
+    status = HTTPStatus.REQUEST_ENTITY_TOO_LARGE
+
+
+class Invalid(Refusal):
+    status = HTTPStatus.UNPROCESSABLE_ENTITY
+
+
+class Unavailable(Refusal):
+    """Something that memoryhub needs is missing, busy or badly set up."""
+
+    status = HTTPStatus.SERVICE_UNAVAILABLE

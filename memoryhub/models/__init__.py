@@ -1,0 +1,32 @@
+"""Tables and constraints. Workflow lives in `actions`."""
+
+from memoryhub.models.accounts import Agent, Membership, SetupLink, Token, User
+from memoryhub.models.conversations import Conversation, Turn
+from memoryhub.models.history import AuditEntry, Changeset
+from memoryhub.models.jobs import Job
+from memoryhub.models.memories import Memory, Version
+from memoryhub.models.proposals import Decision, Proposal, ProposalItem
+from memoryhub.models.search import SearchEntry
+from memoryhub.models.signals import Signal
+from memoryhub.models.workspaces import Workspace
+
+__all__ = [
+    "Agent",
+    "AuditEntry",
+    "Changeset",
+    "Conversation",
+    "Decision",
+    "Job",
+    "Membership",
+    "Memory",
+    "Proposal",
+    "ProposalItem",
+    "SearchEntry",
+    "SetupLink",
+    "Signal",
+    "Token",
+    "Turn",
+    "User",
+    "Version",
+    "Workspace",
+]

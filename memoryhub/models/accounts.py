@@ -1,0 +1,69 @@
+"""Who may come in. None of this is in a backup, and no backed-up table refers to it."""
+
+import hashlib
+
+from django.contrib.auth.models import AbstractUser
+from django.db import models
+from django.db.models import Q
+
+from memoryhub import limits
+from memoryhub.models import labels
+from memoryhub.models.base import Record
+from memoryhub.models.workspaces import Workspace
+
+
+def digest_of_secret(secret: str) -> str:
+    """The secrets are 256 random bits, so a slow hash would add nothing."""
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+class User(AbstractUser):
+    """A person. The superuser is the installation's owner."""
+
+
+class Membership(Record):
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=16, choices=labels.roles)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["workspace", "user"], name="one_membership_per_person")]
+
+
+class Agent(Record):
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="agents")
+    name = models.CharField(max_length=limits.NAME)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["workspace", "name"], name="one_agent_per_name")]
+
+
+class Token(Record):
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="tokens")
+    agent = models.ForeignKey(Agent, models.CASCADE, null=True, blank=True, related_name="tokens")
+    membership = models.ForeignKey(Membership, models.CASCADE, null=True, blank=True, related_name="tokens")
+    digest = models.CharField(max_length=64, unique=True)
+    prefix = models.CharField(max_length=12, help_text="Enough to recognise the token, too little to use it.")
+    pinned_user_id = models.CharField(max_length=limits.LABEL, blank=True)
+    pinned_agent_id = models.CharField(max_length=limits.LABEL, blank=True)
+    revoked_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(agent__isnull=False, membership__isnull=True)
+                | Q(agent__isnull=True, membership__isnull=False),
+                name="token_has_one_holder",
+            )
+        ]
+
+
+class SetupLink(models.Model):
+    """The first-run link. There is at most one, and using it deletes it."""
+
+    ONLY_ID = 1
+
+    digest = models.CharField(max_length=64)
+
+    def __str__(self) -> str:
+        return "first-run link"

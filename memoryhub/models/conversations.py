@@ -1,0 +1,28 @@
+from django.db import models
+
+from memoryhub import limits
+from memoryhub.models.base import Attributed, Record, Scoped
+from memoryhub.models.workspaces import Workspace
+
+
+class Conversation(Attributed, Scoped):
+    """Deleting one removes its words and keeps this row, so that its memories can say "source deleted"."""
+
+    workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="conversations")
+    ref = models.CharField(max_length=limits.REFERENCE, blank=True)
+    title = models.CharField(max_length=limits.REFERENCE, blank=True)
+    started_at = models.DateTimeField()
+    deleted_at = models.DateTimeField(null=True, blank=True)
+
+
+class Turn(Record):
+    conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="turns", db_index=False)
+    position = models.PositiveIntegerField()
+    speaker = models.CharField(max_length=limits.LABEL, blank=True)
+    text = models.TextField()
+    at = models.DateTimeField()
+    ref = models.CharField(max_length=limits.REFERENCE, blank=True)
+
+    class Meta:
+        ordering = ["position"]
+        constraints = [models.UniqueConstraint(fields=["conversation", "position"], name="one_turn_per_position")]

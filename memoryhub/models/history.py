@@ -1,0 +1,24 @@
+from django.db import models
+
+from memoryhub.models import labels
+from memoryhub.models.base import Attributed
+from memoryhub.models.workspaces import Workspace
+
+
+class AuditEntry(Attributed):
+    """Who did what to which ids. It holds no memory text, so erasure need not chase it."""
+
+    workspace = models.ForeignKey(Workspace, models.PROTECT, null=True, blank=True, related_name="audit_entries")
+    event = models.CharField(max_length=40, choices=labels.events)
+    ids = models.JSONField(default=list, blank=True)
+
+    class Meta:
+        verbose_name_plural = "audit entries"
+
+
+class Changeset(Attributed):
+    """Versions and signals that were made together and are undone together."""
+
+    workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="changesets")
+    event = models.CharField(max_length=40, choices=labels.events)
+    undone_at = models.DateTimeField(null=True, blank=True)

@@ -1,0 +1,134 @@
+"""What people read for each stored word. As callables, they stay out of migrations."""
+
+from django.utils.translation import gettext as _
+
+from memoryhub.vocabulary import (
+    ActorKind,
+    Event,
+    Kind,
+    ProposalKind,
+    ProposalStatus,
+    Role,
+    SignalKind,
+    Source,
+    Stance,
+    Status,
+    Tier,
+)
+
+Labels = dict[str, str]
+
+
+def roles() -> Labels:
+    return {Role.VIEWER: _("Viewer"), Role.REVIEWER: _("Reviewer"), Role.ADMIN: _("Admin")}
+
+
+def actor_kinds() -> Labels:
+    return {ActorKind.AGENT: _("Agent"), ActorKind.MEMBER: _("Member"), ActorKind.SYSTEM: _("System")}
+
+
+def kinds() -> Labels:
+    return {
+        Kind.FACT: _("Fact"),
+        Kind.PREFERENCE: _("Preference"),
+        Kind.LESSON: _("Lesson"),
+        Kind.QUESTION: _("Question"),
+    }
+
+
+def tiers() -> Labels:
+    return {Tier.FACT: _("Fact"), Tier.IDENTITY: _("Identity"), Tier.ARCHIVE: _("Archive")}
+
+
+def sources() -> Labels:
+    return {
+        Source.CONFIRMED: _("Confirmed by a person"),
+        Source.STATED: _("Stated by the user"),
+        Source.TOOL: _("From a tool"),
+        Source.DOCUMENT: _("From a document"),
+        Source.INFERRED: _("Inferred"),
+    }
+
+
+def statuses() -> Labels:
+    return {
+        Status.ACTIVE: _("Active"),
+        Status.PENDING: _("Pending"),
+        Status.DISABLED: _("Disabled"),
+        Status.EXPIRED: _("Expired"),
+        Status.MERGED: _("Merged"),
+        Status.SUPERSEDED: _("Superseded"),
+        Status.DEMOTED: _("Demoted"),
+        Status.REJECTED: _("Rejected"),
+        Status.DELETED: _("Deleted"),
+    }
+
+
+def stances() -> Labels:
+    return {
+        Stance.CONFIRMED: _("Confirmed"),
+        Stance.LIKELY: _("Likely"),
+        Stance.UNVERIFIED: _("Unverified"),
+        Stance.DISPUTED: _("Disputed"),
+    }
+
+
+def signal_kinds() -> Labels:
+    return {
+        SignalKind.CORROBORATED: _("Corroborated"),
+        SignalKind.CONTRADICTED: _("Contradicted"),
+        SignalKind.CONFIRMED: _("Confirmed as true"),
+        SignalKind.MATTERS: _("Marked as mattering"),
+        SignalKind.REFLECTED: _("Cited in reflection"),
+        SignalKind.RELEASED: _("Marked as no longer mattering"),
+        SignalKind.HELPED: _("Helped"),
+        SignalKind.MISLED: _("Misled"),
+    }
+
+
+def proposal_kinds() -> Labels:
+    return {
+        ProposalKind.ADMIT: _("Admit"),
+        ProposalKind.MERGE: _("Merge"),
+        ProposalKind.CONFLICT: _("Conflict"),
+        ProposalKind.EXPIRE: _("Expire"),
+        ProposalKind.PRUNE: _("Prune"),
+        ProposalKind.DEMOTE: _("Demote"),
+        ProposalKind.PROMOTE: _("Promote"),
+        ProposalKind.CHALLENGE: _("Challenge"),
+        ProposalKind.QUESTION: _("Question"),
+    }
+
+
+def proposal_statuses() -> Labels:
+    return {
+        ProposalStatus.OPEN: _("Open"),
+        ProposalStatus.APPLIED: _("Applied"),
+        ProposalStatus.REJECTED: _("Rejected"),
+        ProposalStatus.STALE: _("Outdated"),
+    }
+
+
+def events() -> Labels:
+    return {
+        Event.MEMORY_CREATED: _("Written"),
+        Event.MEMORY_EDITED: _("Edited"),
+        Event.MEMORY_DELETED: _("Deleted"),
+        Event.MEMORY_ERASED: _("Erased"),
+        Event.MEMORY_EXPIRED: _("Expired"),
+        Event.MEMORY_MERGED: _("Merged"),
+        Event.MEMORY_ROLLED_BACK: _("Rolled back"),
+        Event.MEMORY_SIGNALLED: _("Signal given"),
+        Event.CONVERSATION_ARCHIVED: _("Conversation archived"),
+        Event.CONVERSATION_DELETED: _("Conversation deleted"),
+        Event.PROPOSAL_DECIDED: _("Decided in review"),
+        Event.CHANGE_UNDONE: _("Undone"),
+        Event.WORKSPACE_CREATED: _("Workspace created"),
+        Event.POLICY_CHANGED: _("Policy changed"),
+        Event.MEMBER_ADDED: _("Member added"),
+        Event.TOKEN_CREATED: _("Token created"),
+        Event.TOKEN_REVOKED: _("Token revoked"),
+        Event.OWNER_CREATED: _("Owner created"),
+        Event.BACKUP_CREATED: _("Backup made"),
+        Event.BACKUP_RESTORED: _("Backup restored"),
+    }

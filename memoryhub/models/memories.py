@@ -1,0 +1,157 @@
+import hashlib
+import json
+from functools import cached_property
+from typing import Any, Self
+from uuid import UUID
+
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from memoryhub import limits
+from memoryhub.language import normalise
+from memoryhub.models import labels
+from memoryhub.models.base import Attributed, Scoped
+from memoryhub.models.conversations import Conversation
+from memoryhub.models.history import Changeset
+from memoryhub.models.workspaces import Workspace
+from memoryhub.scoring import importance, trust
+from memoryhub.scoring.importance import Weight
+from memoryhub.scoring.trust import Support
+from memoryhub.vocabulary import LIVE_STATUSES, Kind, ProposalKind, ProposalStatus, Source, Stance, Status, Tier
+
+
+def _digest(*parts: str) -> str:
+    return hashlib.blake2b(json.dumps(parts).encode(), digest_size=16).hexdigest()
+
+
+class Content(Scoped):
+    """Everything about a memory that a version records and a rollback restores."""
+
+    text = models.TextField()
+    kind = models.CharField(max_length=16, choices=labels.kinds, default=Kind.FACT.value)
+    tier = models.CharField(max_length=16, choices=labels.tiers, default=Tier.FACT.value)
+    status = models.CharField(max_length=16, choices=labels.statuses, default=Status.ACTIVE.value)
+    source = models.CharField(max_length=16, choices=labels.sources)
+    source_ref = models.CharField(max_length=limits.REFERENCE, blank=True)
+    conversation = models.ForeignKey(Conversation, models.PROTECT, null=True, blank=True, related_name="%(class)s_set")
+    basis = models.TextField(blank=True)
+    applies_when = models.TextField(blank=True)
+    observed_at = models.DateTimeField()
+    expires_at = models.DateTimeField(null=True, blank=True)
+    tags = models.JSONField(default=list, blank=True)
+    metadata = models.JSONField(default=dict, blank=True)
+    successor_id = models.UUIDField(null=True, blank=True, help_text="What it was merged into or superseded by.")
+
+    class Meta:
+        abstract = True
+
+    def content(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in CONTENT_FIELDS}
+
+    def claim(self) -> str:
+        """Identifies what is said. Evidence for one claim does not carry over to a corrected one."""
+        return _digest(normalise(self.text))
+
+    def key(self) -> str:
+        """Two memories with the same key are repeats."""
+        scope = (self.user_id, self.agent_id, self.run_id, self.kind, self.tier)
+        return _digest(normalise(self.text), normalise(self.applies_when), *scope)
+
+
+CONTENT_FIELDS = tuple(field.attname for field in Content._meta.fields)
+
+
+class MemoryQuerySet(models.QuerySet["Memory"]):
+    def with_status(self, *statuses: Status) -> Self:
+        """Goes by the status as it reads now, so that expiry needs no worker."""
+        lapsed = Q(status__in=LIVE_STATUSES, expires_at__lte=timezone.now())
+        stored = Q(status__in=statuses)
+        return self.filter(stored | lapsed) if Status.EXPIRED in statuses else self.filter(stored).exclude(lapsed)
+
+    def active(self) -> Self:
+        return self.with_status(Status.ACTIVE)
+
+
+class Memory(Attributed, Content):
+    """One short claim. Its actor is the author of its first version."""
+
+    workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="memories", db_index=False)
+    version = models.PositiveIntegerField(default=1)
+    repeat_key = models.CharField(max_length=32, blank=True)
+    updated_at = models.DateTimeField(default=timezone.now)
+    erased_at = models.DateTimeField(null=True, blank=True)
+
+    # What the signals add up to, kept here so that reading a score takes no query.
+    support_level = models.FloatField(default=0.0)
+    supported_at = models.DateTimeField()
+    backing = models.CharField(max_length=16, choices=labels.sources)
+    weight_level = models.FloatField(default=0.0)
+    weighed_at = models.DateTimeField(null=True, blank=True)
+    protected = models.BooleanField(default=False)
+
+    objects = MemoryQuerySet.as_manager()
+
+    class Meta:
+        verbose_name_plural = "memories"
+        constraints = [
+            models.UniqueConstraint(
+                fields=["workspace", "repeat_key"],
+                condition=Q(status__in=[status.value for status in LIVE_STATUSES]),
+                name="no_live_repeats",
+            )
+        ]
+        indexes = [
+            models.Index(fields=["workspace", "status", "id"], name="memory_by_status"),
+            models.Index(fields=["workspace", "user_id", "id"], name="memory_by_user"),
+            models.Index(fields=["repeat_key"], name="memory_by_repeat_key"),
+            models.Index(fields=["successor_id"], name="memory_by_successor"),
+        ]
+
+    @property
+    def current_status(self) -> Status:
+        lapsed = self.status in LIVE_STATUSES and self.expires_at is not None and self.expires_at <= timezone.now()
+        return Status.EXPIRED if lapsed else Status(self.status)
+
+    @property
+    def source_deleted(self) -> bool:
+        return self.conversation is not None and self.conversation.deleted_at is not None
+
+    @cached_property
+    def conflicts_with(self) -> list[UUID]:
+        """Lists fill this in for all their rows at once, with `queries.memories.load_disputes`."""
+        items = self.proposal_items.filter(proposal__kind=ProposalKind.CONFLICT, proposal__status=ProposalStatus.OPEN)
+        return sorted({UUID(peer) for peers in items.values_list("peers", flat=True) for peer in peers})
+
+    @property
+    def support(self) -> Support:
+        return Support(self.support_level, self.supported_at, Source(self.backing))
+
+    @property
+    def weight(self) -> Weight:
+        return Weight(self.weight_level, self.weighed_at, self.protected)
+
+    @property
+    def trust(self) -> float:
+        return trust.score(self.support, timezone.now(), disputed=bool(self.conflicts_with))
+
+    @property
+    def stance(self) -> Stance:
+        return trust.stance(self.support, timezone.now(), disputed=bool(self.conflicts_with))
+
+    @property
+    def importance(self) -> float:
+        return importance.score(self.weight, Tier(self.tier), timezone.now())
+
+
+class Version(Attributed, Content):
+    """A memory as one change left it. Only erasure may alter one."""
+
+    memory = models.ForeignKey(Memory, models.PROTECT, related_name="versions", db_index=False)
+    number = models.PositiveIntegerField()
+    event = models.CharField(max_length=40, choices=labels.events)
+    note = models.TextField(blank=True)
+    changeset = models.ForeignKey(Changeset, models.PROTECT, null=True, blank=True, related_name="versions")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["memory", "number"], name="version_numbers_are_never_reused")]

@@ -1,0 +1,62 @@
+from typing import Self
+
+from django.db import models
+
+from memoryhub import limits
+from memoryhub.models import labels
+from memoryhub.models.base import Record
+from memoryhub.models.history import Changeset
+from memoryhub.models.memories import Memory, Version
+from memoryhub.models.workspaces import Workspace
+from memoryhub.vocabulary import ProposalStatus
+
+
+class ProposalQuerySet(models.QuerySet["Proposal"]):
+    def open(self) -> Self:
+        return self.filter(status=ProposalStatus.OPEN)
+
+    def with_items(self) -> Self:
+        items = ProposalItem.objects.select_related("memory__conversation", "version")
+        return self.prefetch_related(models.Prefetch("items", items))
+
+
+class Proposal(Record):
+    """A suggested change, tied to the exact versions that it was made for."""
+
+    workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="proposals", db_index=False)
+    kind = models.CharField(max_length=16, choices=labels.proposal_kinds)
+    status = models.CharField(max_length=16, choices=labels.proposal_statuses, default=ProposalStatus.OPEN.value)
+    user_id = models.CharField(max_length=limits.LABEL, blank=True, help_text="No proposal spans two users.")
+    rule = models.CharField(max_length=40, help_text="Why, as a code that is put into words when it is shown.")
+    details = models.JSONField(default=dict, blank=True)
+    confidence = models.FloatField(default=1.0)
+    closed_at = models.DateTimeField(null=True, blank=True)
+
+    objects = ProposalQuerySet.as_manager()
+
+    class Meta:
+        indexes = [models.Index(fields=["workspace", "status", "id"], name="proposal_by_status")]
+
+    @property
+    def memories(self) -> list[Memory]:
+        return [item.memory for item in self.items.all()]
+
+
+class ProposalItem(Record):
+    proposal = models.ForeignKey(Proposal, models.CASCADE, related_name="items", db_index=False)
+    memory = models.ForeignKey(Memory, models.PROTECT, related_name="proposal_items")
+    version = models.ForeignKey(Version, models.PROTECT, related_name="+")
+    peers = models.JSONField(default=list, blank=True, help_text="Ids on the card that it repeats or contradicts.")
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["proposal", "memory"], name="one_item_per_memory")]
+
+
+class Decision(Record):
+    """Its changeset says who decided, and whether the decision was undone."""
+
+    proposal = models.ForeignKey(Proposal, models.PROTECT, related_name="decisions")
+    changeset = models.ForeignKey(Changeset, models.PROTECT, related_name="decisions")
+    action = models.CharField(max_length=24)
+    note = models.TextField(blank=True)

@@ -1,0 +1,44 @@
+from typing import Self
+
+from django.db import models
+
+from memoryhub import limits
+from memoryhub.models import labels
+from memoryhub.models.base import Attributed
+from memoryhub.models.history import Changeset
+from memoryhub.models.memories import Memory
+from memoryhub.scoring.evidence import Evidence
+from memoryhub.vocabulary import ActorKind, SignalKind, Source
+
+
+def voice_of(record: Attributed, source: str, reference: object) -> str:
+    """A named source speaks for itself, whoever relays it. Otherwise the actor does."""
+    return f"ref:{reference}" if reference else f"{record.actor_kind}:{record.actor_name}:{source}"
+
+
+class SignalQuerySet(models.QuerySet["Signal"]):
+    def standing(self) -> Self:
+        return self.filter(changeset__undone_at__isnull=True)
+
+
+class Signal(Attributed):
+    """An append-only piece of evidence about a memory."""
+
+    memory = models.ForeignKey(Memory, models.PROTECT, related_name="signals")
+    kind = models.CharField(max_length=16, choices=labels.signal_kinds)
+    claim = models.CharField(max_length=32, blank=True, help_text="What the memory said at the time.")
+    source = models.CharField(max_length=16, choices=labels.sources)
+    source_ref = models.CharField(max_length=limits.REFERENCE, blank=True)
+    note = models.TextField(blank=True)
+    at = models.DateTimeField(help_text="When the evidence arose, which may be before it was recorded.")
+    changeset = models.ForeignKey(Changeset, models.PROTECT, null=True, blank=True, related_name="signals")
+
+    objects = SignalQuerySet.as_manager()
+
+    @property
+    def voice(self) -> str:
+        return voice_of(self, self.source, self.source_ref)
+
+    def as_evidence(self) -> Evidence:
+        by_person = self.actor_kind == ActorKind.MEMBER
+        return Evidence(SignalKind(self.kind), self.at, Source(self.source), self.voice, by_person)

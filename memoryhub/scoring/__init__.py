@@ -1,0 +1,1 @@
+"""Trust and importance: two pure functions of signals and time, which share no input."""

@@ -1,0 +1,21 @@
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from memoryhub.vocabulary import SignalKind, Source
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """A signal, as far as the scores care."""
+
+    kind: SignalKind
+    at: datetime
+    source: Source
+    voice: str
+    """Who or what is speaking. Evidence with the same voice is not independent."""
+    by_person: bool
+
+
+def remaining(since: datetime, now: datetime, half_life: timedelta) -> float:
+    """The share that is left of something that halves every `half_life`."""
+    return float(0.5 ** max((now - since) / half_life, 0.0))

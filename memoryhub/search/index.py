@@ -1,0 +1,155 @@
+import math
+from array import array
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, NamedTuple
+from uuid import UUID
+
+import numpy as np
+from numpy.typing import NDArray
+
+from memoryhub.vocabulary import Tier
+
+Mask = NDArray[np.bool_]
+Scores = NDArray[np.float32]
+
+# BM25's usual constants. Texts are short, so a term counts once however often it occurs.
+SATURATION = 1.2
+LENGTH_PENALTY = 0.75
+UNSET = 0
+
+
+class Entry(NamedTuple):
+    item_id: UUID
+    tier: str
+    agent_id: str
+    run_id: str
+    terms: str
+    searchable: bool
+    expires_at: datetime | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Selection:
+    """Which entries a search may return. A label matches itself and unset; an empty one matches all."""
+
+    now: datetime
+    tiers: Collection[str]
+    agent_id: str = ""
+    run_id: str = ""
+    identity_of: str = ""
+
+
+class Hit(NamedTuple):
+    item_id: UUID
+    score: float
+
+
+class Index:
+    """An inverted index. Entries only append: a changed one takes a new slot and its old slot dies."""
+
+    def __init__(self, entries: Iterable[Entry] = ()) -> None:
+        self.ids: list[UUID] = []
+        self.total_length = 0
+        self._slots: dict[UUID, int] = {}
+        self._postings: defaultdict[str, array[int]] = defaultdict(lambda: array("I"))
+        self._codes = {"": UNSET}
+        self._alive = array("B")
+        self._lengths = array("I")
+        self._tiers = array("I")
+        self._agents = array("I")
+        self._runs = array("I")
+        self._expiries = array("d")
+        for entry in entries:
+            self.put(entry)
+
+    def __len__(self) -> int:
+        return len(self._slots)
+
+    def put(self, entry: Entry) -> None:
+        if (old := self._slots.pop(entry.item_id, None)) is not None:
+            self._alive[old] = False
+            self.total_length -= self._lengths[old]
+        if not entry.searchable:
+            return
+        slot = self._slots[entry.item_id] = len(self.ids)
+        terms = entry.terms.split()
+        for term in terms:
+            self._postings[term].append(slot)
+        self.ids.append(entry.item_id)
+        self.total_length += len(terms)
+        self._alive.append(True)
+        self._lengths.append(len(terms))
+        self._tiers.append(self._code(entry.tier))
+        self._agents.append(self._code(entry.agent_id))
+        self._runs.append(self._code(entry.run_id))
+        self._expiries.append(entry.expires_at.timestamp() if entry.expires_at else math.inf)
+
+    def holding(self, term: str) -> NDArray[np.uint32]:
+        """The live slots in which a term occurs."""
+        slots = _view(self._postings.get(term, array("I")))
+        return slots[_view(self._alive)[slots] > 0]
+
+    def length_factors(self, mean_length: float) -> Scores:
+        relative = _view(self._lengths).astype(np.float32) / mean_length
+        factors: Scores = (SATURATION + 1) / (1 + SATURATION * (1 - LENGTH_PENALTY + LENGTH_PENALTY * relative))
+        return factors
+
+    def selected(self, selection: Selection) -> Mask:
+        mask: Mask = (_view(self._alive) > 0) & (_view(self._expiries) > selection.now.timestamp())
+        mask &= self._among(self._tiers, selection.tiers)
+        if selection.agent_id:
+            mask &= self._among(self._agents, ("", selection.agent_id))
+        if selection.run_id:
+            mask &= self._among(self._runs, ("", selection.run_id))
+        if selection.identity_of:
+            mask &= ~self._among(self._tiers, (Tier.IDENTITY,)) | self._among(self._agents, ("", selection.identity_of))
+        return mask
+
+    def _code(self, label: str) -> int:
+        return self._codes.setdefault(label, len(self._codes))
+
+    def _among(self, column: "array[int]", labels: Iterable[str]) -> Mask:
+        mask = np.zeros(len(column), dtype=np.bool_)
+        for label in labels:
+            if label in self._codes:
+                mask |= _view(column) == self._codes[label]
+        return mask
+
+
+def search(indexes: Sequence[Index], terms: Iterable[str], selection: Selection, limit: int) -> list[Hit]:
+    """BM25 over several indexes as if they were one. Of equal scores, the newer id comes first."""
+    size = sum(map(len, indexes))
+    mean_length = sum(index.total_length for index in indexes) / max(size, 1)
+    if not mean_length:
+        return []
+    holders = {term: [index.holding(term) for index in indexes] for term in terms}
+    rarity = {term: _rarity(sum(map(len, slots)), size) for term, slots in holders.items()}
+    hits = []
+    for number, index in enumerate(indexes):
+        scores = np.zeros(len(index.ids), dtype=np.float32)
+        for term, slots in holders.items():
+            scores[slots[number]] += rarity[term]
+        scores *= index.length_factors(mean_length) * index.selected(selection)
+        hits += [Hit(index.ids[slot], float(scores[slot])) for slot in _best(scores, limit)]
+    return sorted(hits, key=lambda hit: (hit.score, hit.item_id), reverse=True)[:limit]
+
+
+def _rarity(holders: int, size: int) -> float:
+    return math.log(1 + (size - holders + 0.5) / (holders + 0.5))
+
+
+def _best(scores: Scores, limit: int) -> list[int]:
+    slots = np.flatnonzero(scores)
+    if len(slots) > limit:
+        cut = np.partition(scores[slots], -limit)[-limit]
+        better, tied = slots[scores[slots] > cut], slots[scores[slots] == cut]
+        slots = np.concatenate([better, tied[len(better) - limit :]])
+    return [int(slot) for slot in slots]
+
+
+def _view(column: "array[Any]") -> NDArray[Any]:
+    """Shares the column's memory, so it must be dropped before the column grows."""
+    return np.frombuffer(column, dtype=column.typecode)

@@ -1,0 +1,135 @@
+"""The words that every layer shares. Their values are stored and public: add, never rename."""
+
+from enum import StrEnum, auto
+
+
+class Role(StrEnum):
+    VIEWER = auto()
+    REVIEWER = auto()
+    ADMIN = auto()
+
+
+class ActorKind(StrEnum):
+    AGENT = auto()
+    MEMBER = auto()
+    SYSTEM = auto()
+
+
+class Kind(StrEnum):
+    FACT = auto()
+    PREFERENCE = auto()
+    LESSON = auto()
+    QUESTION = auto()
+
+
+class Tier(StrEnum):
+    IDENTITY = auto()
+    FACT = auto()
+    ARCHIVE = auto()
+
+
+class Source(StrEnum):
+    """Most trusted first."""
+
+    CONFIRMED = auto()
+    STATED = auto()
+    TOOL = auto()
+    DOCUMENT = auto()
+    INFERRED = auto()
+
+
+class Status(StrEnum):
+    PENDING = auto()
+    ACTIVE = auto()
+    DISABLED = auto()
+    EXPIRED = auto()
+    MERGED = auto()
+    SUPERSEDED = auto()
+    DEMOTED = auto()
+    REJECTED = auto()
+    DELETED = auto()
+
+
+# These lapse at `expires_at`, and no two of them may say the same thing in the same scope.
+LIVE_STATUSES = (Status.PENDING, Status.ACTIVE, Status.DEMOTED)
+
+
+class Stance(StrEnum):
+    CONFIRMED = auto()
+    LIKELY = auto()
+    UNVERIFIED = auto()
+    DISPUTED = auto()
+
+
+class SignalKind(StrEnum):
+    CORROBORATED = auto()
+    CONTRADICTED = auto()
+    CONFIRMED = auto()
+    MATTERS = auto()
+    REFLECTED = auto()
+    RELEASED = auto()
+    HELPED = auto()
+    MISLED = auto()
+
+
+TRUST_SIGNALS = (SignalKind.CORROBORATED, SignalKind.CONTRADICTED, SignalKind.CONFIRMED)
+IMPORTANCE_SIGNALS = (SignalKind.MATTERS, SignalKind.REFLECTED, SignalKind.RELEASED)
+
+
+class ProposalKind(StrEnum):
+    ADMIT = auto()
+    MERGE = auto()
+    CONFLICT = auto()
+    EXPIRE = auto()
+    PRUNE = auto()
+    DEMOTE = auto()
+    PROMOTE = auto()
+    CHALLENGE = auto()
+    QUESTION = auto()
+
+
+class ProposalStatus(StrEnum):
+    OPEN = auto()
+    APPLIED = auto()
+    REJECTED = auto()
+    STALE = auto()
+
+
+class Event(StrEnum):
+    """What an audit entry or a version records."""
+
+    MEMORY_CREATED = "memory.created"
+    MEMORY_EDITED = "memory.edited"
+    MEMORY_DELETED = "memory.deleted"
+    MEMORY_ERASED = "memory.erased"
+    MEMORY_EXPIRED = "memory.expired"
+    MEMORY_MERGED = "memory.merged"
+    MEMORY_ROLLED_BACK = "memory.rolled_back"
+    MEMORY_SIGNALLED = "memory.signalled"
+    CONVERSATION_ARCHIVED = "conversation.archived"
+    CONVERSATION_DELETED = "conversation.deleted"
+    PROPOSAL_DECIDED = "proposal.decided"
+    CHANGE_UNDONE = "change.undone"
+    WORKSPACE_CREATED = "workspace.created"
+    POLICY_CHANGED = "policy.changed"
+    MEMBER_ADDED = "member.added"
+    TOKEN_CREATED = "token.created"
+    TOKEN_REVOKED = "token.revoked"
+    OWNER_CREATED = "owner.created"
+    BACKUP_CREATED = "backup.created"
+    BACKUP_RESTORED = "backup.restored"
+
+
+class Lane(StrEnum):
+    """Lanes drain side by side, so that hours of judging never delay a backup."""
+
+    BACKUP = auto()
+    INDEX = auto()
+    JUDGE = auto()
+
+
+class JobKind(StrEnum):
+    BACKUP = auto()
+    COMPARE = auto()
+    HOUSEKEEPING = auto()
+    TIDY = auto()
