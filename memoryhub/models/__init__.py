@@ -1,6 +1,7 @@
 """Tables and constraints. Workflow lives in `actions`."""
 
 from memoryhub.models.accounts import Agent, Membership, SetupLink, Token, User
+from memoryhub.models.backups import Backup
 from memoryhub.models.conversations import Conversation, Turn
 from memoryhub.models.history import AuditEntry, Changeset
 from memoryhub.models.jobs import Job
@@ -13,6 +14,7 @@ from memoryhub.models.workspaces import Workspace
 __all__ = [
     "Agent",
     "AuditEntry",
+    "Backup",
     "Changeset",
     "Conversation",
     "Decision",
