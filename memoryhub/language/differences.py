@@ -42,7 +42,7 @@ def diff(before: str, after: str) -> list[Segment]:
 def _shared_runs(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int, int]]:
     """Group the aligned tokens into runs of (start in old, start in new, length)."""
     runs: list[tuple[int, int, int]] = []
-    for old_index, new_index in align(old, new):
+    for old_index, new_index in _align(old, new):
         old_start, new_start, length = runs[-1] if runs else (-1, -1, 0)
         if (old_start + length, new_start + length) == (old_index, new_index):
             runs[-1] = (old_start, new_start, length + 1)
@@ -51,7 +51,7 @@ def _shared_runs(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int,
     return runs
 
 
-def align(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[int, int]]:
+def _align(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[int, int]]:
     """Yield the positions of a longest common subsequence, in order.
 
     This is the bit-parallel method of Crochemore and others (2001). Unlike difflib, it is as quick on repetitive text

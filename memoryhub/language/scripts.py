@@ -60,6 +60,17 @@ def fold_vocabulary(text: str) -> str:
     return fold_characters(_HAN_RUN.sub(lambda run: _mainland_wording(run[0]), text))
 
 
+def fold_in_place(text: str) -> str:
+    """Fold width, case and Chinese script, keeping every character at its offset so that matches can be quoted."""
+    return text.lower() if text.isascii() else fold_characters("".join(map(_fold_form, text)))
+
+
+def _fold_form(character: str) -> str:
+    is_wide = "\uff01" <= character <= "\uff5e"
+    folded = (unicodedata.normalize("NFKC", character) if is_wide else character).lower().replace("’", "'")
+    return folded if len(folded) == 1 else character
+
+
 @cache  # Bounded by the number of Han characters.
 def _fold_character(character: str) -> str:
     return str(_converter("t2s").convert(character)).replace("著", "着")
