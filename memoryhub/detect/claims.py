@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
 
-from memoryhub.detect.lexicon import AVERSIONS, Role
+from memoryhub.detect.lexicon import AVERSIONS, MILDER, NAMING, Role
 from memoryhub.detect.tokens import Token, is_past_form, tokenise
 from memoryhub.language.scripts import fold_vocabulary
 
@@ -13,6 +13,9 @@ VERBS = frozenset({Role.VERB, Role.VERB_OF_ONE, Role.VERB_OF_MANY})
 NEGATIONS = frozenset({Role.NEGATION, Role.CEASE})
 _AUXILIARIES = frozenset({Role.BE, Role.LINK, Role.MODAL, Role.BECOME})
 _GRAMMAR = _AUXILIARIES | NEGATIONS | {Role.ADVERB, Role.PAST, Role.NOW, Role.COMMA}
+_CAN_BE_NAMES = VERBS | {Role.WORD, Role.NAME, Role.ATTRIBUTE, Role.ONE_OF_MANY, Role.SOLE}
+_INTERPOSED = NEGATIONS | {Role.ADVERB}
+_PREDICATES = VERBS | _AUXILIARIES
 _UNSPOKEN = frozenset({Role.BE, Role.NOW, Role.COMMA})
 
 
@@ -24,7 +27,7 @@ class Claim:
     content: tuple[Token, ...]
     """What it is about, without the grammar. Conflicting claims differ in one stretch of their content."""
     keys: tuple[str, ...]
-    """The keys of `content`."""
+    """The keys by which `content` is compared."""
     subject_length: int
     """How much of `content` comes before the predicate."""
     has_verb: bool
@@ -59,7 +62,7 @@ def read_claim(text: str) -> Claim:
         text=text,
         wording=tuple(token for token in _active_voice(tokens) if token.role not in _UNSPOKEN),
         content=content,
-        keys=tuple(token.key for token in content),
+        keys=tuple(MILDER.get(token.key, token.key) for token in content),
         subject_length=len(list(_content(asserted[:subject_end]))),
         has_verb=predicate is not None,
         link=next((t for t in asserted[subject_end : subject_end + 1] if t.role in _AUXILIARIES), None),
@@ -80,7 +83,7 @@ def _resolve_ambiguous(tokens: Sequence[Token]) -> Iterator[Token]:
     """Settle the words whose role depends on their neighbours."""
     for index, token in enumerate(tokens):
         previous = tokens[index - 1] if index else None
-        following = next((t for t in tokens[index + 1 : index + 4] if t.role not in NEGATIONS | {Role.ADVERB}), None)
+        following = next((t for t in tokens[index + 1 : index + 4] if t.role not in _INTERPOSED), None)
         if token.written in {"on", "in"} and following is None:  # Logging is on.
             yield replace(token, key=token.written, role=Role.WORD)
         elif token.key == "have" and following and (following.written == "been" or is_past_form(following.written)):
@@ -94,6 +97,8 @@ def _resolve_ambiguous(tokens: Sequence[Token]) -> Iterator[Token]:
         elif token.key in AVERSIONS:
             yield replace(token, role=Role.NEGATION)
             yield replace(token, key=AVERSIONS[token.key])
+        elif previous and previous.key in NAMING and token.written.isascii() and token.role in _CAN_BE_NAMES:
+            yield replace(token, key=token.written, role=Role.NAME)  # A table called "users" is not called "user".
         elif token.role in VERBS and _is_noun(token, previous, following):
             yield replace(token, role=Role.WORD)
         else:
@@ -143,7 +148,7 @@ def _is_bare_value(tokens: Sequence[Token]) -> bool:
 
 def _predicate_start(tokens: Sequence[Token]) -> int | None:
     """Find the first verb, preferring "is" and its like: many other verbs can be nouns too."""
-    listed = (index for index, token in enumerate(tokens) if token.role in VERBS | _AUXILIARIES)
+    listed = (index for index, token in enumerate(tokens) if token.role in _PREDICATES)
     first = next(listed, None)
     if first is None:
         return next((index for index, token in enumerate(tokens) if index and _is_inflected(token)), None)
@@ -162,7 +167,7 @@ def _is_inflected(token: Token) -> bool:
 
 def _content(tokens: Sequence[Token]) -> Iterator[Token]:
     for index, token in enumerate(tokens):
-        follows_verb = index > 0 and tokens[index - 1].role in _GRAMMAR | {Role.VERB_OF_ONE}
+        follows_verb = index > 0 and (tokens[index - 1].role in _GRAMMAR or tokens[index - 1].role is Role.VERB_OF_ONE)
         if token.role not in _GRAMMAR and not (follows_verb and token.key in {"in", "to"}):
             yield token
 

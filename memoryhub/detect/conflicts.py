@@ -1,10 +1,10 @@
 """A real conflict has the same subject and attribute, and differs in one place. These rules judge that place."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from memoryhub.detect import lexicon
 from memoryhub.detect.claims import VERBS, Claim
+from memoryhub.detect.gaps import Gap, find_gap
 from memoryhub.detect.lexicon import Role
 from memoryhub.detect.tokens import Token, is_past_form
 from memoryhub.detect.verdicts import Relation, Rule, Verdict
@@ -20,39 +20,9 @@ _CONFIDENCE = {
 _OPPOSITES = frozenset(frozenset(pair.split("/")) for pair in lexicon.OPPOSITES.split())
 _CLAUSE_BREAKS = frozenset({Role.PREPOSITION, Role.CONJUNCTION})
 _PROPER = frozenset({Role.NAME, Role.CODE})
+_PRONOUNS = frozenset({"i", "he", "she", "我", "你", "他", "她"})
 _MAX_VALUE_TOKENS = 14
 _MAX_OPPOSITE_TOKENS = 3
-
-
-@dataclass(frozen=True, slots=True)
-class _Gap:
-    """Two claims, cut into the content that they share and the one stretch in which they differ."""
-
-    claims: tuple[Claim, Claim]
-    before: Sequence[Token]
-    sides: tuple[Sequence[Token], Sequence[Token]]
-    after: Sequence[Token]
-
-    @property
-    def tokens(self) -> list[Token]:
-        return [*self.sides[0], *self.sides[1]]
-
-    @property
-    def subject_length(self) -> int:
-        return max(claim.subject_length for claim in self.claims)
-
-    @property
-    def is_in_predicate(self) -> bool:
-        return len(self.before) >= self.subject_length
-
-    @property
-    def verb(self) -> Token | None:
-        """The verb that governs the gap, unless it is only an "is"."""
-        return next((t for t in reversed(self.before[self.subject_length :]) if t.role in VERBS), None)
-
-    @property
-    def is_one_of_many(self) -> bool:
-        return self.verb is not None and self.verb.role is Role.VERB_OF_MANY
 
 
 def find_conflict(a: Claim, b: Claim) -> Verdict | None:
@@ -61,7 +31,7 @@ def find_conflict(a: Claim, b: Claim) -> Verdict | None:
         return None
     if a.is_denial != b.is_denial:
         return _verdict(Rule.NEGATION, a.quote(a.negations), b.quote(b.negations)) if _denies(a, b) else None
-    gap = _find_gap(a, b)
+    gap = find_gap(a, b)
     if a.is_denial or not all(0 < len(side) <= _MAX_VALUE_TOKENS for side in gap.sides) or _are_events(gap):
         return None
     if (rule := _rule_for(gap)) is None:
@@ -78,7 +48,7 @@ def _denies(a: Claim, b: Claim) -> bool:
     is_timeless = denial.is_change or denial.negations[0].key in {"never", "从没", "不"}
     if denial.is_past != statement.is_past and not is_timeless:
         return False
-    gap = _find_gap(denial, statement)
+    gap = find_gap(denial, statement)
     only_denied, only_stated = gap.sides
     if only_denied or not only_stated:
         return not only_denied
@@ -88,21 +58,7 @@ def _denies(a: Claim, b: Claim) -> bool:
     return gap.is_in_predicate and (is_amount or is_detail)
 
 
-def _find_gap(a: Claim, b: Claim) -> _Gap:
-    head = _shared_length(a.keys, b.keys)
-    tail = _shared_length(a.keys[head:][::-1], b.keys[head:][::-1])
-    sides = a.content[head : len(a.keys) - tail], b.content[head : len(b.keys) - tail]
-    # Equal keys can have different roles; reading them from one fixed claim keeps the verdict symmetric.
-    shared = min(a, b, key=lambda claim: claim.text).content
-    return _Gap((a, b), shared[:head], sides, shared[len(shared) - tail :])
-
-
-def _shared_length(first: Sequence[str], second: Sequence[str]) -> int:
-    pairs = enumerate(zip(first, second, strict=False))
-    return next((index for index, (one, other) in pairs if one != other), min(len(first), len(second)))
-
-
-def _are_events(gap: _Gap) -> bool:
+def _are_events(gap: Gap) -> bool:
     """Two things that happened can both have happened, unless it is a thing that happens once."""
     if not any(claim.is_past and not claim.is_change for claim in gap.claims):
         return False
@@ -113,12 +69,14 @@ def _are_events(gap: _Gap) -> bool:
     return not (is_dated and is_figure and all(c.link and c.link.written in {"was", "were"} for c in gap.claims))
 
 
-def _rule_for(gap: _Gap) -> Rule | None:
+def _rule_for(gap: Gap) -> Rule | None:
     if _is_reversed_comparison(gap):
         return Rule.OPPOSITE
+    if _is_other_time_limit(gap):
+        return Rule.NUMBER
     if not gap.is_in_predicate or any(token.role is Role.CONJUNCTION for token in gap.tokens):
         return None
-    if any(token.key in {"if", "when", "unless", "如果"} for token in gap.before[gap.subject_length :]):
+    if any(token.key in {"if", "when", "unless", "如果"} for token in gap.lead_in):
         return None  # The conditions differ, not what follows from them.
     rules = (
         (Rule.DATE, _is_other_time),
@@ -130,7 +88,7 @@ def _rule_for(gap: _Gap) -> Rule | None:
     return next((rule for rule, applies in rules if applies(gap)), None)
 
 
-def _is_reversed_comparison(gap: _Gap) -> bool:
+def _is_reversed_comparison(gap: Gap) -> bool:
     first, second = ([token.key for token in side] for side in gap.sides)
     return any(
         key in lexicon.COMPARISONS and second == [*first[index + 1 :], key, *first[:index]]
@@ -138,19 +96,37 @@ def _is_reversed_comparison(gap: _Gap) -> bool:
     )
 
 
-def _rival_families(gap: _Gap) -> set[str]:
+def _is_other_time_limit(gap: Gap) -> bool:
+    """Chinese puts a time limit ahead of the verb, as in 30天内可以退款."""
+    is_limit = bool(gap.after) and gap.after[0].key in {"内", "以内"}
+    return is_limit and all(token.family == "duration" for token in gap.tokens)
+
+
+def _rival_families(gap: Gap) -> set[str]:
     """Return the families of which each side names a different member."""
     first, second = ({token.family: token.key for token in side if token.family} for side in gap.sides)
     return {family for family in first.keys() & second.keys() if first[family] != second[family]}
 
 
-def _is_other_time(gap: _Gap) -> bool:
-    is_all_time = all(t.role is Role.TIME or t.family == "part of day" or t.key == "in" for t in gap.tokens)
-    dates_an_amount = any(token.role is Role.NUMBER for token in gap.before[gap.subject_length :])
-    return is_all_time and bool(_rival_families(gap)) and not dates_an_amount and not gap.is_one_of_many
+def _is_other_time(gap: Gap) -> bool:
+    if not all(t.role is Role.TIME or t.family == "part of day" or t.key == "in" for t in gap.tokens):
+        return False
+    rivals = _rival_families(gap)
+    # "Is $5 in March" and "is free on Monday" say nothing of other days.
+    dates_an_amount = any(token.role is Role.NUMBER for token in gap.lead_in)
+    dates_a_state = "clock" not in rivals and any(token.key in lexicon.AVAILABILITY for token in gap.lead_in)
+    return bool(rivals) and not (dates_an_amount or dates_a_state or gap.is_one_of_many or _is_dated_entry(gap))
 
 
-def _is_other_number(gap: _Gap) -> bool:
+def _is_dated_entry(gap: Gap) -> bool:
+    """Whether the date only opens or closes a title, as in "Weekly report 2026-03-01"."""
+    if all(token.role is Role.TIME for token in gap.before):
+        return True
+    is_introduced = gap.before[-1].role in {Role.ATTRIBUTE, Role.PREPOSITION} or any(c.has_verb for c in gap.claims)
+    return not is_introduced and not gap.after and bool(_rival_families(gap) & {"month", "day"})
+
+
+def _is_other_number(gap: Gap) -> bool:
     # One side may name what the number is: "on port 80" and "on 443".
     sides = [side[1:] if side[0].role is Role.ATTRIBUTE else side for side in gap.sides]
     if not gap.before or any(len(side) != 1 or not _is_figure(side[0]) for side in sides):
@@ -168,7 +144,7 @@ def _is_figure(token: Token) -> bool:
     return token.role is Role.NUMBER or is_version
 
 
-def _is_label(gap: _Gap) -> bool:
+def _is_label(gap: Gap) -> bool:
     """Whether a bare number only says which one is meant, as in "ticket 101"."""
     previous = gap.before[-1]
     if previous.key in {"第", "#"}:
@@ -182,7 +158,7 @@ def _is_label(gap: _Gap) -> bool:
     return not follows_verb and previous.role not in VERBS | {Role.ATTRIBUTE, Role.PREPOSITION}
 
 
-def _is_opposite(gap: _Gap) -> bool:
+def _is_opposite(gap: Gap) -> bool:
     first, second = gap.sides
     if gap.is_one_of_many or min(len(first), len(second)) > 1 or len(gap.tokens) > 1 + _MAX_OPPOSITE_TOKENS:
         return False
@@ -191,12 +167,12 @@ def _is_opposite(gap: _Gap) -> bool:
     return any({one.key, other.key} in _OPPOSITES for one in first for other in second)
 
 
-def _is_other_alternative(gap: _Gap) -> bool:
+def _is_other_alternative(gap: Gap) -> bool:
     is_only_rivals = all(token.family for token in gap.tokens) and all(claim.has_verb for claim in gap.claims)
     return is_only_rivals and not gap.is_one_of_many and bool(_rival_families(gap) & lexicon.ALTERNATIVES.keys())
 
 
-def _is_other_value(gap: _Gap) -> bool:
+def _is_other_value(gap: Gap) -> bool:
     if not all(claim.has_verb for claim in gap.claims) or not gap.before:
         return False
     if _is_replacement(gap):
@@ -204,7 +180,7 @@ def _is_other_value(gap: _Gap) -> bool:
     first, second = (side[1:] if side[0].key in lexicon.NAMING else side for side in gap.sides)
     if not _is_plain_value(first) or not _is_plain_value(second) or _is_figure(first[0]) != _is_figure(second[0]):
         return False
-    lead_in = gap.before[gap.subject_length :]
+    lead_in = gap.lead_in
     if lead_in and lead_in[0].role in VERBS:
         return _verb_takes_one(lead_in, gap)
     if any(token.role in _CLAUSE_BREAKS for token in lead_in):
@@ -223,7 +199,7 @@ def _is_plain_value(tokens: Sequence[Token]) -> bool:
     )
 
 
-def _is_replacement(gap: _Gap) -> bool:
+def _is_replacement(gap: Gap) -> bool:
     """Recognise "lives in Lisbon" against "moved to Oslo", and "uses npm" against "switched to pnpm"."""
     for claim, new, old in zip(gap.claims, gap.sides, reversed(gap.sides), strict=True):
         if claim.link and claim.link.role is Role.BECOME and len(gap.before) == claim.subject_length:
@@ -233,7 +209,7 @@ def _is_replacement(gap: _Gap) -> bool:
     return False
 
 
-def _verb_takes_one(lead_in: Sequence[Token], gap: _Gap) -> bool:
+def _verb_takes_one(lead_in: Sequence[Token], gap: Gap) -> bool:
     verb, *rest = lead_in
     if verb.key in lexicon.IN_CHARGE:
         return [token.key for token in rest] == ["by"]
@@ -242,16 +218,20 @@ def _verb_takes_one(lead_in: Sequence[Token], gap: _Gap) -> bool:
     if verb.key in {"use", "用", "prefer", "偏好"}:
         has_purpose = bool(gap.after) and gap.after[0].key in {"for", "as", "作为"}
         return has_purpose or any(claim.is_change for claim in gap.claims)
-    return verb.role is Role.VERB_OF_ONE
+    if verb.key == "叫" and rest and rest[0].key in _PRONOUNS and gap.subject_length:
+        return False  # 叫我写报告 is an order, not a name.
+    is_alike = len({side[0].is_capitalised for side in gap.sides}) == 1  # Not "lives in Porto" and "lives alone".
+    return verb.role is Role.VERB_OF_ONE and (is_alike or verb.key in lexicon.NAMING)
 
 
-def _subject_has_one(gap: _Gap) -> bool:
+def _subject_has_one(gap: Gap) -> bool:
     """Whether "the subject is X" leaves no room for "the subject is Y"."""
     subject = gap.before[: gap.subject_length]
     if not subject or not all(claim.link and claim.link.role is not Role.MODAL for claim in gap.claims):
         return False
     head = subject[-1]
-    if head.role is Role.ATTRIBUTE or any(token.role is Role.SOLE for token in subject):
+    is_attribute = head.role is Role.ATTRIBUTE and head.key not in lexicon.DESCRIBABLE
+    if is_attribute or any(token.role is Role.SOLE for token in subject):
         return True
     if gap.after and gap.after[0].role is Role.ATTRIBUTE and not gap.after[0].written.isascii():  # 在上海工作
         return True
@@ -259,5 +239,5 @@ def _subject_has_one(gap: _Gap) -> bool:
         return False
     if all(claim.link and claim.link.role is Role.BECOME for claim in gap.claims):
         return True
-    is_common_noun = not head.is_capitalised and head.key not in {"he", "she", "我", "他", "她"}
+    is_common_noun = not head.is_capitalised and head.key not in _PRONOUNS
     return all(token.role in (_PROPER if is_common_noun else {Role.CODE}) for token in gap.tokens)

@@ -16,6 +16,9 @@ _MONTH = (
 )
 WEEKDAY = r"(?:(?:mon|tues|wednes|thurs|fri|satur|sun)days?(?![a-z])|(?:星期|礼拜|周)[一二三四五六日天](?!次))"
 
+OPENING = re.compile(rf"[0-9〇零一二两三四五六七八九十凌早上中下傍晚]|{_MONTH}|{WEEKDAY}")
+"""How every date, time and weekday begins: a quick test before the full patterns."""
+
 _YEAR = r"(?P<year>[12][0-9]{3})(?![0-9])"
 _DAY = r"(?P<day>3[01]|[12][0-9]|0?[1-9])(?:st|nd|rd|th)?(?![0-9a-z]|[:.][0-9])"
 _SMALL = "(?:[0-9]{1,2}|[零一二两三四五六七八九十]{1,3})"

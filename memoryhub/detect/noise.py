@@ -24,7 +24,7 @@ _CLAIMS_SOMETHING = re.compile(
     r"|[是不在有要用别勿怕]|喜欢"
 )
 
-_METRIC = r"(?:score|recalls?|similarity|distance|relevance|confidence|rank|hits|tokens|latency|elapsed)"
+_METRIC = r"(?:score|recalls?|similarity|distance|relevance|confidence|rank|hits)"
 _MARKUP = re.compile(
     rf"""
       (?: \s | </?[a-z][\w-]*(?:\s+[\w-]+="[^"]*")*\s*/?> | <\|\w+\|> | <!--[^>]*--> | ```[a-z]* | &[a-z]+;

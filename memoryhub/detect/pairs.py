@@ -3,18 +3,22 @@
 The rules prefer silence to a false alarm. They do not translate, and know few synonyms.
 """
 
+import re
 from collections.abc import Sequence
 
 from memoryhub.detect.claims import Claim, read_claim, read_in_mainland_words
 from memoryhub.detect.conflicts import find_conflict
 from memoryhub.detect.lexicon import Role
-from memoryhub.detect.tokens import Token
+from memoryhub.detect.tokens import Token, tokenise
 from memoryhub.detect.verdicts import Relation, Rule, Verdict
 from memoryhub.language import normalise
+from memoryhub.language.scripts import fold_characters
 
 __all__ = ["Relation", "Rule", "Verdict", "compare", "most_informative", "same_context"]
 
 _REWORDED = Verdict(Relation.DUPLICATE, Rule.REWORDED, confidence=0.95)
+_MAX_CLAIM_LENGTH = 500
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？\n])")
 _CONTEXT_OPENERS = frozenset(
     {"in", "for", "when", "if", "while", "during", "在", "如果", "当", "时", "时候", "中", "里"}
 )
@@ -22,10 +26,18 @@ _CONTEXT_OPENERS = frozenset(
 
 def compare(a: str, b: str) -> Verdict | None:
     """Return how two texts relate, or None if they are distinct. Scope and context are the caller's to check."""
-    first, second = read_claim(a), read_claim(b)
-    if _say_the_same(first, second) or _say_the_same(read_in_mainland_words(a), read_in_mainland_words(b)):
+    if max(len(a), len(b)) <= _MAX_CLAIM_LENGTH:
+        return _compare_claims(a, b)
+    if fold_characters(normalise(a)) == fold_characters(normalise(b)):
         return _REWORDED
-    return find_conflict(first, second)
+    # A long text is many claims. Two are compared only if they differ in a single sentence.
+    sentences = _SENTENCE_END.split(a), _SENTENCE_END.split(b)
+    if len(sentences[0]) != len(sentences[1]):
+        return None
+    differing = [(one, other) for one, other in zip(*sentences, strict=True) if one != other]
+    if len(differing) != 1 or max(map(len, differing[0])) > _MAX_CLAIM_LENGTH:
+        return None
+    return _compare_claims(*differing[0])
 
 
 def same_context(a: str, b: str) -> bool:
@@ -37,7 +49,14 @@ def same_context(a: str, b: str) -> bool:
 
 def most_informative(texts: Sequence[str]) -> int:
     """Return the index of the text that a merge should keep: the one that says most, or the first of equals."""
-    return max(range(len(texts)), key=lambda index: len({token.key for token in read_claim(texts[index]).wording}))
+    return max(range(len(texts)), key=lambda index: _information(texts[index]))
+
+
+def _compare_claims(a: str, b: str) -> Verdict | None:
+    first, second = read_claim(a), read_claim(b)
+    if _say_the_same(first, second) or _say_the_same(read_in_mainland_words(a), read_in_mainland_words(b)):
+        return _REWORDED
+    return find_conflict(first, second)
 
 
 def _say_the_same(a: Claim, b: Claim) -> bool:
@@ -45,21 +64,25 @@ def _say_the_same(a: Claim, b: Claim) -> bool:
         return False
     if not a.wording:
         return normalise(a.text) == normalise(b.text)
-    pairs = list(zip(a.wording, b.wording, strict=True))
-    if any(one.key != other.key for one, other in pairs):
+    return all(map(_is_same_word, a.wording, b.wording))
+
+
+def _is_same_word(one: Token, other: Token) -> bool:
+    if one.key != other.key:
         return False
-    # In a name or a closing value, one letter can be the whole point: Williams, or a table called "users".
-    exact = [(one, other) for one, other in pairs if one.is_capitalised and other.is_capitalised] + pairs[-1:]
-    return not any(_differ_in_ending(one, other) for one, other in exact)
-
-
-def _differ_in_ending(one: Token, other: Token) -> bool:
-    is_word = one.role not in {Role.NUMBER, Role.TIME} and one.written.isascii()
+    if one.role in {Role.NUMBER, Role.TIME}:
+        return True
+    # Keys ignore endings, but one cat is not several, and Mann is not Manning.
     shorter, longer = sorted((one.written, other.written), key=len)
-    return is_word and longer.removeprefix(shorter) in {"s", "es", "e", "d", "ed", "ing"}
+    ending = longer[len(shorter) :] if longer.startswith(shorter) else ""
+    return ending not in {"s", "es", "e"} and not (ending and one.is_capitalised and other.is_capitalised)
 
 
 def _context(text: str) -> list[str]:
     # A closing "a" is a label, as in "file a", and not an article.
     label = ["a"] if text.endswith(" a") else []
     return [token.key for token in read_in_mainland_words(text).wording if token.key not in _CONTEXT_OPENERS] + label
+
+
+def _information(text: str) -> int:
+    return len({token.key for token in tokenise(text) if token.role not in {Role.FILLER, Role.COMMA}})

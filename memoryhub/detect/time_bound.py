@@ -31,13 +31,15 @@ _LASTING = re.compile(
 )
 _HISTORY = re.compile(
     r"\b(?:was|were|had|did|went|ran|met|got|took|made|saw|bought|ate|said|told|began|won|lost|left|gave|wrote|ago)\b"
-    r"|(?<!\bis )(?<!\bare )(?<!\bbe )(?<!'s )\b[a-z]{2,}[a-df-z]ed\b|(?<![为除])了(?![解。!]|$)|[去来看吃见]过|曾|已经"
+    r"|\b[a-z]{2,}[a-df-z]ed\b|(?<![为除])了(?![解。!]|$)|[去来看吃见]过|曾|已经"
 )
+_PRESENT = re.compile(r"\b(?:is|are|am|be|will)\b|'(?:m|re|ll)\b")
+_WEEKDAY_RANGE = re.compile(rf"{WEEKDAY} ?(?:through|until|till|到|至) ?{WEEKDAY}")
 _INCLUDES_THE_PAST = re.compile(r"today|tonight|this |end of|by |[今这本]")
 _UNTIL = re.compile(r"\b(?:until|till|through)\b|直到|截至|为止|有效期")
 _PLANNED = re.compile(
-    r"\b(?:will|going to|plans?|planned|planning|scheduled|due|deadline|until|till|through|by|expires?|ends|starts"
-    r"|takes place|leaves|arrives|flies|(?:is|are) (?:on|in))\b|'ll\b"
+    r"\b(?:will|going to|plans?|planned|planning|scheduled|due|deadline|until|till|through|by|expires?"
+    r"|takes place|leaves|arrives|flies|(?:is|are) on)\b|'ll\b"
     r"|[将要会到至前]|计划|预计|打算|定[于在]|截止|举行|举办|上线|发布|出发"
 )
 
@@ -72,13 +74,17 @@ _PERIODS: dict[str, Callable[[re.Match[str], date], date]] = {
     rf"(?:\b(?:until|till|through|this|by) |(?:这个?|本|直?到))(?P<weekday>{WEEKDAY})": _coming_weekday,
     rf"(?P<weekday>{WEEKDAY})(?:之?前|为止)": _coming_weekday,
     rf"(?:\bnext |下个?)(?P<weekday>{WEEKDAY})": _weekday_of_next_week,
-    r"\b(?:this|end of the) week(?:end)?(?: only)?\b|(?:这个?|本)(?:周末?|星期|礼拜)(?![一二三四五六日天期边围])": (
+    r"\b(?:this|end of the) week(?:end)?(?: only)?\b"
+    r"|(?:这个?|(?<![日成版基])本)(?:周末?|星期|礼拜)(?![一二三四五六日天期边围])": (
         lambda _, today: _end_of_week(today)
     ),
     r"\bnext week(?:end)?\b|下个?(?:周末?|星期|礼拜)(?![一二三四五六日天期边围])": lambda _, today: _end_of_week(
         today, 1
     ),
-    r"\b(?:this|end of the) month(?: only)?\b|这个?月|本月|到月底|月底前": lambda _, today: _end_of_month(today),
+    rf"下下个?(?:{WEEKDAY}|周|星期|礼拜)": lambda _, today: _end_of_week(today, 2),
+    r"\b(?:this|end of the) month(?: only)?\b|这个?月|(?<![日成版基])本月|到月底|月底前": lambda _, today: (
+        _end_of_month(today)
+    ),
     r"\bnext month\b|下个?月": lambda _, today: _end_of_month(today, 1),
     r"\bthis quarter\b|本季度?|这个?季度": lambda _, today: _end_of_month(today, -today.month % 3),
     r"\b(?:this year only|(?:end|rest) of (?:the|this) year)\b|到年底|年底前": lambda _, today: date(
@@ -96,7 +102,7 @@ _COMPILED_PERIODS = [(re.compile(pattern), last_day) for pattern, last_day in _P
 def find_time_bound(text: str, observed_at: datetime) -> TimeBound | None:
     """Return the latest bound that a text sets on itself. History and habits set none."""
     folded = fold_in_place(text)
-    if _LASTING.search(folded) and not _UNTIL.search(folded):
+    if _is_habit(folded):
         return None
     today = observed_at.date()
     try:
@@ -110,9 +116,18 @@ def find_time_bound(text: str, observed_at: datetime) -> TimeBound | None:
     return TimeBound(text[match.start() : match.end()], ends_at)
 
 
+def _is_habit(folded: str) -> bool:
+    return bool(_WEEKDAY_RANGE.search(folded) or (_LASTING.search(folded) and not _UNTIL.search(folded)))
+
+
+def _is_history(folded: str) -> bool:
+    # After "is", a word in -ed is a state: "the office is closed".
+    return bool(_HISTORY.search(folded)) and not _PRESENT.search(folded)
+
+
 def _periods(folded: str, today: date) -> Iterator[tuple[date, re.Match[str]]]:
     # "Adopted a cat today" stays true, whereas "moved the stand-up to tomorrow" does not.
-    is_history = _HISTORY.search(folded) and not _UNTIL.search(folded)
+    is_history = _is_history(folded) and not _UNTIL.search(folded)
     for pattern, last_day in _COMPILED_PERIODS:
         for match in pattern.finditer(folded):
             if not (is_history and _INCLUDES_THE_PAST.match(match[0])):
@@ -120,7 +135,7 @@ def _periods(folded: str, today: date) -> Iterator[tuple[date, re.Match[str]]]:
 
 
 def _planned_dates(folded: str, today: date) -> Iterator[tuple[date, re.Match[str]]]:
-    is_planned = bool(_PLANNED.search(folded)) and not _HISTORY.search(folded)
+    is_planned = bool(_PLANNED.search(folded)) and not _is_history(folded)
     for match in find_dates(folded):
         written = read_date(match)
         last_day = _last_day(written, today)

@@ -29,12 +29,13 @@ _BASE_FORMS = {
     form: base for base, *forms in (entry.split(":") for entry in lexicon.IRREGULAR_VERBS.split()) for form in forms
 }
 _CONTRACTIONS = {"ca": "can", "wo": "will", "sha": "shall", "n't": "not", "has": "have"}
+_REGULAR_PAST = re.compile(r"[a-z]+[a-df-z]ed")
 _INFLECTION = re.compile(r"(?:.?(?:ed|ing)|e|e?s|y|ie[sd])?")
 
 
 def is_past_form(word: str) -> bool:
     """Whether an English word looks like a past tense or a past participle."""
-    return word in _BASE_FORMS or (len(word) > 3 and word.endswith("ed") and not word.endswith("eed"))
+    return word in _BASE_FORMS or bool(_REGULAR_PAST.fullmatch(word))
 
 
 @lru_cache(maxsize=20_000)
@@ -67,6 +68,7 @@ _BY_LEMMA = {
     for (first, *rest), (key, role, family) in _BY_SPELLING.items()
     if role in _INFLECTED_ROLES and not is_past_form(first) and not first.endswith("ing")
 }
+_OPENINGS = {spelling[0] for spelling in _BY_SPELLING | _BY_LEMMA}
 _LONGEST_ENTRY = max(map(len, _BY_SPELLING))
 
 _UNITS = {
@@ -81,11 +83,11 @@ _QUANTITY = re.compile(rf"(?P<sign>[-$€£¥]?)(?P<number>{NUMBER})(?:[ -]?(?P<
 _WEEKDAY = re.compile(dates.WEEKDAY)
 _PLAIN = re.compile(
     rf"""
-      (?P<skipped> \s+ | ["“”‘「」『』`()。] | (?<=\S)[.!]+(?=\s|$|[{CJK}]) )
+      (?P<skipped> \s+ | ["“”‘「」『』`。] | (?<=\S)[.!]{{1,9}}(?=\s|$|[{CJK}]) )
     | (?P<comma> [,;、] )
     | (?P<word> can(?=not) | [a-z]+(?=n't) | n't | (?<=\w)'(?:s|m|re|ll)\b
               | [a-z]+(?:-[a-z]+){{0,8}}(?![^\W{CJK}]|[+\#]|[-./:@][^\W{CJK}]) )
-    | (?P<code> [-./~]{{0,3}}{WORD}(?:[-./:@_]+{WORD})*[+\#]* )
+    | (?P<code> [-./~]{{0,3}}{WORD}(?:[-./:@_]+{WORD})*[+\#]* | [<>!=]=+ )
     | '
     | (?P<character> . )
     """,
@@ -113,6 +115,8 @@ def _time_at(folded: str, position: int) -> list[Token]:
     def token(family: str, value: object, match: re.Match[str]) -> Token:
         return Token(f"{family} {value}", Role.TIME, match[0], *match.span(), family)
 
+    if not dates.OPENING.match(folded, position):
+        return []
     if match := dates.date_at(folded, position):
         parts = dates.read_date(match)._asdict()
         return [token(family, value, match) for family, value in parts.items() if value is not None]
@@ -158,6 +162,8 @@ def _look_up(pieces: Sequence[Token]) -> Iterator[Token]:
 
 def _longest_entry(pieces: Sequence[Token]) -> tuple[Token, int]:
     first = pieces[0]
+    if first.written not in _OPENINGS and first.key not in _OPENINGS:
+        return first, 1
     spelling = tuple(piece.written for piece in pieces)
     for length in range(len(pieces), 0, -1):
         if entry := _BY_SPELLING.get(spelling[:length]) or _BY_LEMMA.get((first.key, *spelling[1:length])):
