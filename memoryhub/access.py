@@ -100,6 +100,11 @@ def actor_for_user(user: User, slug: str) -> Actor:
     return Actor(kind=ActorKind.MEMBER, name=user.username, workspace=workspace, role=role)
 
 
+def operator_of(workspace: Workspace) -> Actor:
+    """Whoever can run commands can also open the database, so they act as an admin."""
+    return Actor(kind=COMMAND_LINE.kind, name=COMMAND_LINE.name, workspace=workspace, role=Role.ADMIN)
+
+
 def owner_as_author(user: User) -> Author:
     if not user.is_superuser:
         raise Forbidden(_("Only the installation's owner can do this."))

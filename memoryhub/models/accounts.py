@@ -39,11 +39,15 @@ class Agent(Record):
 
 
 class Token(Record):
+    PREFIX_LENGTH = 12
+
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="tokens")
     agent = models.ForeignKey(Agent, models.CASCADE, null=True, blank=True, related_name="tokens")
     membership = models.ForeignKey(Membership, models.CASCADE, null=True, blank=True, related_name="tokens")
     digest = models.CharField(max_length=64, unique=True)
-    prefix = models.CharField(max_length=12, help_text="Enough to recognise the token, too little to use it.")
+    prefix = models.CharField(
+        max_length=PREFIX_LENGTH, help_text="Enough to recognise the token, too little to use it."
+    )
     pinned_user_id = models.CharField(max_length=limits.LABEL, blank=True)
     pinned_agent_id = models.CharField(max_length=limits.LABEL, blank=True)
     revoked_at = models.DateTimeField(null=True, blank=True)

@@ -35,6 +35,10 @@ class Attributed(Record):
     class Meta:
         abstract = True
 
+    def voice_for(self, source: str, reference: str = "") -> str:
+        """A named source speaks for itself, whoever relays it. Otherwise the actor does."""
+        return f"ref:{reference}" if reference else f"{self.actor_kind}:{self.actor_name}:{source}"
+
 
 class Scoped(models.Model):
     """An empty label means unset."""

@@ -46,6 +46,11 @@ class Content(Scoped):
     class Meta:
         abstract = True
 
+    @property
+    def reference(self) -> str:
+        """Where the claim came from, if that is known."""
+        return self.source_ref or (f"conversation:{self.conversation_id}" if self.conversation_id else "")
+
     def content(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in CONTENT_FIELDS}
 
@@ -116,6 +121,11 @@ class Memory(Attributed, Content):
     @property
     def source_deleted(self) -> bool:
         return self.conversation is not None and self.conversation.deleted_at is not None
+
+    @property
+    def voices(self) -> set[str]:
+        """Its own source, and its author's unsupported say-so."""
+        return {self.voice_for(self.source, self.reference), self.voice_for(Source.INFERRED)}
 
     @cached_property
     def conflicts_with(self) -> list[UUID]:

@@ -11,11 +11,6 @@ from memoryhub.scoring.evidence import Evidence
 from memoryhub.vocabulary import ActorKind, SignalKind, Source
 
 
-def voice_of(record: Attributed, source: str, reference: object) -> str:
-    """A named source speaks for itself, whoever relays it. Otherwise the actor does."""
-    return f"ref:{reference}" if reference else f"{record.actor_kind}:{record.actor_name}:{source}"
-
-
 class SignalQuerySet(models.QuerySet["Signal"]):
     def standing(self) -> Self:
         return self.filter(changeset__undone_at__isnull=True)
@@ -37,7 +32,7 @@ class Signal(Attributed):
 
     @property
     def voice(self) -> str:
-        return voice_of(self, self.source, self.source_ref)
+        return self.voice_for(self.source, self.source_ref)
 
     def as_evidence(self) -> Evidence:
         by_person = self.actor_kind == ActorKind.MEMBER

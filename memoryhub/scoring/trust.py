@@ -41,9 +41,10 @@ class Support:
     """The strongest source that stands behind the claim."""
 
 
-def support(source: Source, observed_at: datetime, voice: str, evidence: Iterable[Evidence]) -> Support:
+def support(source: Source, observed_at: datetime, voices: Iterable[str], evidence: Iterable[Evidence]) -> Support:
+    """`voices` made the claim in the first place, so they cannot also corroborate it."""
     current = Support(CREDIT[source].start, observed_at, source)
-    for_it, against_it = {voice}, set()
+    for_it, against_it = set(voices), set()
     for item in sorted(evidence, key=attrgetter("at")):
         if item.kind == SignalKind.CONFIRMED and item.by_person:
             current = Support(max(current.level, CREDIT[Source.CONFIRMED].start), item.at, Source.CONFIRMED)

@@ -1,0 +1,77 @@
+"""Which of an agent's writes wait for a reviewer. Routine ones go live; only risk is held."""
+
+from collections.abc import Iterable, Mapping
+from enum import StrEnum, auto
+from typing import Any
+
+from django.utils.translation import gettext as _
+from pydantic_core import to_jsonable_python
+
+from memoryhub.access import Actor
+from memoryhub.actions.cards import Finding, open_cards
+from memoryhub.errors import Outdated
+from memoryhub.models import Memory, Proposal, Workspace
+from memoryhub.vocabulary import Kind, ProposalKind, ProposalStatus, Source, Status, Tier
+
+
+class Hold(StrEnum):
+    IDENTITY = auto()
+    LESSON = auto()
+    POLICY = auto()
+    RESTATED = auto()
+    EDIT = auto()
+    DELETE = auto()
+
+
+def credible_source(actor: Actor, claimed: Source | None) -> Source:
+    if claimed is None:
+        return Source.INFERRED if actor.is_agent else Source.STATED
+    return Source.STATED if actor.is_agent and claimed == Source.CONFIRMED else claimed
+
+
+def risk_of(content: Mapping[str, Any]) -> Hold | None:
+    if content["tier"] == Tier.IDENTITY:
+        return Hold.IDENTITY
+    if content["kind"] == Kind.LESSON:
+        return Hold.LESSON
+    return None
+
+
+def holds_new(actor: Actor, memory: Memory) -> bool:
+    return actor.is_agent and (risk_of(memory.content()) is not None or actor.workspace.policy.review_everything)
+
+
+def holds_change(actor: Actor, memory: Memory, changes: Mapping[str, Any]) -> bool:
+    if not actor.is_agent:
+        return False
+    if memory.protected or memory.backing == Source.CONFIRMED:
+        return True
+    if memory.status == Status.PENDING:
+        return False
+    revives = changes.get("status") == Status.ACTIVE
+    return revives or holds_new(actor, memory) or risk_of({**memory.content(), **changes}) is not None
+
+
+def ask_to_admit(workspace: Workspace, memories: Iterable[Memory]) -> None:
+    """Gives each pending memory its card."""
+    pending = (memory for memory in memories if memory.status == Status.PENDING)
+    open_cards(workspace, [Finding(ProposalKind.ADMIT, risk_of(m.content()) or Hold.POLICY, [m]) for m in pending])
+
+
+def ask_once(actor: Actor, memory: Memory, hold: Hold, changes: Mapping[str, Any] | None = None) -> Proposal:
+    """The card for this request against this version, opened unless it has been asked before."""
+    details = {"by": actor.name, "changes": to_jsonable_python(changes or {})}
+    asked = Proposal.objects.filter(
+        kind=ProposalKind.ADMIT, rule=hold, items__memory=memory, items__version__number=memory.version
+    )
+    for proposal in asked.exclude(status=ProposalStatus.STALE):
+        if proposal.details.get("changes") == details["changes"]:
+            return proposal
+    return open_cards(actor.workspace, [Finding(ProposalKind.ADMIT, hold, [memory], details=details)])[0]
+
+
+def hold_change(actor: Actor, memory: Memory, hold: Hold, changes: Mapping[str, Any] | None = None) -> Proposal:
+    proposal = ask_once(actor, memory, hold, changes)
+    if proposal.status == ProposalStatus.REJECTED:
+        raise Outdated(_("A reviewer has already rejected this change."))
+    return proposal

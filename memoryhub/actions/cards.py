@@ -1,0 +1,80 @@
+"""Opens and closes proposals, whatever their kind. Callers hold the workspace's lock."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+from uuid import UUID
+
+from django.db.models import F
+from django.utils import timezone
+
+from memoryhub.actions.indexing import index_memories
+from memoryhub.actions.jobs import enqueue
+from memoryhub.models import Memory, Proposal, ProposalItem, Version, Workspace
+from memoryhub.vocabulary import JobKind, ProposalKind, ProposalStatus
+
+FOUND_BY_COMPARING = (ProposalKind.MERGE, ProposalKind.CONFLICT)
+FOUND_BY_HOUSEKEEPING = (ProposalKind.EXPIRE, ProposalKind.PRUNE, ProposalKind.DEMOTE, ProposalKind.PROMOTE)
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A proposal that is not in the inbox yet."""
+
+    kind: ProposalKind
+    rule: str
+    memories: Sequence[Memory]
+    confidence: float = 1.0
+    details: Mapping[str, Any] = field(default_factory=dict)
+    peers: Mapping[UUID, Collection[UUID]] = field(default_factory=dict)
+
+
+def open_cards(workspace: Workspace, findings: Sequence[Finding]) -> list[Proposal]:
+    if not findings:
+        return []
+    versions = current_versions(memory for finding in findings for memory in finding.memories)
+    proposals, items = [], []
+    for finding in findings:
+        proposal = Proposal(
+            workspace=workspace,
+            kind=finding.kind,
+            rule=finding.rule,
+            confidence=finding.confidence,
+            details=dict(finding.details),
+            user_id=max(memory.user_id for memory in finding.memories),
+        )
+        proposals.append(proposal)
+        for memory in sorted(finding.memories, key=lambda memory: (memory.observed_at, memory.id)):
+            peers = sorted(map(str, finding.peers.get(memory.id, ())))
+            items.append(ProposalItem(proposal=proposal, memory=memory, version_id=versions[memory.id], peers=peers))
+    Proposal.objects.bulk_create(proposals)
+    ProposalItem.objects.bulk_create(items)
+    return proposals
+
+
+def current_versions(memories: Iterable[Memory]) -> dict[UUID, UUID]:
+    """The id of each memory's latest version."""
+    latest = Version.objects.filter(memory__in=list(memories), number=F("memory__version"))
+    return dict(latest.values_list("memory_id", "id"))
+
+
+def close_cards(proposals: Sequence[Proposal], status: ProposalStatus) -> None:
+    now = timezone.now()
+    for proposal in proposals:
+        proposal.status, proposal.closed_at = status, now
+    Proposal.objects.filter(pk__in=[proposal.pk for proposal in proposals]).update(status=status, closed_at=now)
+
+
+def retire_cards(workspace: Workspace, proposals: Iterable[Proposal]) -> None:
+    """Marks them stale, and has the workers replace whatever part of them still holds."""
+    if proposals := list(proposals):
+        close_cards(proposals, ProposalStatus.STALE)
+        compare_again(workspace, proposals)
+        if any(proposal.kind in FOUND_BY_HOUSEKEEPING for proposal in proposals):
+            enqueue(JobKind.HOUSEKEEPING, workspace.slug)
+
+
+def compare_again(workspace: Workspace, proposals: Iterable[Proposal]) -> None:
+    if compared := [proposal for proposal in proposals if proposal.kind in FOUND_BY_COMPARING]:
+        members = ProposalItem.objects.filter(proposal__in=compared).values("memory_id")
+        index_memories(workspace, list(Memory.objects.active().filter(pk__in=members)))

@@ -1,0 +1,125 @@
+"""People decide, and can take it back."""
+
+from uuid import UUID
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from memoryhub import access
+from memoryhub.access import Actor
+from memoryhub.actions import admission, scores
+from memoryhub.actions.cards import close_cards, compare_again, current_versions, retire_cards
+from memoryhub.actions.proposals import handler_for
+from memoryhub.actions.proposals.base import REJECT
+from memoryhub.actions.writing import Write, writing
+from memoryhub.drafts import Choice
+from memoryhub.errors import Invalid, Outdated
+from memoryhub.models import Changeset, Decision, Memory, Proposal, ProposalItem, Version
+from memoryhub.queries.proposals import open_cards_on, standing_decision
+from memoryhub.vocabulary import Event, ProposalKind, ProposalStatus
+
+
+def decide(proposal_id: UUID, choice: Choice, *, actor: Actor) -> Proposal:
+    access.require_reviewer(actor)
+    with writing(actor, Event.PROPOSAL_DECIDED, note=choice.note) as write:
+        proposal = _get_to_decide(actor, proposal_id)
+        if proposal.status == ProposalStatus.OPEN and not handler_for(proposal).stands(proposal):
+            retire_cards(actor.workspace, [proposal])
+        if proposal.status == ProposalStatus.OPEN:
+            _carry_out(write, proposal, choice)
+            return access.get_proposal(actor, proposal_id)
+    # Raised after the commit, so that a card that was found stale stays retired.
+    raise Outdated(_why_closed(proposal))
+
+
+def undo_decision(proposal_id: UUID, *, actor: Actor) -> Proposal:
+    """Puts the memories back as they were, and reopens the proposal."""
+    access.require_reviewer(actor)
+    with writing(actor, Event.CHANGE_UNDONE) as write:
+        decision = standing_decision(_get_to_decide(actor, proposal_id))
+        if decision is None:
+            raise Outdated(_("There is no decision to undo."))
+        _undo(write, decision.changeset)
+        return access.get_proposal(actor, proposal_id)
+
+
+def undo_changeset(changeset_id: UUID, *, actor: Actor) -> None:
+    access.require_reviewer(actor)
+    with writing(actor, Event.CHANGE_UNDONE) as write:
+        changeset = access.get_changeset(actor, changeset_id)
+        if changeset.undone_at:
+            raise Outdated(_("This has already been undone."))
+        _undo(write, changeset)
+
+
+def _get_to_decide(actor: Actor, proposal_id: UUID) -> Proposal:
+    proposal = access.get_proposal(actor, proposal_id)
+    for memory in proposal.memories:
+        access.require_own(actor, memory)
+    return proposal
+
+
+def _carry_out(write: Write, proposal: Proposal, choice: Choice) -> None:
+    handler = handler_for(proposal)
+    offered = handler.actions(proposal)
+    if choice.action not in offered:
+        raise Invalid(_("action: This proposal takes one of: %(actions)s.") % {"actions": ", ".join(offered)})
+    named = {*choice.spare, *choice.contexts, *([choice.keep] if choice.keep else [])}
+    if not named <= {memory.id for memory in proposal.memories}:
+        raise Invalid(_("The decision names a memory that is not part of this proposal."))
+    changeset = write.make_undoable()
+    write.touched.append(proposal.id)
+    close_cards([proposal], ProposalStatus.REJECTED if choice.action == REJECT else ProposalStatus.APPLIED)
+    Decision.objects.create(proposal=proposal, changeset=changeset, action=choice.action, note=choice.note)
+    if choice.action == REJECT:
+        handler.reject(write, proposal)
+    else:
+        handler.apply(write, proposal, choice)
+        # A card can hold more findings than one decision settles.
+        compare_again(write.actor.workspace, [proposal])
+
+
+def _why_closed(proposal: Proposal) -> str:
+    if decision := standing_decision(proposal):
+        return _("%(name)s has already decided this proposal.") % {"name": decision.changeset.actor_name}
+    return _("This proposal is out of date: what it was based on has changed. Nothing was applied.")
+
+
+def _undo(write: Write, changeset: Changeset) -> None:
+    workspace = write.actor.workspace
+    proposals = list(Proposal.objects.filter(decisions__changeset=changeset).with_items())
+    made = {version.memory_id: version for version in changeset.versions.all()}
+    seen = {item.memory_id: item.version for proposal in proposals for item in proposal.items.all()}
+    memories = Memory.objects.in_bulk([*made, *seen])
+    for memory_id, version in (seen | made).items():
+        access.require_own(write.actor, memories[memory_id])
+        # Comparing content rather than numbers lets several changes be undone in reverse order.
+        if memories[memory_id].erased_at or memories[memory_id].content() != version.content():
+            raise Outdated(_("This cannot be undone: memory %(id)s has changed since.") % {"id": memory_id})
+
+    changeset.undone_at = timezone.now()
+    changeset.save(update_fields=["undone_at"])
+    write.touched += [changeset.id, *(proposal.id for proposal in proposals)]
+    write.revise_all([(memories[version.memory_id], _before(version).content()) for version in made.values()])
+    scores.rescore(Memory.objects.filter(pk__in=changeset.signals.values("memory_id")))
+    admission.ask_to_admit(workspace, [memories[memory_id] for memory_id in made.keys() - seen.keys()])
+    for proposal in proposals:
+        _reopen(write, proposal)
+
+
+def _before(version: Version) -> Version:
+    return Version.objects.get(memory_id=version.memory_id, number=version.number - 1)
+
+
+def _reopen(write: Write, proposal: Proposal) -> None:
+    # Several requests may wait on one memory; of other kinds, a later card gives way to the reopened one.
+    if proposal.kind != ProposalKind.ADMIT:
+        rivals = open_cards_on(proposal.memories).filter(kind=proposal.kind, user_id=proposal.user_id)
+        retire_cards(write.actor.workspace, rivals)
+    versions = current_versions(proposal.memories)
+    items = list(proposal.items.all())
+    for item in items:
+        item.version_id = versions[item.memory_id]
+    ProposalItem.objects.bulk_update(items, ["version"])
+    proposal.status, proposal.closed_at = ProposalStatus.OPEN, None
+    proposal.save(update_fields=["status", "closed_at"])

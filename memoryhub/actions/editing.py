@@ -1,0 +1,135 @@
+"""Changes to one memory: correct, disable, set expiry, delete, roll back."""
+
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from memoryhub import access
+from memoryhub.access import Actor
+from memoryhub.actions import admission
+from memoryhub.actions.admission import Hold
+from memoryhub.actions.remembering import check_conversation
+from memoryhub.actions.writing import writing
+from memoryhub.drafts import MemoryChanges
+from memoryhub.errors import Forbidden, Invalid, NotFound, Outdated
+from memoryhub.language import normalise
+from memoryhub.models import Changeset, Memory, Proposal
+from memoryhub.vocabulary import Event, Source, Status, Tier
+
+
+@dataclass(frozen=True)
+class Changed:
+    memory: Memory
+    held_as: Proposal | None = None
+    """The card on which the change waits, if it was held."""
+    changeset: Changeset | None = None
+    """What to undo, if anything changed."""
+
+
+def edit_memory(memory_id: UUID, changes: MemoryChanges, *, actor: Actor) -> Changed:
+    with writing(actor, Event.MEMORY_EDITED, note=changes.note) as write:
+        memory = get_to_change(actor, memory_id, changes.version)
+        values = _new_values(actor, memory, changes)
+        if not values:
+            return Changed(memory)
+        if admission.holds_change(actor, memory, values):
+            return Changed(memory, held_as=admission.hold_change(actor, memory, Hold.EDIT, values))
+        changeset = write.make_undoable()
+        write.revise(memory, **with_consequences(memory, values))
+        admission.ask_to_admit(actor.workspace, [memory])
+    return Changed(memory, changeset=changeset)
+
+
+def delete_memory(memory_id: UUID, *, actor: Actor, version: int | None = None) -> Changed:
+    with writing(actor, Event.MEMORY_DELETED) as write:
+        memory = get_to_change(actor, memory_id, version)
+        if memory.status == Status.DELETED:
+            return Changed(memory)
+        if admission.holds_change(actor, memory, {}):
+            return Changed(memory, held_as=admission.hold_change(actor, memory, Hold.DELETE))
+        changeset = write.make_undoable()
+        write.revise(memory, status=Status.DELETED)
+    return Changed(memory, changeset=changeset)
+
+
+def roll_back_memory(memory_id: UUID, *, to: int, version: int, actor: Actor) -> Changed:
+    """Makes a new version that equals an old one."""
+    access.require_reviewer(actor)
+    with writing(actor, Event.MEMORY_ROLLED_BACK) as write:
+        memory = get_to_change(actor, memory_id, version)
+        target = memory.versions.filter(number=to).first()
+        if target is None:
+            raise NotFound(_("No such version."))
+        content = target.content()
+        if target.status == Status.PENDING:
+            # Choosing these words is a review of them.
+            content["status"] = Status.ACTIVE
+        if content == memory.content():
+            return Changed(memory)
+        changeset = write.make_undoable()
+        write.revise(memory, **content)
+    return Changed(memory, changeset=changeset)
+
+
+def get_to_change(actor: Actor, memory_id: UUID, version: int | None) -> Memory:
+    access.require_writer(actor)
+    memory = access.get_memory(actor, memory_id)
+    access.require_own(actor, memory)
+    if version is not None and version != memory.version:
+        message = _("The memory has changed: you read version %(read)d, and it is now at version %(now)d.")
+        raise Outdated(message % {"read": version, "now": memory.version})
+    return memory
+
+
+def with_consequences(memory: Memory, values: dict[str, Any]) -> dict[str, Any]:
+    """The values, and what follows from them unless they say otherwise."""
+    implied: dict[str, Any] = {}
+    if _changes_claim(memory, values):
+        implied["observed_at"] = timezone.now()
+    if values.get("status") == Status.ACTIVE:
+        implied["successor_id"] = None
+        if memory.expires_at and memory.expires_at <= timezone.now():
+            implied["expires_at"] = None
+    return implied | values
+
+
+def reworded(memory: Memory, text: str | None) -> dict[str, Any]:
+    """The changes for a reviewer's own wording, which they thereby vouch for."""
+    if text is None or text == memory.text:
+        return {}
+    return with_consequences(memory, {"text": text, "source": Source.CONFIRMED})
+
+
+def _changes_claim(memory: Memory, values: dict[str, Any]) -> bool:
+    return "text" in values and normalise(values["text"]) != normalise(memory.text)
+
+
+def _new_values(actor: Actor, memory: Memory, changes: MemoryChanges) -> dict[str, Any]:
+    current = memory.content() | {"status": memory.current_status}
+    values = {name: value for name, value in changes.given().items() if value != current[name]}
+    _check(actor, memory, values)
+    if "source" in values or (actor.is_agent and _changes_claim(memory, values)):
+        # An agent's new words must not inherit a person's confirmation of the old ones.
+        values["source"] = admission.credible_source(actor, Source(values.get("source", memory.source)))
+    if actor.is_agent and values.get("tier") == Tier.IDENTITY and not values.get("agent_id", memory.agent_id):
+        values["agent_id"] = actor.name
+    if memory.status == Status.EXPIRED and "expires_at" in values:
+        values.setdefault("status", Status.ACTIVE)
+    return values
+
+
+def _check(actor: Actor, memory: Memory, values: dict[str, Any]) -> None:
+    if "user_id" in values:
+        raise Invalid(_("user_id: A memory cannot move to another user. Write a new one instead."))
+    if "agent_id" in values and actor.pinned_agent_id:
+        raise Forbidden(_("This token is pinned to another %(label)s.") % {"label": "agent_id"})
+    if "status" in values:
+        access.require_reviewer(actor)
+        if values["status"] not in (Status.ACTIVE, Status.DISABLED):
+            raise Invalid(_("status: Only active and disabled can be set directly."))
+    elif values and memory.status == Status.DELETED:
+        raise Outdated(_("The memory has been deleted."))
+    check_conversation(actor, values.get("conversation_id"), memory.user_id)

@@ -1,0 +1,65 @@
+"""The life of a job: queued, leased to one worker, then finished or retried."""
+
+from datetime import datetime, timedelta
+
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from memoryhub.models import Job
+from memoryhub.vocabulary import JobKind, Lane
+
+LANES = {
+    JobKind.BACKUP: Lane.BACKUP,
+    JobKind.COMPARE: Lane.JUDGE,
+    JobKind.HOUSEKEEPING: Lane.INDEX,
+    JobKind.TIDY: Lane.INDEX,
+}
+LEASE = timedelta(seconds=30)
+MOST_ATTEMPTS = 5
+FIRST_RETRY = timedelta(seconds=10)
+# Longer than any schedule's period: a finished row is what stops its schedule from firing twice.
+KEEP_FINISHED = timedelta(days=3)
+
+
+def enqueue(kind: JobKind, key: str = "", *, scheduled_for: datetime | None = None) -> None:
+    """Commits with the caller's transaction. If the same job is already waiting, that one will do."""
+    job = Job(kind=kind, lane=LANES[kind], key=key, scheduled_for=scheduled_for)
+    Job.objects.bulk_create([job], ignore_conflicts=True)
+
+
+def claim(lane: Lane) -> Job | None:
+    while job := Job.objects.claimable().filter(lane=lane).order_by("run_after").first():
+        if job.attempts >= MOST_ATTEMPTS:
+            fail(job, "Its worker stopped without finishing it.")
+            continue
+        still_free = _attempt(job).filter(state=job.state, run_after=job.run_after)
+        if still_free.update(state=Job.State.RUNNING, run_after=timezone.now() + LEASE, attempts=F("attempts") + 1):
+            job.refresh_from_db()
+            return job
+    return None
+
+
+def renew_lease(job: Job) -> None:
+    _attempt(job).filter(state=Job.State.RUNNING).update(run_after=timezone.now() + LEASE)
+
+
+def finish(job: Job) -> None:
+    _attempt(job).update(state=Job.State.DONE, error="", finished_at=timezone.now())
+
+
+def fail(job: Job, error: str) -> None:
+    now = timezone.now()
+    if job.attempts >= MOST_ATTEMPTS:
+        _attempt(job).update(state=Job.State.FAILED, error=error, finished_at=now)
+    else:
+        wait = FIRST_RETRY * 4 ** (job.attempts - 1)
+        _attempt(job).update(state=Job.State.RETRYING, error=error, run_after=now + wait)
+
+
+def forget_finished() -> None:
+    Job.objects.filter(finished_at__lt=timezone.now() - KEEP_FINISHED).delete()
+
+
+def _attempt(job: Job) -> QuerySet[Job]:
+    """Matches nothing once another worker has taken the job over."""
+    return Job.objects.filter(pk=job.pk, attempts=job.attempts)

@@ -1,0 +1,98 @@
+from collections.abc import Mapping, Sequence
+from typing import Any
+from uuid import UUID
+
+from django.utils.translation import gettext as _
+
+from memoryhub import access, limits
+from memoryhub.access import Actor
+from memoryhub.actions.editing import Changed, get_to_change, reworded
+from memoryhub.actions.writing import Write, writing
+from memoryhub.drafts import MemoryChanges, parse
+from memoryhub.errors import Invalid
+from memoryhub.language import normalise
+from memoryhub.models import Memory, Signal
+from memoryhub.models.base import new_id
+from memoryhub.vocabulary import IMPORTANCE_SIGNALS, TRUST_SIGNALS, Event, Kind, SignalKind, Status
+
+
+def merge_memories(versions: Mapping[UUID, int], *, keep: UUID, text: str | None = None, actor: Actor) -> Changed:
+    """Merges the memories, given with the versions that were read, into the one to keep."""
+    access.require_reviewer(actor)
+    if len(versions) < 2 or keep not in versions:
+        raise Invalid(_("Choose two or more memories, and which of them to keep."))
+    text = parse(MemoryChanges, {"version": versions[keep], "text": text}).text
+    with writing(actor, Event.MEMORY_MERGED) as write:
+        memories = {memory_id: get_to_change(actor, memory_id, version) for memory_id, version in versions.items()}
+        if any(memory.current_status != Status.ACTIVE for memory in memories.values()):
+            raise Invalid(_("Only active memories can be merged."))
+        survivor = memories.pop(keep)
+        for other in memories.values():
+            if obstacle := obstacle_to_merging(survivor, other):
+                raise Invalid(obstacle)
+        changeset = write.make_undoable()
+        fold_into(write, survivor, list(memories.values()), text)
+    return Changed(survivor, changeset=changeset)
+
+
+def obstacle_to_merging(a: Memory, b: Memory) -> str | None:
+    """The survivor must be recalled wherever either one was."""
+    if (a.user_id, a.agent_id, a.run_id) != (b.user_id, b.agent_id, b.run_id):
+        return _("Only memories of the same user, agent and run can be merged.")
+    if a.tier != b.tier or (a.kind != b.kind and {a.kind, b.kind} != {Kind.FACT, Kind.PREFERENCE}):
+        return _("Only memories of the same tier and kind can be merged.")
+    if normalise(a.applies_when) != normalise(b.applies_when):
+        return _("These memories apply in different situations.")
+    return None
+
+
+def fold_into(write: Write, survivor: Memory, others: Sequence[Memory], text: str | None) -> None:
+    evidence = [signal for other in others for signal in _evidence_of(other, survivor)]
+    merged = {"status": Status.MERGED, "successor_id": survivor.id}
+    gains = _combined(survivor, others) | reworded(survivor, text)
+    write.revise_all([*((other, merged) for other in others), (survivor, gains)])
+    for signal in evidence:
+        signal.claim = survivor.claim()
+    write.signal(evidence)
+
+
+def _combined(survivor: Memory, others: Sequence[Memory]) -> dict[str, Any]:
+    everyone = [survivor, *others]
+    expiries = [memory.expires_at for memory in everyone if memory.expires_at]
+    return {
+        "tags": list(dict.fromkeys(tag for memory in everyone for tag in memory.tags))[: limits.TAGS],
+        "expires_at": max(expiries) if len(expiries) == len(everyone) else None,
+    }
+
+
+def _evidence_of(other: Memory, survivor: Memory) -> list[Signal]:
+    """Its source and its signals, as signals about the survivor. Other words can corroborate, but not confirm."""
+    evidence = [
+        Signal(
+            memory=survivor,
+            kind=SignalKind.CORROBORATED,
+            source=other.source,
+            source_ref=other.reference,
+            at=other.observed_at,
+            actor_kind=other.actor_kind,
+            actor_name=other.actor_name,
+            token_id=other.token_id,
+        )
+    ]
+    for signal in _still_in_force(other):
+        signal.id, signal.memory = new_id(), survivor
+        if signal.kind == SignalKind.CONFIRMED:
+            signal.kind = SignalKind.CORROBORATED
+        evidence.append(signal)
+    return evidence
+
+
+def _still_in_force(memory: Memory) -> list[Signal]:
+    claim = memory.claim()
+    signals: list[Signal] = []
+    for signal in memory.signals.standing().order_by("at", "id"):
+        if signal.kind == SignalKind.RELEASED:
+            signals = [earlier for earlier in signals if earlier.kind not in IMPORTANCE_SIGNALS]
+        elif signal.kind not in TRUST_SIGNALS or signal.claim == claim:
+            signals.append(signal)
+    return signals

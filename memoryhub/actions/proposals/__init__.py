@@ -1,0 +1,32 @@
+"""The proposal kinds. A new kind is one module here and one line in `HANDLERS`."""
+
+from memoryhub.actions.cards import retire_cards
+from memoryhub.actions.proposals.admit import Admit
+from memoryhub.actions.proposals.base import Handler
+from memoryhub.actions.proposals.conflict import Conflict
+from memoryhub.actions.proposals.expire import Expire
+from memoryhub.actions.proposals.merge import Merge
+from memoryhub.actions.proposals.prune import Prune
+from memoryhub.models import Proposal, Workspace
+from memoryhub.models.proposals import ProposalQuerySet
+from memoryhub.vocabulary import ProposalKind
+
+HANDLERS: dict[ProposalKind, Handler] = {
+    handler.kind: handler
+    for handler in (
+        Admit(),
+        Merge(),
+        Conflict(),
+        Expire(),
+        Prune(),
+    )
+}
+
+
+def handler_for(proposal: Proposal) -> Handler:
+    return HANDLERS[ProposalKind(proposal.kind)]
+
+
+def retire_groundless(workspace: Workspace, proposals: ProposalQuerySet) -> None:
+    """The caller holds the workspace's lock."""
+    retire_cards(workspace, [card for card in proposals.with_items() if not handler_for(card).stands(card)])

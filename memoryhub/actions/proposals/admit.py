@@ -1,0 +1,60 @@
+"""A write, edit or delete that waits for a reviewer."""
+
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from memoryhub.actions.admission import Hold, ask_to_admit
+from memoryhub.actions.editing import reworded, with_consequences
+from memoryhub.actions.proposals.base import Handler
+from memoryhub.actions.writing import Write
+from memoryhub.drafts import Choice, MemoryChanges
+from memoryhub.models import Proposal
+from memoryhub.vocabulary import ProposalKind, Status
+
+
+class Admit(Handler):
+    kind = ProposalKind.ADMIT
+
+    def reason(self, proposal: Proposal) -> str:
+        reasons = {
+            Hold.IDENTITY: _("%(agent)s wants to add this to an identity, which is loaded on every turn."),
+            Hold.LESSON: _("%(agent)s drew a lesson, and lessons get followed."),
+            Hold.POLICY: _("This workspace reviews everything that agents write."),
+            Hold.RESTATED: _("This was set aside, and %(agent)s has heard it again."),
+            Hold.EDIT: _("%(agent)s wants to change a memory that only a person may change."),
+            Hold.DELETE: _("%(agent)s wants to delete a memory that only a person may delete."),
+        }
+        return reasons[Hold(proposal.rule)] % {"agent": proposal.details.get("by") or proposal.memories[0].actor_name}
+
+    def outcome(self, proposal: Proposal) -> str:
+        if proposal.rule == Hold.EDIT:
+            return _("The change is made, as a new version.")
+        if proposal.rule == Hold.DELETE:
+            return _("The memory is deleted.")
+        return _("The memory becomes active, and agents can recall it.")
+
+    def has_grounds(self, proposal: Proposal) -> bool:
+        (memory,) = proposal.memories
+        return proposal.rule in (Hold.EDIT, Hold.DELETE) or memory.current_status != Status.EXPIRED
+
+    def apply(self, write: Write, proposal: Proposal, choice: Choice) -> None:
+        (memory,) = proposal.memories
+        asked = requested_changes(proposal)
+        # An unedited text box must not pass for the reviewer's own wording.
+        if choice.text not in (None, asked.get("text", memory.text)):
+            asked.pop("text", None)
+            asked |= reworded(memory, choice.text)
+        write.revise(memory, **with_consequences(memory, asked))
+        ask_to_admit(write.actor.workspace, [memory])
+
+    def reject(self, write: Write, proposal: Proposal) -> None:
+        (memory,) = proposal.memories
+        if memory.status == Status.PENDING and proposal.rule not in (Hold.EDIT, Hold.DELETE):
+            write.revise(memory, status=Status.REJECTED)
+
+
+def requested_changes(proposal: Proposal) -> dict[str, Any]:
+    if proposal.rule == Hold.EDIT:
+        return MemoryChanges.model_validate({"version": 0, **proposal.details.get("changes", {})}).given()
+    return {"status": Status.DELETED if proposal.rule == Hold.DELETE else Status.ACTIVE}

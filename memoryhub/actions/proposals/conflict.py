@@ -1,0 +1,66 @@
+"""Memories that cannot all be true. The newer is not always right, so nothing is chosen in advance."""
+
+from django.utils.translation import gettext as _
+
+from memoryhub.actions.editing import reworded
+from memoryhub.actions.proposals.base import REJECT, Handler
+from memoryhub.actions.writing import Revision, Write
+from memoryhub.drafts import Choice
+from memoryhub.errors import Invalid
+from memoryhub.models import Proposal
+from memoryhub.vocabulary import ProposalKind, Status
+
+KEEP = "keep"
+KEEP_BOTH = "keep_both"
+
+
+class Conflict(Handler):
+    kind = ProposalKind.CONFLICT
+    final_actions = (REJECT, KEEP_BOTH)
+
+    def actions(self, proposal: Proposal) -> dict[str, str]:
+        return {KEEP: _("Keep this one"), KEEP_BOTH: _("Keep both"), REJECT: _("Not a conflict")}
+
+    def reason(self, proposal: Proposal) -> str:
+        reasons = {
+            "number": _("They give different numbers for the same thing."),
+            "date": _("They give different dates or times for the same thing."),
+            "negation": _("One denies what the other says."),
+            "opposite": _("They say opposite things about the same subject."),
+            "changed": _("One says that what the other describes has changed."),
+        }
+        reason = reasons.get(proposal.rule, _("They give different values for the same thing."))
+        first, second = proposal.details.get("differences", ("", ""))
+        if first and second:
+            return _("%(reason)s “%(first)s” against “%(second)s”.") % {
+                "reason": reason,
+                "first": first,
+                "second": second,
+            }
+        return reason
+
+    def outcome(self, proposal: Proposal) -> str:
+        return _("The one that you keep stays. Those that contradict it are superseded and leave recall.")
+
+    def apply(self, write: Write, proposal: Proposal, choice: Choice) -> None:
+        write.revise_all(_keep_one(proposal, choice) if choice.action == KEEP else _keep_all(proposal, choice))
+
+
+def _keep_one(proposal: Proposal, choice: Choice) -> list[Revision]:
+    if choice.keep is None:
+        raise Invalid(_("keep: Say which memory to keep."))
+    winner = next(item for item in proposal.items.all() if item.memory_id == choice.keep)
+    superseded = {"status": Status.SUPERSEDED, "successor_id": choice.keep}
+    # A card can chain memories that do not contradict the winner; those stay.
+    revisions: list[Revision] = [(loser, superseded) for loser in proposal.memories if str(loser.id) in winner.peers]
+    if changes := reworded(winner.memory, choice.text):
+        revisions.append((winner.memory, changes))
+    return revisions
+
+
+def _keep_all(proposal: Proposal, choice: Choice) -> list[Revision]:
+    return [
+        (memory, {"applies_when": choice.contexts[memory.id]})
+        for memory in proposal.memories
+        if choice.contexts.get(memory.id, memory.applies_when) != memory.applies_when
+    ]

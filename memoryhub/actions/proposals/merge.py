@@ -1,0 +1,46 @@
+"""Several memories say the same thing."""
+
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from memoryhub.actions.merging import fold_into
+from memoryhub.actions.proposals.base import APPROVE, REJECT, Handler, not_spared
+from memoryhub.actions.writing import Write
+from memoryhub.detect.pairs import most_informative
+from memoryhub.drafts import Choice
+from memoryhub.errors import Invalid
+from memoryhub.models import Memory, Proposal
+from memoryhub.vocabulary import ProposalKind
+
+
+class Merge(Handler):
+    kind = ProposalKind.MERGE
+    final_actions = (REJECT, APPROVE)
+
+    def actions(self, proposal: Proposal) -> dict[str, str]:
+        return {APPROVE: _("Merge"), REJECT: _("Keep apart")}
+
+    def reason(self, proposal: Proposal) -> str:
+        count = len(proposal.memories)
+        message = ngettext(
+            "%(count)d memory says the same thing in other words.",
+            "%(count)d memories say the same thing in different words.",
+            count,
+        )
+        return message % {"count": count}
+
+    def outcome(self, proposal: Proposal) -> str:
+        return _("One text is kept as it is, with the sources of all. The others leave recall.")
+
+    def apply(self, write: Write, proposal: Proposal, choice: Choice) -> None:
+        memories = not_spared(proposal, choice)
+        if len(memories) < 2 or choice.keep in choice.spare:
+            raise Invalid(_("Choose two or more memories, and which of them to keep."))
+        survivor = next((memory for memory in memories if memory.id == choice.keep), None) or best_survivor(memories)
+        fold_into(write, survivor, [memory for memory in memories if memory != survivor], choice.text)
+
+
+def best_survivor(memories: list[Memory]) -> Memory:
+    """The most informative text and, among equals, the best supported."""
+    ranked = sorted(memories, key=lambda memory: -memory.support_level)
+    return ranked[most_informative([memory.text for memory in ranked])]

@@ -1,0 +1,146 @@
+"""Writes new memories, and folds repeats into what is already there."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from uuid import UUID
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from memoryhub import access
+from memoryhub.access import Actor
+from memoryhub.actions import admission
+from memoryhub.actions.admission import Hold
+from memoryhub.actions.writing import Write, writing
+from memoryhub.drafts import MemoryDraft
+from memoryhub.errors import Invalid, Refusal
+from memoryhub.models import Memory, Signal
+from memoryhub.models.memories import CONTENT_FIELDS
+from memoryhub.vocabulary import LIVE_STATUSES, TRUST_SIGNALS, Event, SignalKind, Source, Status, Tier
+
+# After these, the same words make a new memory.
+FORGOTTEN = (Status.EXPIRED, Status.DELETED)
+# These are returned as they are, and only a reviewer can bring them back.
+SET_ASIDE = (Status.SUPERSEDED, Status.DISABLED, Status.REJECTED, Status.DEMOTED)
+
+
+@dataclass(frozen=True)
+class Remembered:
+    memory: Memory
+    created: bool
+
+
+def remember(draft: MemoryDraft, *, actor: Actor) -> Remembered:
+    (outcome,) = remember_all([draft], actor=actor)
+    if isinstance(outcome, Refusal):
+        raise outcome
+    return outcome
+
+
+def remember_all(drafts: Sequence[MemoryDraft], *, actor: Actor) -> list[Remembered | Refusal]:
+    """Answers in order. A draft that is refused does not stop the others."""
+    access.require_writer(actor)
+    with writing(actor, Event.MEMORY_CREATED) as write:
+        candidates = [_candidate_or_refusal(actor, draft) for draft in drafts]
+        known = _known(actor, [candidate.repeat_key for candidate in candidates if isinstance(candidate, Memory)])
+        outcomes: list[Remembered | Refusal] = []
+        new, repeats = [], []
+        for candidate in candidates:
+            if isinstance(candidate, Refusal):
+                outcomes.append(candidate)
+                continue
+            memory = known.setdefault(candidate.repeat_key, candidate)
+            outcomes.append(Remembered(memory, created=memory is candidate))
+            if memory is candidate:
+                new.append(memory)
+            else:
+                repeats.append((memory, candidate))
+        write.create(new)
+        admission.ask_to_admit(actor.workspace, new)
+        for memory, repeat in repeats:
+            _note_repeat(write, memory, repeat)
+    return outcomes
+
+
+def check_conversation(actor: Actor, conversation_id: UUID | None, user_id: str) -> None:
+    if conversation_id is None:
+        return
+    conversation = access.visible_conversations(actor).filter(pk=conversation_id).first()
+    if conversation is None:
+        raise Invalid(_("conversation_id: No such conversation."))
+    if user_id and conversation.user_id not in ("", user_id):
+        raise Invalid(_("conversation_id: That conversation belongs to another user."))
+
+
+def _candidate_or_refusal(actor: Actor, draft: MemoryDraft) -> Memory | Refusal:
+    try:
+        scope = access.pinned_scope(actor, user_id=draft.user_id, agent_id=draft.agent_id)
+        check_conversation(actor, draft.conversation_id, scope["user_id"])
+    except Refusal as refusal:
+        return refusal
+    given = {name: value for name, value in draft if name in CONTENT_FIELDS}
+    memory = Memory(workspace=actor.workspace, **(given | scope), **actor.stamp())
+    memory.source = admission.credible_source(actor, draft.source)
+    memory.observed_at = draft.observed_at or memory.created_at
+    if memory.tier == Tier.IDENTITY and actor.is_agent:
+        memory.agent_id = memory.agent_id or actor.name
+    if admission.holds_new(actor, memory):
+        memory.status = Status.PENDING
+    memory.repeat_key = memory.key()
+    return memory
+
+
+def _known(actor: Actor, keys: Iterable[str]) -> dict[str, Memory]:
+    """For each key that has one, the memory that a repeat should return."""
+    # Filtering on the workspace in Python keeps the database on the key's index, which is far narrower.
+    twins = [twin for twin in Memory.objects.filter(repeat_key__in=keys) if twin.workspace_id == actor.workspace.pk]
+    loaded = {twin.id: twin for twin in twins}
+    known = {}
+    for twin in sorted(twins, key=lambda twin: (twin.current_status in LIVE_STATUSES, twin.updated_at)):
+        survivor = _survivor(twin, loaded)
+        if survivor.current_status not in (*FORGOTTEN, Status.MERGED):
+            known[twin.repeat_key] = survivor
+    return known
+
+
+def _survivor(memory: Memory, loaded: dict[UUID, Memory]) -> Memory:
+    passed = {memory.id}
+    # Rollbacks can leave two memories each merged into the other.
+    while memory.status == Status.MERGED and (successor_id := memory.successor_id) and successor_id not in passed:
+        passed.add(successor_id)
+        if successor_id not in loaded:
+            loaded[successor_id] = Memory.objects.get(pk=successor_id)
+        memory = loaded[successor_id]
+    return memory
+
+
+def _note_repeat(write: Write, memory: Memory, repeat: Memory) -> None:
+    signal = Signal(
+        memory=memory,
+        kind=SignalKind.CONFIRMED if repeat.source == Source.CONFIRMED else SignalKind.CORROBORATED,
+        claim=memory.claim(),
+        source=repeat.source,
+        source_ref=repeat.reference,
+        at=min(repeat.observed_at, timezone.now()),
+        **write.actor.stamp(),
+    )
+    earlier = memory.signals.standing().filter(kind__in=TRUST_SIGNALS, claim=signal.claim)
+    is_new_voice = signal.voice not in memory.voices | {one.voice for one in earlier}
+    if is_new_voice or (signal.kind == SignalKind.CONFIRMED and memory.backing != Source.CONFIRMED):
+        write.signal([signal])
+    if memory.status in SET_ASIDE:
+        told_again = is_new_voice if repeat.reference else repeat.source in (Source.STATED, Source.CONFIRMED)
+        if told_again:
+            admission.ask_once(write.actor, memory, Hold.RESTATED)
+    elif memory.expires_at and repeat.expires_at and repeat.expires_at > memory.expires_at:
+        _extend(write, memory, repeat)
+
+
+def _extend(write: Write, memory: Memory, repeat: Memory) -> None:
+    changes = {"expires_at": repeat.expires_at}
+    if admission.holds_change(write.actor, memory, changes):
+        admission.ask_once(write.actor, memory, Hold.EDIT, changes)
+        return
+    with writing(write.actor, Event.MEMORY_EDITED) as edit:
+        edit.revise(memory, **changes)
+        admission.ask_to_admit(write.actor.workspace, [memory])

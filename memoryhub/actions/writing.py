@@ -1,0 +1,120 @@
+"""The one write path. Nothing else saves a memory, a version or a signal."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+from uuid import UUID
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from memoryhub.access import Actor
+from memoryhub.actions import audit, scores
+from memoryhub.actions.cards import retire_cards
+from memoryhub.actions.indexing import index_memories
+from memoryhub.actions.locking import locked
+from memoryhub.errors import Outdated
+from memoryhub.models import Changeset, Memory, Signal, Version
+from memoryhub.models.memories import CONTENT_FIELDS
+from memoryhub.queries.proposals import open_cards_on
+from memoryhub.vocabulary import LIVE_STATUSES, ActorKind, Event, Status
+
+REVISED_FIELDS = (*CONTENT_FIELDS, *scores.SCORE_FIELDS, "version", "repeat_key", "updated_at")
+
+Revision = tuple[Memory, Mapping[str, Any]]
+
+
+@contextmanager
+def writing(actor: Actor, event: Event, *, note: str = "") -> Iterator["Write"]:
+    """One transaction, one turn at the workspace's lock and, if anything changed, one audit entry.
+
+    Fetch what you mean to change inside the block: only there is it sure to be current.
+    """
+    with locked(actor.workspace):
+        write = Write(actor, event, note)
+        yield write
+        if write.touched:
+            audit.record(actor, event, workspace=actor.workspace, ids=dict.fromkeys(write.touched))
+
+
+@dataclass
+class Write:
+    actor: Actor
+    event: Event
+    note: str = ""
+    changeset: Changeset | None = None
+    touched: list[UUID] = field(default_factory=list)
+
+    def make_undoable(self) -> Changeset:
+        """Gathers the versions and signals that follow."""
+        self.changeset = self.actor.workspace.changesets.create(event=self.event, **self.actor.stamp())
+        return self.changeset
+
+    def create(self, memories: Sequence[Memory]) -> None:
+        if not memories:
+            return
+        for memory in memories:
+            memory.repeat_key = memory.key()
+            memory.updated_at = memory.created_at
+            scores.tally(memory)
+        self._make_room_for(memories)
+        Memory.objects.bulk_create(memories)
+        self._record(memories)
+
+    def revise(self, memory: Memory, **changes: Any) -> None:
+        self.revise_all([(memory, changes)])
+
+    def revise_all(self, revisions: Sequence[Revision]) -> None:
+        if not revisions:
+            return
+        now = timezone.now()
+        memories = [memory for memory, _changes in revisions]
+        for memory, changes in revisions:
+            for name, value in changes.items():
+                setattr(memory, name, value)
+            memory.version += 1
+            memory.repeat_key, memory.updated_at = memory.key(), now
+        scores.tally_stored(memories)
+        self._make_room_for(memories)
+        if len(memories) > 1:
+            # Uniqueness is checked row by row, and one row may be taking the key that another gives up.
+            Memory.objects.filter(pk__in=[memory.pk for memory in memories]).update(status=Status.DISABLED)
+        Memory.objects.bulk_create(memories, update_conflicts=True, unique_fields=["id"], update_fields=REVISED_FIELDS)
+        retire_cards(self.actor.workspace, open_cards_on(memories))
+        self._record(memories)
+
+    def signal(self, signals: Sequence[Signal]) -> None:
+        """Signals move the scores and make no version."""
+        for signal in signals:
+            signal.changeset = self.changeset
+        Signal.objects.bulk_create(signals)
+        memories = dict.fromkeys(signal.memory for signal in signals)
+        if memories:
+            scores.rescore(memories)
+            self.touched += [memory.id for memory in memories]
+
+    def _record(self, memories: Sequence[Memory]) -> None:
+        about = {"event": self.event, "note": self.note, "changeset": self.changeset, **self.actor.stamp()}
+        Version.objects.bulk_create(
+            Version(memory=memory, number=memory.version, created_at=memory.updated_at, **memory.content(), **about)
+            for memory in memories
+        )
+        index_memories(self.actor.workspace, memories)
+        self.touched += [memory.id for memory in memories]
+
+    def _make_room_for(self, memories: Sequence[Memory]) -> None:
+        """Refuses to make a second live copy of anything. A copy that has lapsed steps aside."""
+        keys = [memory.repeat_key for memory in memories if memory.status in LIVE_STATUSES]
+        if len(set(keys)) < len(keys):
+            raise Outdated(_("This would leave two memories that say the same thing."))
+        holders = Memory.objects.filter(workspace=self.actor.workspace, repeat_key__in=keys, status__in=LIVE_STATUSES)
+        ours = {memory.pk for memory in memories}
+        twins = [twin for twin in holders if twin.pk not in ours]
+        for twin in twins:
+            if twin.current_status != Status.EXPIRED:
+                raise Outdated(_("Memory %(id)s already says this. Merge the two, or delete one.") % {"id": twin.id})
+        if twins:
+            clock = Actor(kind=ActorKind.SYSTEM, name="expiry", workspace=self.actor.workspace)
+            with writing(clock, Event.MEMORY_EXPIRED) as write:
+                write.revise_all([(twin, {"status": Status.EXPIRED}) for twin in twins])

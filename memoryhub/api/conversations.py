@@ -1,0 +1,43 @@
+from http import HTTPStatus
+from uuid import UUID
+
+from ninja import Query, Router, Status
+
+from memoryhub import access
+from memoryhub.actions.conversations import archive_conversation, delete_conversation
+from memoryhub.api.auth import Request
+from memoryhub.api.schemas import ConversationOut, ConversationQuery, PageOut, Paging, TurnOut
+from memoryhub.drafts import ConversationDraft
+from memoryhub.models import Conversation, Turn
+from memoryhub.queries.conversations import list_conversations, turns_of
+from memoryhub.queries.paging import Page
+
+router = Router(tags=["conversations"])
+
+
+@router.post("", response={201: ConversationOut})
+def create_conversation(request: Request, body: ConversationDraft) -> Status[Conversation]:
+    return Status(HTTPStatus.CREATED, archive_conversation(body, actor=request.auth))
+
+
+@router.get("", response=PageOut[ConversationOut])
+def read_conversations(request: Request, query: Query[ConversationQuery]) -> Page[Conversation]:
+    """Newest first."""
+    return list_conversations(request.auth, user_id=query.user_id, cursor=query.cursor, limit=query.limit)
+
+
+@router.get("/{uuid:conversation_id}", response=ConversationOut)
+def read_conversation(request: Request, conversation_id: UUID) -> Conversation:
+    return access.get_conversation(request.auth, conversation_id)
+
+
+@router.get("/{uuid:conversation_id}/turns", response=PageOut[TurnOut])
+def read_turns(request: Request, conversation_id: UUID, paging: Query[Paging]) -> Page[Turn]:
+    return turns_of(request.auth, conversation_id, cursor=paging.cursor, limit=paging.limit)
+
+
+@router.delete("/{uuid:conversation_id}", response={204: None})
+def remove_conversation(request: Request, conversation_id: UUID) -> Status[None]:
+    """The memories that cite it stay, with `source_deleted` set."""
+    delete_conversation(conversation_id, actor=request.auth)
+    return Status(HTTPStatus.NO_CONTENT, None)

@@ -1,0 +1,109 @@
+from http import HTTPStatus
+from typing import Any
+from uuid import UUID
+
+from ninja import Query, Router, Status
+from pydantic import BaseModel, ConfigDict, Field, SkipValidation
+
+from memoryhub import access, limits
+from memoryhub.actions.editing import delete_memory, edit_memory, roll_back_memory
+from memoryhub.actions.erasing import erase_memory
+from memoryhub.actions.remembering import Remembered, remember, remember_all
+from memoryhub.actions.signalling import give_signal
+from memoryhub.api.auth import Request
+from memoryhub.api.problems import Problem
+from memoryhub.api.schemas import MemoryOut, PageOut, Paging, RefusedOut, VersionOut
+from memoryhub.drafts import MemoryChanges, MemoryDraft, MemoryFilter, SignalDraft, parse
+from memoryhub.errors import Refusal, TooLarge
+from memoryhub.models import Memory, Version
+from memoryhub.queries.memories import list_memories, load_disputes, versions_of
+from memoryhub.queries.paging import Page
+
+router = Router(tags=["memories"])
+
+
+class Batch(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    # Each item is checked by itself, so that one bad item does not fail the rest.
+    items: list[SkipValidation[MemoryDraft]] = Field(json_schema_extra={"maxItems": limits.BATCH_ITEMS})
+
+
+class Rollback(BaseModel):
+    to: int = Field(ge=1, le=2**31 - 1, description="The version to return to.")
+    version: int = Field(description="The version that was read.")
+
+
+@router.post("", response={200: MemoryOut, 201: MemoryOut})
+def create_memory(request: Request, body: MemoryDraft) -> Status[Memory]:
+    """Answers 201 for a new memory (`pending` if it is held), and 200 with the existing one for a repeat."""
+    outcome = remember(body, actor=request.auth)
+    return Status(HTTPStatus.CREATED if outcome.created else HTTPStatus.OK, outcome.memory)
+
+
+@router.post("/batch", response=PageOut[MemoryOut | RefusedOut])
+def create_memories(request: Request, body: Batch) -> dict[str, Any]:
+    """Answers in order, with a memory or an error for each item."""
+    if len(body.items) > limits.BATCH_ITEMS:
+        raise TooLarge(f"A batch takes at most {limits.BATCH_ITEMS} items.")
+    drafts = [_draft_or_refusal(item) for item in body.items]
+    stored = iter(remember_all([one for one in drafts if isinstance(one, MemoryDraft)], actor=request.auth))
+    outcomes = [one if isinstance(one, Refusal) else next(stored) for one in drafts]
+    load_disputes(one.memory for one in outcomes if isinstance(one, Remembered))
+    return {
+        "items": [
+            one.memory if isinstance(one, Remembered) else {"error": Problem.of(one.status, one)} for one in outcomes
+        ]
+    }
+
+
+def _draft_or_refusal(item: object) -> MemoryDraft | Refusal:
+    try:
+        return parse(MemoryDraft, item)
+    except Refusal as refusal:
+        return refusal
+
+
+@router.get("", response=PageOut[MemoryOut])
+def read_memories(request: Request, wanted: Query[MemoryFilter], paging: Query[Paging]) -> Page[Memory]:
+    """Newest first. Labels match exactly."""
+    return list_memories(request.auth, wanted, cursor=paging.cursor, limit=paging.limit)
+
+
+@router.get("/{uuid:memory_id}", response=MemoryOut)
+def read_memory(request: Request, memory_id: UUID) -> Memory:
+    return access.get_memory(request.auth, memory_id)
+
+
+@router.patch("/{uuid:memory_id}", response={200: MemoryOut, 202: MemoryOut})
+def change_memory(request: Request, memory_id: UUID, body: MemoryChanges) -> Status[Memory]:
+    """Answers 202 and the unchanged memory if the change is held for review."""
+    changed = edit_memory(memory_id, body, actor=request.auth)
+    return Status(HTTPStatus.ACCEPTED if changed.held_as else HTTPStatus.OK, changed.memory)
+
+
+@router.delete("/{uuid:memory_id}", response={202: MemoryOut, 204: None})
+def remove_memory(request: Request, memory_id: UUID, erase: bool = False) -> Status[Memory | None]:
+    """Answers 202 if the deletion is held for review. `erase`, for admins, removes the content for good."""
+    if erase:
+        erase_memory(memory_id, actor=request.auth)
+    elif (changed := delete_memory(memory_id, actor=request.auth)).held_as:
+        return Status(HTTPStatus.ACCEPTED, changed.memory)
+    return Status(HTTPStatus.NO_CONTENT, None)
+
+
+@router.get("/{uuid:memory_id}/versions", response=PageOut[VersionOut])
+def read_versions(request: Request, memory_id: UUID, paging: Query[Paging]) -> Page[Version]:
+    """Oldest first."""
+    return versions_of(request.auth, memory_id, cursor=paging.cursor, limit=paging.limit)
+
+
+@router.post("/{uuid:memory_id}/rollback", response=MemoryOut)
+def roll_back(request: Request, memory_id: UUID, body: Rollback) -> Memory:
+    """Makes a new version that equals an old one. For reviewers and admins."""
+    return roll_back_memory(memory_id, to=body.to, version=body.version, actor=request.auth).memory
+
+
+@router.post("/{uuid:memory_id}/signals", response=MemoryOut)
+def create_signal(request: Request, memory_id: UUID, body: SignalDraft) -> Memory:
+    return give_signal(memory_id, body, actor=request.auth)

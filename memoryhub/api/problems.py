@@ -1,0 +1,68 @@
+"""Errors as RFC 9457 problem documents."""
+
+import logging
+from http import HTTPStatus
+
+from django.core.exceptions import RequestDataTooBig
+from django.db import OperationalError
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from ninja.errors import AuthenticationError, HttpError, ValidationError
+from pydantic import BaseModel
+
+from memoryhub import limits
+from memoryhub.drafts import describe_errors
+from memoryhub.errors import Invalid, Refusal, TooLarge, Unauthenticated, Unavailable
+
+logger = logging.getLogger(__name__)
+
+MEDIA_TYPE = "application/problem+json"
+
+
+class Problem(BaseModel):
+    type: str = "about:blank"
+    title: str
+    status: int
+    detail: str
+
+    @classmethod
+    def of(cls, status: HTTPStatus, detail: object) -> "Problem":
+        return cls(title=status.phrase, status=status, detail=str(detail))
+
+    def response(self) -> HttpResponse:
+        headers = {"WWW-Authenticate": "Bearer"} if self.status == HTTPStatus.UNAUTHORIZED else {}
+        return JsonResponse(self.model_dump(), status=self.status, content_type=MEDIA_TYPE, headers=headers)
+
+
+def answer_error(request: HttpRequest, error: Exception | type[Exception]) -> HttpResponse:
+    if refusal := _as_refusal(error):
+        return Problem.of(refusal.status, refusal).response()
+    logger.exception("Unexpected error in %s %s", request.method, request.path)
+    return Problem.of(HTTPStatus.INTERNAL_SERVER_ERROR, "Something went wrong. The server's log has more.").response()
+
+
+def _as_refusal(error: object) -> Refusal | None:
+    match error:
+        case Refusal():
+            return error
+        case AuthenticationError():
+            return Unauthenticated("Send a token in the header “Authorization: Bearer TOKEN”.")
+        case ValidationError():
+            # ninja puts the part of the request, and then the argument's name, before the field.
+            errors = [
+                {**one, "loc": one["loc"][2:] if one["loc"][0] == "body" else one["loc"][-1:]} for one in error.errors
+            ]
+            return Invalid(describe_errors(errors))
+        case HttpError(__cause__=cause):
+            return _as_refusal(cause) or Invalid(f"The body is not valid JSON: {_fault_in_json(cause)}.")
+        case RequestDataTooBig():
+            return TooLarge(f"The body is larger than {limits.BODY_BYTES} bytes.")
+        case OperationalError():
+            logger.error("The database is unavailable: %s", error)
+            return Unavailable("The database is busy or cannot be reached. Try again shortly.")
+    return None
+
+
+def _fault_in_json(error: BaseException | None) -> str:
+    if isinstance(error, RecursionError):
+        return "it is nested too deeply"
+    return "it is not UTF-8" if isinstance(error, UnicodeError) else str(error)

@@ -1,0 +1,147 @@
+"""What the API answers. What it takes is in `memoryhub.drafts`."""
+
+from datetime import datetime
+from typing import Annotated, Any, Generic, Self, TypeVar
+from uuid import UUID
+
+from pydantic import AfterValidator, AliasChoices, BaseModel, ConfigDict, Field
+
+from memoryhub import limits
+from memoryhub.actions.proposals import handler_for
+from memoryhub.api.problems import Problem
+from memoryhub.drafts.values import Label
+from memoryhub.models import Proposal
+from memoryhub.vocabulary import ActorKind, Event, Kind, ProposalKind, ProposalStatus, Source, Stance, Status, Tier
+
+Item = TypeVar("Item")
+
+NullIfUnset = Annotated[str | None, AfterValidator(lambda value: value or None)]
+Score = Annotated[float, AfterValidator(lambda value: round(value, 4))]
+
+
+class Paging(BaseModel):
+    cursor: UUID | None = Field(default=None, description="The `next` of the page before.")
+    limit: int = Field(default=50, ge=1, le=limits.PAGE_ITEMS)
+
+
+class ProposalQuery(Paging):
+    status: ProposalStatus = ProposalStatus.OPEN
+    kind: ProposalKind | None = None
+
+
+class ConversationQuery(Paging):
+    user_id: Label | None = None
+
+
+class Out(BaseModel):
+    model_config = ConfigDict(from_attributes=True)
+
+
+class PageOut(Out, Generic[Item]):
+    items: list[Item]
+    next: UUID | None = None
+
+
+class ScopeOut(Out):
+    user_id: NullIfUnset
+    agent_id: NullIfUnset
+    run_id: NullIfUnset
+
+
+class ContentOut(ScopeOut):
+    text: str
+    kind: Kind
+    tier: Tier
+    status: Status = Field(validation_alias=AliasChoices("current_status", "status"))
+    source: Source
+    source_ref: NullIfUnset
+    conversation_id: UUID | None
+    basis: NullIfUnset
+    applies_when: NullIfUnset
+    observed_at: datetime
+    expires_at: datetime | None
+    tags: list[str]
+    metadata: dict[str, Any]
+    successor_id: UUID | None = Field(description="What it was merged into or superseded by.")
+    author: str = Field(validation_alias=AliasChoices("actor_name", "author"))
+    created_at: datetime
+
+
+class MemoryOut(ContentOut):
+    id: UUID
+    version: int
+    trust: Score
+    importance: Score
+    stance: Stance
+    protected: bool
+    conflicts_with: list[UUID]
+    source_deleted: bool
+    updated_at: datetime
+
+
+class VersionOut(ContentOut):
+    version: int = Field(validation_alias=AliasChoices("number", "version"))
+    author_kind: ActorKind = Field(validation_alias=AliasChoices("actor_kind", "author_kind"))
+    event: Event
+    note: NullIfUnset
+
+
+class RefusedOut(Out):
+    error: Problem
+
+
+class TurnOut(Out):
+    id: UUID
+    conversation_id: UUID
+    text: str
+    speaker: str
+    at: datetime
+    ref: NullIfUnset
+
+
+class ConversationOut(ScopeOut):
+    id: UUID
+    ref: NullIfUnset
+    title: NullIfUnset
+    started_at: datetime
+    created_at: datetime
+
+
+class RecalledMemoryOut(MemoryOut):
+    score: Score
+
+
+class RecalledTurnOut(TurnOut):
+    score: Score
+
+
+class ProposalOut(Out):
+    id: UUID
+    kind: ProposalKind
+    status: ProposalStatus
+    memory_ids: list[UUID]
+    versions: list[int] = Field(description="The version of each memory that the proposal was made for.")
+    user_id: NullIfUnset
+    rule: str
+    reason: str
+    outcome: str
+    details: dict[str, Any]
+    confidence: Score
+    actions: list[str]
+    created_at: datetime
+    closed_at: datetime | None
+
+    @classmethod
+    def of(cls, proposal: Proposal) -> Self:
+        handler = handler_for(proposal)
+        items = proposal.items.all()
+        return cls.model_validate(
+            {
+                **vars(proposal),
+                "memory_ids": [item.memory_id for item in items],
+                "versions": [item.version.number for item in items],
+                "reason": handler.reason(proposal),
+                "outcome": handler.outcome(proposal),
+                "actions": list(handler.actions(proposal)),
+            }
+        )

@@ -1,0 +1,58 @@
+from http import HTTPStatus
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.urls import path, re_path
+from django.views.decorators.csrf import csrf_exempt
+from ninja import NinjaAPI
+from ninja.errors import AuthenticationError, HttpError, ValidationError
+from ninja.openapi.schema import OpenAPISchema
+from ninja.renderers import JSONRenderer
+from pydantic_core import to_json
+
+from memoryhub import __version__
+from memoryhub.api import conversations, memories, proposals, recall
+from memoryhub.api.auth import BearerToken
+from memoryhub.api.problems import MEDIA_TYPE, Problem, answer_error
+
+
+class Renderer(JSONRenderer):
+    def render(self, request: HttpRequest, data: Any, *, response_status: int) -> bytes:
+        # Django's encoder drops microseconds, and a time that is sent back would then read as an edit.
+        return to_json(data)
+
+
+class Api(NinjaAPI):
+    def get_openapi_operation_id(self, operation: Any) -> str:
+        return str(operation.view_func.__name__)
+
+    def get_openapi_schema(self, **kwargs: Any) -> OpenAPISchema:
+        """Adds the problem document, with which any route may answer."""
+        schema = super().get_openapi_schema(**kwargs)
+        schema["components"]["schemas"]["Problem"] = Problem.model_json_schema()
+        problem = {
+            "description": "Refused",
+            "content": {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}},
+        }
+        for operations in schema["paths"].values():
+            for operation in operations.values():
+                operation["responses"]["default"] = problem
+        return schema
+
+
+api = Api(title="memoryhub", version=__version__, urls_namespace="api", auth=BearerToken(), renderer=Renderer())
+for error_class in (Exception, AuthenticationError, HttpError, ValidationError):
+    api.add_exception_handler(error_class, answer_error)
+
+api.add_router("memories", memories.router)
+api.add_router("conversations", conversations.router)
+api.add_router("proposals", proposals.router)
+api.add_router("", recall.router)
+
+
+@csrf_exempt
+def no_such_route(request: HttpRequest) -> HttpResponse:
+    return Problem.of(HTTPStatus.NOT_FOUND, "No such route or id. The routes are listed at /api/v1/docs.").response()
+
+
+urlpatterns = [path("", api.urls), re_path("", no_such_route)]

@@ -1,0 +1,71 @@
+import json
+import sys
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError, call_command
+from django.core.serializers.json import DjangoJSONEncoder
+from django.db import DatabaseError, connection
+from django.db.migrations.executor import MigrationExecutor
+from filelock import FileLock
+
+from memoryhub.errors import Refusal, Unavailable
+
+MIGRATION_LOCK = 0x6D68_0001
+
+
+class HubCommand(BaseCommand):
+    """Works on an empty data folder, and fails with one line that names the cause."""
+
+    requires_system_checks = []
+    suppressed_base_arguments = {
+        "--version", "--verbosity", "--settings", "--pythonpath", "--traceback", "--no-color", "--force-color"
+    }  # fmt: skip
+
+    def run_from_argv(self, argv: list[str]) -> None:
+        try:
+            super().run_from_argv(argv)
+        except KeyboardInterrupt:
+            sys.exit(130)
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        try:
+            migrate()
+            return super().execute(*args, **options)
+        except Refusal as refusal:
+            raise CommandError(refusal) from refusal
+        except DatabaseError as error:
+            raise CommandError(f"Cannot use {_database_name()}: {_first_line(error)}") from error
+        except OSError as error:
+            raise CommandError(f"{error.filename or 'Failed'}: {error.strerror or _first_line(error)}") from error
+
+    def print_json(self, document: object) -> None:
+        self.stdout.write(json.dumps(document, cls=DjangoJSONEncoder))
+
+
+def migrate() -> None:
+    """Brings the database up to date. Processes that start together take turns."""
+    with FileLock(settings.DATA_DIR / "migrate.lock"):
+        executor = MigrationExecutor(connection)
+        known = executor.loader.graph.nodes
+        if any(app == "memoryhub" and (app, name) not in known for app, name in executor.loader.applied_migrations):
+            raise Unavailable("The database was written by a newer memoryhub. Upgrade this installation.")
+        if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            return
+        if connection.vendor == "postgresql":
+            # For processes on other machines. Closing the connection releases it.
+            connection.cursor().execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
+        try:
+            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+        finally:
+            connection.close()
+
+
+def _database_name() -> str:
+    if connection.vendor == "sqlite":
+        return f"the database {connection.settings_dict['NAME']}"
+    return "the database in MEMORYHUB_DATABASE_URL"
+
+
+def _first_line(error: Exception) -> str:
+    return next(iter(str(error).splitlines()), type(error).__name__)

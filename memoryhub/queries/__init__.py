@@ -1,0 +1,1 @@
+"""Every read that a door needs. Nothing here writes."""

@@ -1,0 +1,69 @@
+from collections import defaultdict
+from collections.abc import Iterable
+from uuid import UUID
+
+from django.db.models import Exists, OuterRef, Q
+
+from memoryhub import access
+from memoryhub.access import Actor
+from memoryhub.drafts import MemoryFilter
+from memoryhub.language import query_terms
+from memoryhub.models import Memory, ProposalItem, SearchEntry, Version
+from memoryhub.models.memories import MemoryQuerySet
+from memoryhub.queries.paging import Page, first_page, page_of
+from memoryhub.vocabulary import ProposalKind, ProposalStatus, Status
+
+# More words would hardly narrow the list further, and each is a condition in the SQL.
+MOST_SEARCH_TERMS = 40
+
+
+def matching_memories(actor: Actor, wanted: MemoryFilter) -> MemoryQuerySet:
+    exact = wanted.model_dump(exclude={"status", "q"}, exclude_none=True)
+    memories = access.visible_memories(actor).with_status(wanted.status).filter(**exact)
+    return memories.filter(has_words(wanted.q)) if wanted.q.strip() else memories
+
+
+def has_words(query: str) -> Exists:
+    """A filter for memories or turns. It is for people browsing, so it does not count as a recall."""
+    words = [Q(terms__contains=f" {term} ") for term in query_terms(query)[:MOST_SEARCH_TERMS]]
+    entries = SearchEntry.objects.filter(*words, item_id=OuterRef("pk"))
+    return Exists(entries if words else entries.none())
+
+
+def list_memories(actor: Actor, wanted: MemoryFilter, *, cursor: UUID | None, limit: int) -> Page[Memory]:
+    memories = matching_memories(actor, wanted).select_related("conversation")
+    page = page_of(memories, cursor=cursor, limit=limit, newest_first=True)
+    load_disputes(page.items)
+    return page
+
+
+def load_disputes(memories: Iterable[Memory]) -> None:
+    """Fills in `conflicts_with`, on which trust and stance depend, with one query for them all."""
+    memories = list(memories)
+    items = ProposalItem.objects.filter(
+        memory__in=memories, proposal__kind=ProposalKind.CONFLICT, proposal__status=ProposalStatus.OPEN
+    )
+    rivals: defaultdict[UUID, set[UUID]] = defaultdict(set)
+    for memory_id, peers in items.values_list("memory_id", "peers"):
+        rivals[memory_id].update(map(UUID, peers))
+    for memory in memories:
+        memory.conflicts_with = sorted(rivals[memory.id])
+
+
+def versions_of(actor: Actor, memory_id: UUID, *, cursor: UUID | None, limit: int) -> Page[Version]:
+    """By number rather than by id, which machines with different clocks could put out of order."""
+    versions = access.get_memory(actor, memory_id).versions.order_by("number")
+    if cursor:
+        versions = versions.filter(number__gt=versions.filter(pk=cursor).values("number"))
+    return first_page(versions, limit)
+
+
+def merge_family(memory: Memory) -> list[Memory]:
+    """The memory, and every other that is joined to it by merges that still stand."""
+    family, frontier = {memory}, [memory]
+    while frontier:
+        survivors = [one.successor_id for one in frontier if one.status == Status.MERGED]
+        joined = Q(pk__in=survivors) | Q(status=Status.MERGED, successor_id__in=[one.id for one in frontier])
+        frontier = [one for one in Memory.objects.filter(joined) if one not in family]
+        family.update(frontier)
+    return sorted(family, key=lambda one: one.id)

@@ -1,0 +1,35 @@
+from collections.abc import Iterable
+from uuid import UUID
+
+from memoryhub import access
+from memoryhub.access import Actor
+from memoryhub.models import Decision, Memory, Proposal, ProposalItem
+from memoryhub.models.proposals import ProposalQuerySet
+from memoryhub.queries.paging import Page, page_of
+from memoryhub.vocabulary import ProposalKind, ProposalStatus
+
+
+def list_proposals(
+    actor: Actor, *, status: ProposalStatus, kind: ProposalKind | None, cursor: UUID | None, limit: int
+) -> Page[Proposal]:
+    """Open ones oldest first, since they have waited longest; the rest newest first."""
+    proposals = access.visible_proposals(actor).filter(status=status).with_items()
+    if kind:
+        proposals = proposals.filter(kind=kind)
+    return page_of(proposals, cursor=cursor, limit=limit, newest_first=status != ProposalStatus.OPEN)
+
+
+def open_cards_on(memories: Iterable[Memory]) -> ProposalQuerySet:
+    items = ProposalItem.objects.filter(memory__in=list(memories))
+    return Proposal.objects.open().filter(pk__in=items.values("proposal_id"))
+
+
+def standing_decision(proposal: Proposal) -> Decision | None:
+    return proposal.decisions.select_related("changeset").filter(changeset__undone_at=None).first()
+
+
+def replacement_for(actor: Actor, proposal: Proposal) -> Proposal | None:
+    """The open card, if there is one yet, that took over from a stale one."""
+    successors = open_cards_on(proposal.memories).filter(user_id=proposal.user_id)
+    candidates = list(access.visible_proposals(actor).filter(pk__in=successors).with_items())
+    return next((one for one in candidates if one.kind == proposal.kind), candidates[0] if candidates else None)
