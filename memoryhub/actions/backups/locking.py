@@ -1,0 +1,41 @@
+"""Backups, verifications and restores take turns. Whoever gets a turn knows that anything unfinished is dead."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from django.conf import settings
+from django.utils.translation import gettext as _
+from filelock import Timeout
+
+from memoryhub.actions.backups.databases import remove_scratch_files
+from memoryhub.actions.backups.failures import explained
+from memoryhub.errors import Unavailable
+from memoryhub.models import Backup
+from memoryhub.queries.backups import backup_lock, interruption
+
+PARTIAL_SUFFIX = ".partial"
+WAIT_SECONDS = 15 * 60
+
+
+@contextmanager
+def sole_turn() -> Iterator[None]:
+    with explained(_("Cannot start")):
+        try:
+            held = backup_lock().acquire(timeout=WAIT_SECONDS)
+        except Timeout as timeout:
+            raise Unavailable(_("Another backup or restore is still running; try again later.")) from timeout
+    with held:
+        _sweep_leftovers()
+        yield
+
+
+def _sweep_leftovers() -> None:
+    remove_scratch_files()
+    # A backup folder that has become read-only must not stand in the way of verifying what is in it.
+    with suppress(OSError):
+        for partial in Path(settings.BACKUP_DIR).glob(f"memoryhub-*{PARTIAL_SUFFIX}"):
+            partial.unlink()
+    # Looked for first, since even an update of no rows waits for SQLite's write lock.
+    if dead := Backup.objects.filter(state=Backup.State.RUNNING):
+        dead.update(state=Backup.State.FAILED, error=interruption())

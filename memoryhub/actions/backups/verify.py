@@ -1,0 +1,96 @@
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from django.db import DataError, IntegrityError, ProgrammingError, transaction
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.utils.translation import gettext as _
+
+from memoryhub.actions.backups.databases import as_default, migrate, scratch_database
+from memoryhub.actions.backups.failures import cause_of, explained
+from memoryhub.actions.backups.locking import sole_turn
+from memoryhub.actions.backups.rows import load_tables, tally_table
+from memoryhub.actions.backups.tables import Schema, UnknownMigration, latest_migrations, schema_at
+from memoryhub.archive import ArchiveReader, BadBackup, Manifest, NewerBackup, Section, Tally, open_archive
+
+
+@dataclass(frozen=True)
+class Verification:
+    manifest: Manifest
+    # The rows that were counted in the scratch database, by table.
+    counts: dict[str, int]
+
+
+class Mismatch(BadBackup):
+    """The file reloads, but not as what the snapshot held."""
+
+    def __init__(self, message: str, counts: dict[str, int]) -> None:
+        super().__init__(message)
+        self.counts = counts
+
+
+def verify_backup(path: Path) -> Verification:
+    """Proves that the file restores, or raises a refusal that says why it does not."""
+    with sole_turn(), reloaded(path) as (verification, _scratch):
+        return verification
+
+
+@contextmanager
+def reloaded(path: Path) -> Iterator[tuple[Verification, BaseDatabaseWrapper]]:
+    """A scratch database that holds the file's rows, checked and then migrated to today's schema. Needs a turn."""
+    with ExitStack() as stack:
+        with explained(_("Cannot reload the backup into a scratch database")), open_archive(path) as archive:
+            schema = _schema_for(archive.manifest)
+            scratch = stack.enter_context(scratch_database())
+            migrate(scratch, schema.migrations)
+            with as_default(scratch), transaction.atomic():
+                _load(scratch, schema, archive)
+                counts = _compare(scratch, schema, archive.manifest)
+            migrate(scratch, latest_migrations())
+        yield Verification(archive.manifest, counts), scratch
+
+
+def _schema_for(manifest: Manifest) -> Schema:
+    try:
+        schema = schema_at(manifest.migrations)
+    except UnknownMigration as unknown:
+        message = _("The backup needs the migration %(name)s, from the newer %(program)s; upgrade memoryhub.")
+        raise NewerBackup(message % {"name": unknown, "program": manifest.written_by}) from unknown
+    expected = {(table.name, table.columns) for table in schema.tables}
+    found = {(section.table, section.columns) for section in manifest.sections}
+    if not found:
+        raise BadBackup(_("The backup holds no tables."))
+    if odd := sorted({name for name, _columns in expected ^ found}):
+        message = _("The backup does not fit its own schema; missing or different: %(tables)s.")
+        raise BadBackup(message % {"tables": ", ".join(odd)})
+    return schema
+
+
+def _load(scratch: BaseDatabaseWrapper, schema: Schema, archive: ArchiveReader) -> None:
+    try:
+        load_tables(scratch, schema.tables, lambda table: archive.lines(table.name))
+    except (IntegrityError, DataError) as error:
+        message = _("The backup's rows break a reference or a constraint: %(cause)s.")
+        raise BadBackup(message % {"cause": cause_of(error)}) from error
+    except (ValueError, TypeError, LookupError, AttributeError, ProgrammingError) as error:
+        raise BadBackup(_("The backup is damaged: a row does not fit its table.")) from error
+
+
+def _compare(scratch: BaseDatabaseWrapper, schema: Schema, manifest: Manifest) -> dict[str, int]:
+    tallies = {table.name: tally_table(scratch, table) for table in schema.tables}
+    counts = {section.label: tallies[section.table].rows for section in manifest.sections}
+    differences = [_difference(section, tallies[section.table]) for section in manifest.sections]
+    if any(differences):
+        message = _("The reloaded backup differs from its snapshot: %(differences)s.")
+        raise Mismatch(message % {"differences": "; ".join(filter(None, differences))}, counts)
+    return counts
+
+
+def _difference(expected: Section, found: Tally) -> str | None:
+    facts = {"table": expected.label, "expected": expected.rows, "found": found.rows}
+    if found.rows != expected.rows:
+        return _("the count of %(table)s is %(found)d, not %(expected)d") % facts
+    if found.digest != expected.digest:
+        return _("the count of %(table)s matches, but their digest does not") % facts
+    return None

@@ -1,0 +1,69 @@
+import io
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO, cast
+
+import zstandard
+from pydantic import ValidationError
+
+from memoryhub.archive import envelope
+from memoryhub.archive.envelope import BadBackup
+from memoryhub.archive.manifest import Manifest
+from memoryhub.errors import NotFound, Unavailable
+
+
+class ArchiveReader:
+    """Checks the whole file against its checksum before it hands out anything."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+        text = b"".join(self._read_frame(*envelope.unseal(file)))
+        try:
+            self.manifest = Manifest.model_validate_json(text)
+        except ValidationError as error:
+            raise BadBackup("The backup is damaged: its manifest cannot be read.") from error
+
+    def lines(self, table: str) -> Generator[bytes, None, None]:
+        """The rows of one of the manifest's tables."""
+        section = {section.table: section for section in self.manifest.sections}[table]
+        return self._read_frame(section.offset, section.length)
+
+    def _read_frame(self, offset: int, length: int) -> Generator[bytes, None, None]:
+        frame = cast(BinaryIO, _Slice(self._file, offset, length))
+        try:
+            yield from io.BufferedReader(cast(io.RawIOBase, zstandard.ZstdDecompressor().stream_reader(frame)))
+        except zstandard.ZstdError as error:
+            raise BadBackup("The backup is damaged: it cannot be decompressed.") from error
+
+
+class _Slice:
+    """Part of a file, so that the decompressor stops at the end of one frame."""
+
+    def __init__(self, file: BinaryIO, offset: int, length: int) -> None:
+        self._file, self._offset, self._end = file, offset, offset + length
+
+    def read(self, size: int) -> bytes:
+        self._file.seek(self._offset)
+        data = self._file.read(min(size, self._end - self._offset))
+        self._offset += len(data)
+        return data
+
+
+@contextmanager
+def open_archive(path: Path) -> Iterator[ArchiveReader]:
+    with _open(path) as file:
+        yield ArchiveReader(file)
+
+
+def _open(path: Path) -> BinaryIO:
+    try:
+        if path.is_dir():
+            raise BadBackup(f"{path} is a folder; name one backup file.")
+        if path.exists() and not path.is_file():
+            raise BadBackup(f"{path} is not a regular file.")
+        return path.open("rb")
+    except FileNotFoundError as error:
+        raise NotFound(f"There is no file at {path}.") from error
+    except OSError as error:
+        raise Unavailable(f"Cannot read {path}: {error.strerror}.") from error
