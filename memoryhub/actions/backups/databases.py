@@ -1,9 +1,10 @@
 """The two connections that a backup opens beside the live one: a snapshot to read, and a scratch database to prove."""
 
 import shutil
-from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from django.conf import settings
 from django.db import DEFAULT_DB_ALIAS, connections
@@ -12,9 +13,10 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils.translation import gettext as _
 
-from memoryhub.actions.backups.tables import MigrationKey, Schema, UnknownMigration, schema_at
+from memoryhub.actions.backups.tables import Schema, UnknownMigration, schema_at
 from memoryhub.errors import Unavailable
 
+_SCRATCH_PREFIX = "memoryhub-scratch-"
 _BEGIN_SNAPSHOT = {
     # Django's own transactions are IMMEDIATE, which would keep writers out.
     "sqlite": "BEGIN DEFERRED",
@@ -37,28 +39,27 @@ def snapshot_database() -> Iterator[BaseDatabaseWrapper]:
 
 @contextmanager
 def scratch_database() -> Iterator[BaseDatabaseWrapper]:
-    """An empty database of the live one's engine. Needs the backup lock."""
+    """An empty database of the live one's engine. Needs a turn."""
     scratch = live_database().copy()
     options = scratch.settings_dict["OPTIONS"]
-    try:
+    with ExitStack() as stack:
         if scratch.vendor == "postgresql":
             # The session's temporary schema needs no CREATEDB, and the server drops it even if we are killed.
             options["options"] = f"{options.get('options', '')} -c search_path=pg_temp"
         else:
-            _scratch_folder().mkdir(mode=0o700, exist_ok=True)
-            scratch.settings_dict["NAME"] = _scratch_folder() / "scratch.sqlite3"
+            folder = stack.enter_context(TemporaryDirectory(prefix=_SCRATCH_PREFIX, dir=settings.DATA_DIR))
+            scratch.settings_dict["NAME"] = Path(folder, "scratch.sqlite3")
             options["init_command"] = "PRAGMA synchronous=OFF; PRAGMA cache_size=-32000"
+        stack.callback(scratch.close)
         # A connection pooler may drop the search path, and the live tables would then be overwritten.
         if scratch.introspection.table_names():
             raise Unavailable(_("Cannot get an empty scratch database; connect to PostgreSQL without a pooler."))
         yield scratch
-    finally:
-        scratch.close()
-        remove_scratch_files()
 
 
 def remove_scratch_files() -> None:
-    shutil.rmtree(_scratch_folder(), ignore_errors=True)
+    for folder in settings.DATA_DIR.glob(f"{_SCRATCH_PREFIX}*"):
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 @contextmanager
@@ -72,20 +73,25 @@ def as_default(connection: BaseDatabaseWrapper) -> Iterator[None]:
         connections[DEFAULT_DB_ALIAS] = previous
 
 
-def migrate(connection: BaseDatabaseWrapper, targets: Iterable[MigrationKey]) -> None:
+def create_tables(connection: BaseDatabaseWrapper, schema: Schema) -> None:
+    """Much quicker than `migrate`, but leaves nothing that could be migrated further."""
+    with as_default(connection), connection.schema_editor() as editor:
+        for table in schema.tables:
+            # A many-to-many table comes with its model.
+            if not table.model._meta.auto_created:
+                editor.create_model(table.model)
+
+
+def migrate(connection: BaseDatabaseWrapper, schema: Schema) -> None:
     with as_default(connection):
-        MigrationExecutor(connection).migrate(list(targets))
+        MigrationExecutor(connection).migrate(list(schema.migrations))
 
 
 def schema_of(connection: BaseDatabaseWrapper) -> Schema:
     with as_default(connection):
         applied = MigrationRecorder(connection).applied_migrations()
     try:
-        return schema_at(applied)
+        return schema_at(tuple(applied))
     except UnknownMigration as unknown:
         message = _("The database has the migration %(name)s, which this memoryhub does not know; upgrade memoryhub.")
         raise Unavailable(message % {"name": unknown}) from unknown
-
-
-def _scratch_folder() -> Path:
-    return Path(settings.DATA_DIR, "scratch")

@@ -15,7 +15,7 @@ from memoryhub.actions.backups.databases import live_database, schema_of
 from memoryhub.actions.backups.failures import explained
 from memoryhub.actions.backups.locking import sole_turn
 from memoryhub.actions.backups.rows import load_tables, read_lines, tally_table
-from memoryhub.actions.backups.tables import Loading, Schema
+from memoryhub.actions.backups.tables import Loading, Schema, latest_schema
 from memoryhub.actions.backups.verify import reloaded
 from memoryhub.actions.indexing import rebuild_index
 from memoryhub.archive import Manifest
@@ -34,7 +34,7 @@ class Restoration:
 def restore_backup(*, author: Author, path: Path, overwrite_newer: bool = False) -> Restoration:
     """Replaces the live data with the file's, all or nothing. Raises `Outdated` if changes would be lost unasked."""
     with sole_turn(), reloaded(path) as (verification, scratch), explained(_("Cannot restore the backup")):
-        live, schema = live_database(), schema_of(scratch)
+        live, schema = live_database(), latest_schema()
         if schema_of(live).migrations != schema.migrations:
             raise Unavailable(_("The database is not up to date; run `memoryhub migrate`, then restore."))
         safety_backup = None

@@ -1,9 +1,8 @@
 """Which tables a backup holds. They come from the migrations, never from today's models."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from django.db.migrations.loader import MigrationLoader
@@ -99,7 +98,8 @@ class UnknownMigration(LookupError):
     """Its message is the migration's name."""
 
 
-def schema_at(migrations: Iterable[MigrationKey]) -> Schema:
+@cache
+def schema_at(migrations: tuple[MigrationKey, ...]) -> Schema:
     """The backed-up tables once these migrations, and those that they depend on, have been applied."""
     loader = MigrationLoader(None)
     keys = sorted(key for key in migrations if key[0] in loader.migrated_apps)
@@ -119,5 +119,5 @@ def schema_at(migrations: Iterable[MigrationKey]) -> Schema:
     )
 
 
-def latest_migrations() -> list[MigrationKey]:
-    return list(MigrationLoader(None).graph.leaf_nodes())
+def latest_schema() -> Schema:
+    return schema_at(tuple(MigrationLoader(None).graph.leaf_nodes()))

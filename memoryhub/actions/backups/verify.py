@@ -7,11 +7,11 @@ from django.db import DataError, IntegrityError, ProgrammingError, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.utils.translation import gettext as _
 
-from memoryhub.actions.backups.databases import as_default, migrate, scratch_database
+from memoryhub.actions.backups.databases import as_default, create_tables, migrate, scratch_database
 from memoryhub.actions.backups.failures import cause_of, explained
 from memoryhub.actions.backups.locking import sole_turn
 from memoryhub.actions.backups.rows import load_tables, tally_table
-from memoryhub.actions.backups.tables import Schema, UnknownMigration, latest_migrations, schema_at
+from memoryhub.actions.backups.tables import Schema, UnknownMigration, latest_schema, schema_at
 from memoryhub.archive import ArchiveReader, BadBackup, Manifest, NewerBackup, Section, Tally, open_archive
 
 
@@ -41,13 +41,16 @@ def reloaded(path: Path) -> Iterator[tuple[Verification, BaseDatabaseWrapper]]:
     """A scratch database that holds the file's rows, checked and then migrated to today's schema. Needs a turn."""
     with ExitStack() as stack:
         with explained(_("Cannot reload the backup into a scratch database")), open_archive(path) as archive:
-            schema = _schema_for(archive.manifest)
+            schema, latest = _schema_for(archive.manifest), latest_schema()
+            is_older = schema.migrations != latest.migrations
             scratch = stack.enter_context(scratch_database())
-            migrate(scratch, schema.migrations)
+            build = migrate if is_older else create_tables
+            build(scratch, schema)
             with as_default(scratch), transaction.atomic():
                 _load(scratch, schema, archive)
                 counts = _compare(scratch, schema, archive.manifest)
-            migrate(scratch, latest_migrations())
+            if is_older:
+                migrate(scratch, latest)
         yield Verification(archive.manifest, counts), scratch
 
 
@@ -70,10 +73,10 @@ def _schema_for(manifest: Manifest) -> Schema:
 def _load(scratch: BaseDatabaseWrapper, schema: Schema, archive: ArchiveReader) -> None:
     try:
         load_tables(scratch, schema.tables, lambda table: archive.lines(table.name))
-    except (IntegrityError, DataError) as error:
+    except IntegrityError as error:
         message = _("The backup's rows break a reference or a constraint: %(cause)s.")
         raise BadBackup(message % {"cause": cause_of(error)}) from error
-    except (ValueError, TypeError, LookupError, AttributeError, ProgrammingError) as error:
+    except (ValueError, TypeError, LookupError, AttributeError, DataError, ProgrammingError) as error:
         raise BadBackup(_("The backup is damaged: a row does not fit its table.")) from error
 
 

@@ -1,0 +1,24 @@
+import pytest
+
+from tests.backups.helpers import admin_of, back_up, fill
+
+
+@pytest.fixture(autouse=True)
+def backup_folder(transactional_db, settings, tmp_path):
+    """A snapshot has its own connection, so it sees only what a test has really committed."""
+    settings.DATA_DIR = tmp_path
+    settings.BACKUP_DIR = tmp_path / "backups"
+    return settings.BACKUP_DIR
+
+
+@pytest.fixture
+def ada():
+    """The admin of a workspace that has rows in every backed-up table."""
+    actor = admin_of("Harbour Books")
+    fill(actor)
+    return actor
+
+
+@pytest.fixture
+def backup(ada):
+    return back_up()

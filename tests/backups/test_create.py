@@ -1,0 +1,147 @@
+import errno
+import os
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from django.apps import apps
+from django.db import connection
+
+from memoryhub.access import Author
+from memoryhub.actions.accounts import create_agent_token
+from memoryhub.actions.backups import request_backup, run_backup_job
+from memoryhub.actions.backups.tables import EXCLUDED_TABLES
+from memoryhub.archive import ArchiveWriter, BadBackup, open_archive
+from memoryhub.errors import Unavailable
+from memoryhub.models import AuditEntry, Backup, Job, Memory, Token, User
+from memoryhub.queries.backups import backup_health, list_backups
+from memoryhub.vocabulary import ActorKind, Event, JobKind
+from tests.backups.helpers import back_up, leftovers, plain_bytes, write
+
+# A new table is backed up by itself. Name it here once you are sure that it holds no credential.
+BACKED_UP_TABLES = {
+    "memoryhub_auditentry",
+    "memoryhub_changeset",
+    "memoryhub_conversation",
+    "memoryhub_decision",
+    "memoryhub_memory",
+    "memoryhub_proposal",
+    "memoryhub_proposalitem",
+    "memoryhub_signal",
+    "memoryhub_turn",
+    "memoryhub_version",
+    "memoryhub_workspace",
+}
+
+
+def test_every_table_is_backed_up_or_excluded():
+    assert set(connection.introspection.table_names()) - EXCLUDED_TABLES == BACKED_UP_TABLES
+
+
+def test_only_workspaces_link_backed_up_tables_with_excluded_ones():
+    links = {
+        (model._meta.db_table, field.related_model._meta.db_table)
+        for model in apps.get_models(include_auto_created=True)
+        for field in model._meta.fields
+        if field.is_relation
+    }
+
+    crossing = {target for source, target in links if (source in EXCLUDED_TABLES) != (target in EXCLUDED_TABLES)}
+    assert crossing == {"memoryhub_workspace"}
+
+
+def test_a_backup_is_one_private_file_that_was_reloaded_and_holds_no_credential(ada, backup_folder):
+    secret = create_agent_token("scribe", actor=ada)
+    owner = User.objects.create_superuser("olive", password="fake-pw-123")
+
+    back_up()
+
+    (backup,) = list_backups()
+    assert backup.state == Backup.State.VERIFIED
+    assert backup.snapshot_at <= backup.verified_at
+    assert ("memories", 3, 3) in backup.tables
+    assert all(0 < table.expected == table.reloaded for table in backup.tables)
+    assert list(backup_folder.iterdir()) == [backup.path]
+    assert (backup.path.stat().st_size, backup.path.stat().st_mode & 0o077) == (backup.size, 0)
+    assert leftovers() == []
+    assert AuditEntry.objects.get(event=Event.BACKUP_CREATED).ids == [str(backup.id)]
+    with open_archive(backup.path) as archive:
+        assert {section.table for section in archive.manifest.sections} == BACKED_UP_TABLES
+    plain = plain_bytes(backup.path).decode()
+    assert "Deploys are on Thursday" in plain
+    assert not [word for word in (secret, Token.objects.get().digest, owner.password) if word in plain]
+
+
+def test_writers_carry_on_during_a_backup_and_stay_out_of_it(ada, monkeypatch):
+    add_table = ArchiveWriter.add_table
+
+    def write_elsewhere(text):
+        write(ada, text)
+        connection.close()
+
+    def add_table_after_a_write(writer, **table):
+        with ThreadPoolExecutor() as elsewhere:
+            elsewhere.submit(write_elsewhere, f"Written just before the {table['label']}").result()
+        return add_table(writer, **table)
+
+    monkeypatch.setattr(ArchiveWriter, "add_table", add_table_after_a_write)
+    backup = back_up()
+
+    assert backup.reloaded_counts["memories"] == 3
+    assert b"Written just before" not in plain_bytes(backup.path)
+    assert Memory.objects.count() == 3 + len(BACKED_UP_TABLES)
+
+
+def test_a_file_that_the_disk_changed_is_never_published(ada, backup_folder, monkeypatch):
+    with monkeypatch.context() as disk:
+        disk.setattr(os, "fsync", lambda descriptor: os.pwrite(descriptor, b"rot", 100))
+        with pytest.raises(BadBackup, match="damaged"):
+            back_up()
+
+    assert list(backup_folder.iterdir()) == []
+    assert backup_health().last_verified is None
+
+
+def test_a_full_disk_is_named_and_leaves_nothing(ada, backup_folder, monkeypatch):
+    def full(descriptor):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    with monkeypatch.context() as disk:
+        disk.setattr(os, "fsync", full)
+        with pytest.raises(Unavailable, match="No space left"):
+            back_up()
+
+    assert list(backup_folder.iterdir()) == []
+    assert "No space left" in backup_health().failure.error
+
+
+def test_an_unusable_backup_folder_is_named(backup_folder):
+    backup_folder.write_text("A file is in the way.")
+
+    with pytest.raises(Unavailable, match=f"Cannot write a backup to {backup_folder}"):
+        back_up()
+
+    assert backup_health().failed
+
+
+def test_the_scheduled_backup_sweeps_up_after_a_crash(backup_folder, tmp_path):
+    dead = Backup.objects.create(file_name="memoryhub-dead.jsonl.zst", trigger=Backup.Trigger.MANUAL)
+    for leftover in (backup_folder / f"{dead.file_name}.partial", tmp_path / "memoryhub-scratch-1" / "db"):
+        leftover.parent.mkdir()
+        leftover.write_text("Half of something")
+
+    run_backup_job("")
+
+    assert leftovers() == []
+    assert list(Backup.objects.values_list("trigger", "state")) == [("scheduled", "verified"), ("manual", "failed")]
+
+
+def test_a_request_is_queued_once_and_made_in_the_name_of_the_person():
+    olive = Author(kind=ActorKind.MEMBER, name="olive")
+    request_backup(author=olive)
+    request_backup(author=olive)
+    assert (backup_health().queued, list_backups()) == (True, [])
+
+    run_backup_job(Job.objects.get(kind=JobKind.BACKUP).key)
+
+    backup = backup_health().last_verified
+    assert (backup.trigger, backup.actor_name) == (Backup.Trigger.MANUAL, "olive")

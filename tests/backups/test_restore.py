@@ -1,0 +1,111 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from django.db import OperationalError, connection
+
+from memoryhub.access import COMMAND_LINE, actor_for_token
+from memoryhub.actions.accounts import create_agent_token, revoke_token
+from memoryhub.actions.backups import restore_backup
+from memoryhub.archive import BadBackup
+from memoryhub.drafts import RecallQuery
+from memoryhub.errors import Outdated, Unauthenticated, Unavailable
+from memoryhub.models import AuditEntry, Backup, Memory, Turn, Workspace
+from memoryhub.queries.backups import list_backups
+from memoryhub.queries.recall import recall
+from memoryhub.vocabulary import Event
+from tests.backups.helpers import admin_of, back_up, leftovers, plain_bytes, restore, stored_rows, with_94_days, write
+
+REBUILD_INDEX = "memoryhub.actions.backups.restore.rebuild_index"
+
+
+def recalled(actor, words):
+    return len(recall(actor, RecallQuery(query=words)))
+
+
+def test_a_restore_brings_back_every_value_and_keeps_what_it_replaced(ada, backup):
+    before = stored_rows()
+    write(ada, "The shop cat is called Biscuit")
+    Workspace.objects.update(name="Renamed")
+    assert recalled(ada, "Biscuit") == 1
+
+    safety = restore(backup.path).safety_backup
+
+    assert stored_rows() == before
+    assert Turn.objects.filter(at="2026-03-01T09:00:00Z").exists()
+    assert Workspace.objects.get().name == "Harbour Books"
+    ada.workspace.refresh_from_db()
+    assert (recalled(ada, "Biscuit"), recalled(ada, "refunds")) == (0, 1)
+    assert list_backups() == [safety, backup]
+    assert (safety.trigger, safety.state) == (Backup.Trigger.BEFORE_RESTORE, Backup.State.VERIFIED)
+    assert b"Biscuit" in plain_bytes(safety.path)
+    assert leftovers() == []
+
+
+def test_a_restore_rewinds_neither_access_nor_the_audit_log(ada):
+    revoked = create_agent_token("intern", actor=ada)
+    backup = back_up()
+    revoke_token(revoked, actor=ada)
+    later = admin_of("Night Market")
+    granted = create_agent_token("scribe", actor=later)
+    write(later, "Stalls open at six")
+    history = set(AuditEntry.objects.all())
+
+    restore(backup.path)
+
+    assert actor_for_token(granted).workspace == later.workspace
+    assert not later.workspace.memories.exists()
+    with pytest.raises(Unauthenticated):
+        actor_for_token(revoked)
+    added = AuditEntry.objects.exclude(pk__in=[entry.pk for entry in history])
+    assert history < set(AuditEntry.objects.all())
+    assert sorted(entry.event for entry in added) == [Event.BACKUP_CREATED, Event.BACKUP_RESTORED]
+
+
+def test_a_bad_file_and_an_unasked_loss_leave_the_live_data_alone(ada, backup):
+    write(ada, "The shop cat is called Biscuit")
+    before = stored_rows()
+
+    with pytest.raises(BadBackup):
+        restore(with_94_days(backup.path))
+    with pytest.raises(Outdated, match="newer than this backup"):
+        restore_backup(author=COMMAND_LINE, path=backup.path)
+
+    assert stored_rows() == before
+    assert list_backups() == [backup]
+
+
+def test_a_failure_at_the_last_step_changes_nothing(ada, backup, backup_folder, monkeypatch):
+    def full(workspace):
+        raise OperationalError("database or disk is full")
+
+    write(ada, "The shop cat is called Biscuit")
+    before = stored_rows()
+    monkeypatch.setattr(REBUILD_INDEX, full)
+
+    with pytest.raises(Unavailable, match="Cannot restore the backup: database or disk is full"):
+        restore(backup.path)
+
+    assert stored_rows() == before
+    assert {backup.path for backup in list_backups()} == set(backup_folder.iterdir())
+
+
+def test_during_a_restore_readers_see_the_old_data_and_writers_are_kept_out(ada, backup, monkeypatch):
+    write(ada, "The shop cat is called Biscuit")
+    seen = []
+
+    def read_then_write():
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA busy_timeout=0" if connection.vendor == "sqlite" else "SET lock_timeout=20")
+        seen.append(Memory.objects.count())
+        with pytest.raises(OperationalError, match="lock"):
+            write(ada, "Stalls open at six")
+        connection.close()
+
+    def from_another_thread(workspace):
+        with ThreadPoolExecutor() as elsewhere:
+            elsewhere.submit(read_then_write).result()
+
+    monkeypatch.setattr(REBUILD_INDEX, from_another_thread)
+    restore(backup.path)
+
+    assert (seen, Memory.objects.count()) == ([4], 3)
