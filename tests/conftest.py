@@ -4,6 +4,7 @@ from hypothesis import settings as hypothesis_settings
 
 from memoryhub.models import User
 from tests.cast import PASSWORD, Team
+from tests.hub import Hub
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
@@ -34,3 +35,9 @@ def reviewer(team):
 @pytest.fixture
 def owner(db):
     return User.objects.create_superuser("owner", password=PASSWORD)
+
+
+@pytest.fixture
+def hub(tmp_path):
+    with Hub(tmp_path) as hub:
+        yield hub

@@ -69,15 +69,11 @@ def create_member_token(name: str, role: Role, *, actor: Actor) -> str:
         return _issue(actor, Token(membership=membership))
 
 
-def revoke_token(prefix: str, *, actor: Actor) -> None:
+def revoke_token(token: Token, *, actor: Actor) -> None:
     access.require_admin(actor)
     with locked(actor.workspace):
-        token = actor.workspace.tokens.filter(prefix=prefix[: Token.PREFIX_LENGTH], revoked_at=None).first()
-        if token is None:
-            raise NotFound(_("No such token."))
-        token.revoked_at = timezone.now()
-        token.save(update_fields=["revoked_at"])
-        audit.record(actor, Event.TOKEN_REVOKED, workspace=actor.workspace, ids=[token.id])
+        if actor.workspace.tokens.filter(pk=token.pk, revoked_at=None).update(revoked_at=timezone.now()):
+            audit.record(actor, Event.TOKEN_REVOKED, workspace=actor.workspace, ids=[token.id])
 
 
 def issue_setup_secret() -> str | None:

@@ -1,11 +1,12 @@
 """Errors as RFC 9457 problem documents."""
 
 import logging
+from collections.abc import Callable
 from http import HTTPStatus
 
 from django.core.exceptions import RequestDataTooBig
 from django.db import OperationalError
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseNotAllowed, JsonResponse
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 from pydantic import BaseModel
 
@@ -16,6 +17,8 @@ from memoryhub.errors import Invalid, Refusal, TooLarge, Unauthenticated, Unavai
 logger = logging.getLogger(__name__)
 
 MEDIA_TYPE = "application/problem+json"
+
+View = Callable[[HttpRequest], HttpResponse]
 
 
 class Problem(BaseModel):
@@ -31,6 +34,20 @@ class Problem(BaseModel):
     def response(self) -> HttpResponse:
         headers = {"WWW-Authenticate": "Bearer"} if self.status == HTTPStatus.UNAUTHORIZED else {}
         return JsonResponse(self.model_dump(), status=self.status, content_type=MEDIA_TYPE, headers=headers)
+
+
+def wrong_method_middleware(get_response: View) -> View:
+    """ninja answers a wrong method in plain text, before any of its error handlers."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        if isinstance(response, HttpResponseNotAllowed) and request.path.startswith("/api/"):
+            allowed = response["Allow"]
+            response = Problem.of(HTTPStatus.METHOD_NOT_ALLOWED, f"This route takes {allowed}.").response()
+            response["Allow"] = allowed
+        return response
+
+    return middleware
 
 
 def answer_error(request: HttpRequest, error: Exception | type[Exception]) -> HttpResponse:

@@ -35,6 +35,16 @@ def query_terms(text: str) -> list[str]:
     return list(dict.fromkeys(_telling_terms(text))) or list(dict.fromkeys(terms(text)))
 
 
+def required_terms(text: str) -> list[set[frozenset[str]]]:
+    """Return, for each word of a query, its spellings. A text holds the word if it has every term of one of them."""
+    return [
+        {frozenset([_word_term(piece["word"])])}
+        if piece["word"]
+        else {frozenset(_grams(spelling)) for spelling in _spellings(piece["cjk"])}
+        for piece in _PIECE.finditer(fold_letters(text))
+    ]
+
+
 def _telling_terms(text: str) -> Iterator[str]:
     for piece in _PIECE.finditer(fold_letters(text)):
         if word := piece["word"]:

@@ -1,5 +1,8 @@
+import textwrap
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import reduce
+from operator import or_
 from uuid import UUID
 
 from django.db.models import Exists, OuterRef, Q
@@ -7,14 +10,14 @@ from django.db.models import Exists, OuterRef, Q
 from memoryhub import access
 from memoryhub.access import Actor
 from memoryhub.drafts import MemoryFilter
-from memoryhub.language import query_terms
+from memoryhub.language import required_terms
 from memoryhub.models import Memory, ProposalItem, SearchEntry, Version
 from memoryhub.models.memories import MemoryQuerySet
 from memoryhub.queries.paging import Page, first_page, page_of
 from memoryhub.vocabulary import ProposalKind, ProposalStatus, Status
 
-# More words would hardly narrow the list further, and each is a condition in the SQL.
-MOST_SEARCH_TERMS = 40
+# More would hardly narrow the list further, and each term is a condition in the SQL.
+SEARCHED_CHARACTERS = 120
 
 
 def matching_memories(actor: Actor, wanted: MemoryFilter) -> MemoryQuerySet:
@@ -25,9 +28,16 @@ def matching_memories(actor: Actor, wanted: MemoryFilter) -> MemoryQuerySet:
 
 def has_words(query: str) -> Exists:
     """A filter for memories or turns. It is for people browsing, so it does not count as a recall."""
-    words = [Q(terms__contains=f" {term} ") for term in query_terms(query)[:MOST_SEARCH_TERMS]]
+    required = required_terms(
+        textwrap.shorten(query, SEARCHED_CHARACTERS, placeholder="") or query[:SEARCHED_CHARACTERS]
+    )
+    words = [reduce(or_, map(_has_terms, spellings)) for spellings in required]
     entries = SearchEntry.objects.filter(*words, item_id=OuterRef("pk"))
     return Exists(entries if words else entries.none())
+
+
+def _has_terms(terms: Iterable[str]) -> Q:
+    return Q(*(Q(terms__contains=f" {term} ") for term in terms))
 
 
 def list_memories(actor: Actor, wanted: MemoryFilter, *, cursor: UUID | None, limit: int) -> Page[Memory]:

@@ -90,12 +90,12 @@ class Index:
     def holding(self, term: str) -> NDArray[np.uint32]:
         """The live slots in which a term occurs."""
         slots = _view(self._postings.get(term, array("I")))
-        return slots[_view(self._alive)[slots] > 0]
+        return np.compress(_view(self._alive)[slots], slots)
 
     def length_factors(self, mean_length: float) -> Scores:
         relative = _view(self._lengths).astype(np.float32) / mean_length
-        factors: Scores = (SATURATION + 1) / (1 + SATURATION * (1 - LENGTH_PENALTY + LENGTH_PENALTY * relative))
-        return factors
+        factors = (SATURATION + 1) / (1 + SATURATION * (1 - LENGTH_PENALTY + LENGTH_PENALTY * relative))
+        return factors.astype(np.float32, copy=False)
 
     def selected(self, selection: Selection) -> Mask:
         mask: Mask = (_view(self._alive) > 0) & (_view(self._expiries) > selection.now.timestamp())

@@ -5,6 +5,7 @@ from django.utils.translation import gettext as _
 from memoryhub.actions.editing import reworded
 from memoryhub.actions.proposals.base import REJECT, Handler
 from memoryhub.actions.writing import Revision, Write
+from memoryhub.detect.pairs import Rule
 from memoryhub.drafts import Choice
 from memoryhub.errors import Invalid
 from memoryhub.models import Proposal
@@ -22,12 +23,12 @@ class Conflict(Handler):
         return {KEEP: _("Keep this one"), KEEP_BOTH: _("Keep both"), REJECT: _("Not a conflict")}
 
     def reason(self, proposal: Proposal) -> str:
-        reasons = {
-            "number": _("They give different numbers for the same thing."),
-            "date": _("They give different dates or times for the same thing."),
-            "negation": _("One denies what the other says."),
-            "opposite": _("They say opposite things about the same subject."),
-            "changed": _("One says that what the other describes has changed."),
+        reasons: dict[str, str] = {
+            Rule.NUMBER: _("They give different numbers for the same thing."),
+            Rule.DATE: _("They give different dates or times for the same thing."),
+            Rule.NEGATION: _("One denies what the other says."),
+            Rule.OPPOSITE: _("They say opposite things about the same subject."),
+            Rule.CHANGED: _("One says that what the other describes has changed."),
         }
         reason = reasons.get(proposal.rule, _("They give different values for the same thing."))
         first, second = proposal.details.get("differences", ("", ""))

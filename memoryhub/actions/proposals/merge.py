@@ -1,7 +1,6 @@
 """Several memories say the same thing."""
 
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
 
 from memoryhub.actions.merging import fold_into
 from memoryhub.actions.proposals.base import APPROVE, REJECT, Handler, not_spared
@@ -21,13 +20,7 @@ class Merge(Handler):
         return {APPROVE: _("Merge"), REJECT: _("Keep apart")}
 
     def reason(self, proposal: Proposal) -> str:
-        count = len(proposal.memories)
-        message = ngettext(
-            "%(count)d memory says the same thing in other words.",
-            "%(count)d memories say the same thing in different words.",
-            count,
-        )
-        return message % {"count": count}
+        return _("These %(count)d memories say the same thing.") % {"count": len(proposal.memories)}
 
     def outcome(self, proposal: Proposal) -> str:
         return _("One text is kept as it is, with the sources of all. The others leave recall.")

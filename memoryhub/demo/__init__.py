@@ -1,0 +1,69 @@
+"""A fictional workspace to look around in. It is written through the real actions, and scanned by the real workers."""
+
+from dataclasses import replace
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from memoryhub.access import COMMAND_LINE, Actor, operator_of
+from memoryhub.actions import accounts
+from memoryhub.actions.comparing import compare_next
+from memoryhub.actions.conversations import archive_conversation
+from memoryhub.actions.editing import edit_memory
+from memoryhub.actions.housekeeping import keep_house
+from memoryhub.actions.remembering import remember
+from memoryhub.actions.signalling import give_signal
+from memoryhub.demo import story
+from memoryhub.drafts import ConversationDraft, MemoryChanges, MemoryDraft, SignalDraft
+from memoryhub.models import Conversation, Workspace
+from memoryhub.vocabulary import ActorKind, Role, SignalKind
+
+
+def fill_demo() -> str:
+    """Tells the story unless it has been told, and returns a new token for its agent."""
+    with transaction.atomic():
+        is_new = not Workspace.objects.filter(name=story.WORKSPACE).exists()
+        workspace = accounts.ensure_workspace(story.WORKSPACE, author=COMMAND_LINE)
+        if is_new:
+            _tell(workspace)
+    if is_new:
+        while compare_next(workspace):
+            pass
+        keep_house(workspace, grace=False)
+    return accounts.create_agent_token(story.ASSISTANT, actor=operator_of(workspace))
+
+
+def _tell(workspace: Workspace) -> None:
+    conversations = {name: _archive(workspace, name, talk) for name, talk in story.CONVERSATIONS.items()}
+    for line in story.LINES:
+        fields = {**line.fields, "observed_at": _days_ago(line.days_ago)}
+        if line.conversation:
+            fields["conversation_id"] = conversations[line.conversation].id
+        memory = remember(MemoryDraft(text=line.text, **fields), actor=_actor(workspace, line.by)).memory
+        if line.corrected_to:
+            changes = MemoryChanges(version=memory.version, text=line.corrected_to, note=line.why)
+            edit_memory(memory.id, changes, actor=_actor(workspace, story.LEAD))
+        for kind in line.signals:
+            giver = story.LEAD if kind in (SignalKind.CONFIRMED, SignalKind.MATTERS) else story.ASSISTANT
+            give_signal(memory.id, SignalDraft(kind=kind), actor=_actor(workspace, giver))
+
+
+def _archive(workspace: Workspace, name: str, talk: story.Talk) -> Conversation:
+    start = _days_ago(talk.days_ago)
+    turns: list[Any] = [
+        {"speaker": speaker, "text": text, "at": start + timedelta(minutes=number)}
+        for number, (speaker, text) in enumerate(talk.turns)
+    ]
+    draft = ConversationDraft(ref=name, title=talk.title, turns=turns)
+    return archive_conversation(draft, actor=_actor(workspace, story.ASSISTANT))
+
+
+def _actor(workspace: Workspace, name: str) -> Actor:
+    agent = Actor(kind=ActorKind.AGENT, name=name, workspace=workspace)
+    return replace(agent, kind=ActorKind.MEMBER, role=Role.REVIEWER) if name == story.LEAD else agent
+
+
+def _days_ago(days: int) -> datetime:
+    return timezone.now() - timedelta(days=days)

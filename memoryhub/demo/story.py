@@ -1,0 +1,126 @@
+"""Lantern, a small studio in Taipei and Porto, makes a photo organiser. Two agents help: Juniper and a build bot."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from memoryhub.vocabulary import SignalKind
+
+WORKSPACE = "Lantern (demo)"
+ASSISTANT = "juniper"
+BUILD_BOT = "forge"
+LEAD = "meiling"
+
+
+@dataclass(frozen=True)
+class Talk:
+    title: str
+    days_ago: int
+    turns: Sequence[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class Line:
+    text: str
+    days_ago: int
+    fields: Mapping[str, Any] = field(default_factory=dict)
+    by: str = ASSISTANT
+    conversation: str = ""
+    signals: Sequence[SignalKind] = ()
+    corrected_to: str = ""
+    why: str = ""
+
+
+CONVERSATIONS = {
+    "first-day": Talk(
+        "Naming the assistant",
+        days_ago=320,
+        turns=[
+            ("Meiling", "We'll call you Juniper, after the tree outside our first office."),
+            ("Juniper", "I like that. Is there anything I should never do?"),
+            ("Meiling", "People trust us with photos of their families. Never open one unless they ask you to."),
+            ("Meiling", "And when you don't know, say so. We would rather be slow than wrong."),
+        ],
+    ),
+    "release-planning": Talk(
+        "Planning release 4.2",
+        days_ago=2,
+        turns=[
+            ("Tomás", "Tuesday deploys keep colliding with the support rota."),
+            ("Meiling", "Then deploys are on Thursday from here on. Juniper, please remember that."),
+            ("Juniper", "Noted: deploys are on Thursday."),
+        ],
+    ),
+    "support-sync": Talk(
+        "客服週會",
+        days_ago=4,
+        turns=[
+            ("雅婷", "很多人試用一週才匯入照片，七天根本不夠。"),
+            ("美玲", "那退款期限改成十四天，官網也一起更新。"),
+            ("Juniper", "好的，我記下了。"),
+        ],
+    ),
+}
+
+STATED = {"source": "stated"}
+HANDBOOK = {"source": "document", "source_ref": "handbook/support.md"}
+PIPELINE = {"source": "tool", "source_ref": "ci/deploy.yml"}
+IDENTITY = {"tier": "identity", "agent_id": ASSISTANT, "source": "confirmed"}
+MATTERS = [SignalKind.MATTERS]
+
+LINES = [
+    # Who Juniper is.
+    Line("I am Juniper, the assistant of the Lantern studio.", 320, IDENTITY, LEAD, "first-day"),
+    Line("I never open a customer's photo unless they ask me to.", 320, IDENTITY, LEAD, "first-day", MATTERS),
+    Line("I was named after the tree outside the studio's first office.", 320, {}, ASSISTANT, "first-day", MATTERS),
+    Line("Meiling would rather we were slow than wrong.", 320, STATED, conversation="first-day"),
+    # What the team knows.
+    Line("Lantern keeps every photo on the customer's own computer.", 200, HANDBOOK, signals=[SignalKind.CONFIRMED]),
+    Line("Tomás leads the desktop team from Porto.", 150, STATED),
+    Line("雅婷負責繁體中文客服。", 140, STATED),
+    Line("Release notes are written in English and Traditional Chinese.", 90, HANDBOOK),
+    Line("發版前要先在 Windows 和 macOS 各跑一次安裝測試。", 75, STATED, signals=[SignalKind.HELPED]),
+    Line("Crash reports are deleted after 90 days.", 60, HANDBOOK),
+    Line("The Windows installer is signed in the last step of the pipeline.", 40, PIPELINE, BUILD_BOT),
+    Line("人脸识别默认关闭，需要用户自己打开。", 30, HANDBOOK),
+    Line(
+        "Importing from a camera supports JPEG and HEIC.",
+        25,
+        HANDBOOK,
+        corrected_to="Importing from a camera supports JPEG, HEIC and RAW.",
+        why="RAW arrived in 4.1.",
+    ),
+    Line("Noor has about 40,000 photos on an external drive.", 12, {**STATED, "user_id": "noor"}),
+    Line("志豪希望回覆簡短一點。", 9, {**STATED, "kind": "preference", "user_id": "chih-hao"}),
+    # Corrections, which are not duplicates.
+    Line("Deploys are on Tuesday.", 180, {"source": "document", "source_ref": "handbook/releases.md"}),
+    Line("Deploys are on Thursday.", 2, STATED, conversation="release-planning"),
+    Line("退款期限是七天。", 160, HANDBOOK),
+    Line("退款期限改成十四天。", 4, STATED, conversation="support-sync"),
+    Line("The staging API port is 8443.", 100, PIPELINE, BUILD_BOT),
+    Line("The staging API port is now 9443.", 1, {"source": "tool", "source_ref": "ci/run-2291"}, BUILD_BOT),
+    # The same thing, twice.
+    Line("The design team is led by Ingrid.", 70, STATED),
+    Line("Ingrid leads the design team.", 6),
+    Line("台北辦公室的會議室最多坐十二個人。", 50, STATED),
+    Line("台北办公室的会议室最多坐12个人。", 8, {"source": "document", "source_ref": "office/rooms.xlsx"}),
+    # Held for review.
+    Line("I tell customers about a known bug before they have to ask.", 1, {"tier": "identity"}),
+    Line(
+        "When thumbnails are blank after an update, rebuild the thumbnail cache before reinstalling.",
+        3,
+        {
+            "kind": "lesson",
+            "source": "tool",
+            "source_ref": "ticket/5120",
+            "applies_when": "Lantern 4.1 on Windows",
+            "basis": "Reinstalling did not help in ticket 5120; rebuilding the cache did.",
+        },
+    ),
+    # Past its time, or never worth keeping.
+    Line("This week only, support answers in English while Ya-ting is away.", 21, STATED),
+    Line("## Decision", 15),
+    Line("ok thanks", 14),
+    Line("[score=0.9 recalls=0]", 11, by=BUILD_BOT),
+    Line("好的，謝謝", 10),
+]

@@ -1,0 +1,37 @@
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from django.utils import timezone
+
+from memoryhub.actions.jobs import enqueue
+from memoryhub.models import Job
+from memoryhub.vocabulary import JobKind
+
+MIDNIGHT = datetime(2000, 1, 1, tzinfo=UTC)
+
+
+@dataclass(frozen=True)
+class Schedule:
+    kind: JobKind
+    every: timedelta
+    offset: timedelta = timedelta()
+
+    def last_due(self, now: datetime) -> datetime:
+        return now - (now - MIDNIGHT - self.offset) % self.every
+
+
+SCHEDULES = (
+    Schedule(JobKind.BACKUP, every=timedelta(days=1), offset=timedelta(hours=3)),
+    Schedule(JobKind.HOUSEKEEPING, every=timedelta(hours=1)),
+    Schedule(JobKind.TIDY, every=timedelta(days=1)),
+)
+
+
+def fire_due_schedules() -> None:
+    """Any number of processes may call this at any time. After a long sleep, each schedule fires once."""
+    now = timezone.now()
+    for schedule in SCHEDULES:
+        due = schedule.last_due(now)
+        # The unique constraint is what guarantees once. Looking first only spares SQLite a write.
+        if not Job.objects.filter(kind=schedule.kind, key="", scheduled_for=due).exists():
+            enqueue(schedule.kind, scheduled_for=due)

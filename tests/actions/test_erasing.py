@@ -1,0 +1,25 @@
+import pytest
+from django.apps import apps
+
+
+def tables_holding(word):
+    models = apps.get_app_config("memoryhub").get_models()
+    return [model.__name__ for model in models if word in str(list(model.objects.values())).lower()]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_erasing_one_side_of_a_merge_leaves_its_words_in_no_table(team, agent, reviewer):
+    first = agent.remember("Quokka leads the design team.", tags=["quokka"], metadata={"who": "quokka"})
+    second = agent.remember("The design team is led by Quokka.", source_ref="quokka.md")
+    reviewer.decide(team.scan()[0], "approve", keep=first["id"], note="Quokka, twice")
+    reviewer.signal(first, "matters", note="Ask Quokka")
+    agent.edit(first, text="Quokka leads the whole company.")
+    assert len(tables_holding("quokka")) == 6
+    assert reviewer.send("DELETE", f"/memories/{second['id']}", erase="true").status_code == 403
+
+    assert team.admin.send("DELETE", f"/memories/{second['id']}", erase="true").status_code == 204
+
+    assert (tables_holding("quokka"), agent.recall("design team")) == ([], [])
+    assert agent.send("GET", f"/memories/{first['id']}").status_code == 404
+    (merge,) = reviewer.proposals(status="applied")
+    assert reviewer.undo(merge).status_code == 409

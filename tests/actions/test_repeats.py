@@ -1,0 +1,106 @@
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from django.db import IntegrityError
+
+from memoryhub.models import Memory
+from memoryhub.models.base import new_id
+
+NOW = datetime.now(UTC)
+
+
+def test_a_repeat_returns_the_same_memory(agent):
+    first = agent.remember("Ann has a cat")
+
+    again = agent.send("POST", "/memories", {"text": "  ann has a CAT. "})
+
+    assert (again.status_code, again.json()["id"], again.json()["version"]) == (200, first["id"], 1)
+
+
+@pytest.mark.parametrize(
+    "difference", [{"user_id": "u"}, {"agent_id": "a"}, {"run_id": "r"}, {"kind": "preference"}, {"applies_when": "x"}]
+)
+def test_another_scope_is_no_repeat(agent, difference):
+    assert agent.remember("Ann has a cat")["id"] != agent.remember("Ann has a cat", **difference)["id"]
+
+
+def test_the_database_itself_refuses_a_live_copy(agent):
+    copy = agent.store("Ann has a cat")
+    copy.id = new_id()
+
+    with pytest.raises(IntegrityError):
+        Memory.objects.bulk_create([copy])
+
+
+def test_only_a_new_source_is_noted(agent):
+    first = agent.remember("Ann has a cat", source="document", source_ref="a.md")
+
+    echoes = [agent.remember("Ann has a cat", source="document", source_ref="a.md"), agent.remember("Ann has a cat")]
+    other = agent.remember("Ann has a cat", source="document", source_ref="b.md")
+    other_again = agent.remember("Ann has a cat", source="document", source_ref="b.md")
+
+    assert [echo["trust"] for echo in echoes] == [first["trust"]] * 2
+    assert first["trust"] < other["trust"] == other_again["trust"]
+    assert [signal.source_ref for signal in Memory.objects.get().signals.all()] == ["b.md"]
+
+
+def test_a_repeat_lengthens_the_expiry_and_never_shortens_it(agent):
+    soon, later, latest = (f"{NOW + timedelta(days=days):%Y-%m-%d}T00:00:00Z" for days in (2, 3, 4))
+    agent.remember("The lift is broken", expires_at=later)
+
+    assert agent.remember("The lift is broken", expires_at=soon)["expires_at"] == later
+    assert agent.remember("The lift is broken", expires_at=latest)["expires_at"] == latest
+
+
+def test_after_expiry_or_deletion_it_is_a_new_memory(agent, time_machine):
+    expired = agent.remember("The lift is broken", expires_at=(NOW + timedelta(days=1)).isoformat())
+    time_machine.move_to(NOW + timedelta(days=2))
+    deleted = agent.remember("The lift is broken")
+    agent.ok("DELETE", f"/memories/{deleted['id']}")
+
+    latest = agent.remember("The lift is broken")
+
+    assert [agent.read(one)["status"] for one in (expired, deleted, latest)] == ["expired", "deleted", "active"]
+
+
+def test_a_repeat_of_a_merged_memory_returns_the_survivor(team, agent, reviewer):
+    survivor = agent.remember("Ingrid leads the design team.")
+    agent.remember("The design team is led by Ingrid.")
+    reviewer.decide(team.scan()[0], "approve", keep=survivor["id"])
+
+    assert agent.remember("The design team is led by Ingrid.")["id"] == survivor["id"]
+
+
+@pytest.fixture
+def superseded(team, agent, reviewer):
+    old, new = agent.remember("Mara lives in Lisbon"), agent.remember("Mara lives in Oslo")
+    reviewer.decide(team.scan()[0], "keep", keep=new["id"])
+    return old
+
+
+def test_an_echo_does_not_bring_back_what_was_set_aside(team, agent, superseded):
+    echo = agent.remember(superseded["text"])
+
+    assert (echo["id"], echo["status"], team.scan()) == (superseded["id"], "superseded", [])
+
+
+@pytest.mark.parametrize("told", [{"source": "stated"}, {"source": "document", "source_ref": "lease.pdf"}])
+def test_being_told_again_brings_it_to_the_inbox_once(team, agent, reviewer, superseded, told):
+    for _ in range(2):
+        assert agent.remember(superseded["text"], **told)["status"] == "superseded"
+    (proposal,) = team.scan()
+    assert (proposal["kind"], proposal["memory_ids"]) == ("admit", [superseded["id"]])
+
+    reviewer.decide(proposal, "reject")
+    agent.remember(superseded["text"], source="stated")
+
+    assert team.scan() == []
+
+
+def test_moving_back_reopens_the_question(team, agent, reviewer, superseded):
+    agent.remember(superseded["text"], source="stated")
+
+    reviewer.decide(team.scan()[0], "approve")
+
+    assert [proposal["kind"] for proposal in team.scan()] == ["conflict"]
+    assert agent.read(superseded)["successor_id"] is None

@@ -1,0 +1,110 @@
+"""A whole installation in real processes, with a data folder and, on PostgreSQL, a database of its own."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import time
+import urllib.error
+import urllib.request
+import uuid
+from contextlib import ExitStack
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import psycopg
+
+ROOT = Path(__file__).resolve().parent.parent
+MANAGE = (sys.executable, str(ROOT / "manage.py"))
+OPENER = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+
+def eventually(check, seconds=60):
+    """Returns the first true answer. The deadline only stops a broken test from hanging."""
+    deadline = time.monotonic() + seconds
+    while not (answer := check()):
+        assert time.monotonic() < deadline, "Gave up waiting."
+        time.sleep(0.1)
+    return answer
+
+
+class Hub(ExitStack):
+    def __init__(self, folder, command=MANAGE):
+        super().__init__()
+        self.folder, self.command = folder, command
+        self.data = folder / "data"
+        self.env = {name: value for name, value in os.environ.items() if name != "DJANGO_SETTINGS_MODULE"}
+        self.env["MEMORYHUB_DATA_DIR"] = str(self.data)
+        if server := self.env.get("MEMORYHUB_DATABASE_URL"):
+            self.env["MEMORYHUB_DATABASE_URL"] = self._new_database(server)
+
+    def _new_database(self, server):
+        name = f"hub_{uuid.uuid4().hex}"
+        admin = self.enter_context(psycopg.connect(server, autocommit=True))
+        admin.execute(f"CREATE DATABASE {name}")
+        self.callback(admin.execute, f"DROP DATABASE {name} WITH (FORCE)")
+        return urlsplit(server)._replace(path=f"/{name}").geturl()
+
+    def attempt(self, *arguments, **env):
+        command = [*self.command, *map(str, arguments)]
+        options = {"cwd": self.folder, "stdin": subprocess.DEVNULL, "capture_output": True, "text": True}
+        return subprocess.run(command, env=self.env | env, timeout=300, check=False, **options)
+
+    def run(self, *arguments):
+        done = self.attempt(*arguments)
+        assert done.returncode == 0, done.stderr
+        return done.stdout.strip()
+
+    def start(self, *arguments):
+        log = self.enter_context((self.folder / f"{arguments[0]}.log").open("w"))
+        process = subprocess.Popen(
+            [*self.command, *arguments], env=self.env, cwd=self.folder, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+        )
+        self.callback(_stop, process)
+        return process
+
+    def output(self, name="serve"):
+        return (self.folder / f"{name}.log").read_text()
+
+    def serve(self, *options):
+        """Starts the server and, if there is a Redis, Celery's worker and clock."""
+        self.server = self.start("serve", "--port", "0", *options)
+        eventually(lambda: "memoryhub is at" in self.output() or self.server.poll() is not None)
+        assert self.server.poll() is None, self.output()
+        self.url = re.search(r"memoryhub is at (\S+)/", self.output())[1]
+        assert self.fetch("/healthz")[0] == 200
+        if self.env.get("MEMORYHUB_REDIS_URL"):
+            self.start("worker")
+            self.start("beat")
+        return self
+
+    @property
+    def setup_link(self):
+        return re.search(r"\S+/setup/\S+", self.output())[0]
+
+    def token(self, *holder, workspace="Harbour"):
+        return self.run("token", "create", "--workspace", workspace, *holder)
+
+    def fetch(self, path, data=None, method=None, **headers):
+        request = urllib.request.Request(self.url + path, data, headers, method=method)
+        try:
+            response = OPENER.open(request, timeout=60)
+        except urllib.error.HTTPError as error:
+            response = error
+        with response:
+            return response.status, response.read()
+
+    def api(self, token, method, path, body=None):
+        data = None if body is None else json.dumps(body).encode()
+        status, answer = self.fetch(f"/api/v1{path}", data, method, Authorization=f"Bearer {token}")
+        assert status < 300, answer
+        return json.loads(answer or "null")
+
+
+def _stop(process):
+    process.terminate()
+    try:
+        process.wait(30)
+    finally:
+        process.kill()

@@ -1,0 +1,36 @@
+import re
+import subprocess
+import sys
+
+import pytest
+
+from tests.hub import ROOT, Hub
+
+pytestmark = pytest.mark.packaging
+
+
+def from_a_wheel(folder):
+    subprocess.run([sys.executable, "-m", "build", "--outdir", folder, ROOT], check=True, capture_output=True)
+    return next(folder.glob("*.whl"))
+
+
+def from_git(folder):
+    return f"git+{ROOT.as_uri()}"
+
+
+@pytest.mark.parametrize("package", [from_a_wheel, from_git])
+def test_an_installed_package_serves_its_pages_from_any_folder(package, tmp_path):
+    scripts = tmp_path / "venv" / "bin"
+    subprocess.run([sys.executable, "-m", "venv", scripts.parent], check=True)
+    pins = ROOT / "deploy" / "constraints.txt"
+    subprocess.run([scripts / "pip", "install", "--quiet", "--constraint", pins, package(tmp_path)], check=True)
+
+    with Hub(tmp_path, command=[scripts / "memoryhub"]) as hub:
+        hub.serve("--demo")
+        status, page = hub.fetch(hub.setup_link.removeprefix(hub.url))
+        assets = re.findall(r'"(/static/[^"]+)"', page.decode())
+
+        assert (status, len(assets) >= 3) == (200, True)
+        assert {hub.fetch(asset)[0] for asset in assets} == {200}
+        assert '"verified": true' in hub.run("backup", "create", "--json")
+        assert "Traceback" not in hub.output()
