@@ -9,7 +9,7 @@ from memoryhub.actions.backups import restore_backup
 from memoryhub.archive import BadBackup
 from memoryhub.drafts import RecallQuery
 from memoryhub.errors import Outdated, Unauthenticated, Unavailable
-from memoryhub.models import AuditEntry, Backup, Memory, Turn, Workspace
+from memoryhub.models import AuditEntry, Backup, Memory, Token, Turn, Workspace
 from memoryhub.queries.backups import list_backups
 from memoryhub.queries.recall import recall
 from memoryhub.vocabulary import Event
@@ -44,7 +44,7 @@ def test_a_restore_brings_back_every_value_and_keeps_what_it_replaced(ada, backu
 def test_a_restore_rewinds_neither_access_nor_the_audit_log(ada):
     revoked = create_agent_token("intern", actor=ada)
     backup = back_up()
-    revoke_token(revoked, actor=ada)
+    revoke_token(Token.objects.get(), actor=ada)
     later = admin_of("Night Market")
     granted = create_agent_token("scribe", actor=later)
     write(later, "Stalls open at six")
