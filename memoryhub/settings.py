@@ -42,6 +42,9 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "memoryhub.web.middleware.SignInRequiredMiddleware",
+    "memoryhub.web.middleware.RefusalMiddleware",
+    "memoryhub.api.problems.wrong_method_middleware",
 ]
 
 ROOT_URLCONF = "memoryhub.urls"
@@ -56,6 +59,7 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
             ],
+            "libraries": {"memoryhub": "memoryhub.web.tags"},
         },
     },
 ]
@@ -71,6 +75,9 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
     {"NAME": "django.contrib.auth.password_validation.UserAttributeSimilarityValidator"},
 ]
+LOGIN_URL = LOGOUT_REDIRECT_URL = "sign_in"
+LOGIN_REDIRECT_URL = "home"
+CSRF_FAILURE_VIEW = "memoryhub.web.problems.csrf_failure"
 # Cookies ignore ports, so Django's default names would clash with other projects on localhost.
 SESSION_COOKIE_NAME = "memoryhub_session"
 CSRF_COOKIE_NAME = "memoryhub_csrf"

@@ -5,4 +5,10 @@ from memoryhub.api.health import healthz
 urlpatterns = [
     path("healthz", healthz),
     path("api/v1/", include("memoryhub.api.urls")),
+    path("", include("memoryhub.web.urls")),
 ]
+
+handler400 = "memoryhub.web.problems.bad_request"
+handler403 = "memoryhub.web.problems.forbidden"
+handler404 = "memoryhub.web.problems.not_found"
+handler500 = "memoryhub.web.problems.server_error"

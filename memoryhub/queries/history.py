@@ -1,0 +1,42 @@
+"""How a memory came to be as it is. Callers have fetched it through `access`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+from uuid import UUID
+
+from django.utils.translation import gettext as _
+
+from memoryhub.errors import NotFound
+from memoryhub.models import Memory, Signal, Version
+
+
+@dataclass(frozen=True)
+class Step:
+    version: Version
+    previous: Version | None
+
+
+def steps_of(memory: Memory, *, before: int | None, limit: int) -> list[Step]:
+    """Newest first."""
+    versions = memory.versions.filter(number__lt=before) if before else memory.versions.all()
+    found = list(versions.order_by("-number")[: limit + 1])
+    return [Step(version, previous) for version, previous in zip_longest(found, found[1:])][:limit]
+
+
+def version_of(memory: Memory, number: int) -> Version:
+    version = memory.versions.filter(number=number).first()
+    if version is None:
+        raise NotFound(_("No such version."))
+    return version
+
+
+def latest_signals(memory: Memory, *, limit: int) -> list[Signal]:
+    return list(Signal.objects.standing().filter(memory=memory).order_by("-at", "-id")[:limit])
+
+
+def first_to_say(versions: Sequence[Version]) -> dict[UUID, Version]:
+    """For each memory, the version that brought in these words. Whoever later undid or tagged it did not say them."""
+    texts = {version.memory_id: version.text for version in versions}
+    alike = Version.objects.filter(memory__in=texts, text__in=texts.values()).order_by("-number")
+    return {version.memory_id: version for version in alike if version.text == texts[version.memory_id]}

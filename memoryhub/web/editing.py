@@ -1,0 +1,154 @@
+"""Changes that a person makes to one memory."""
+
+from collections.abc import Callable
+from functools import wraps
+from http import HTTPStatus
+from typing import Any
+from uuid import UUID
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from memoryhub import access
+from memoryhub.actions.editing import Changed, delete_memory, edit_memory, roll_back_memory
+from memoryhub.actions.erasing import erase_memory
+from memoryhub.actions.remembering import remember
+from memoryhub.drafts import MemoryChanges, MemoryDraft, parse
+from memoryhub.errors import Invalid, Outdated, Refusal
+from memoryhub.models import Memory
+from memoryhub.queries.history import version_of
+from memoryhub.queries.memories import merge_family
+from memoryhub.vocabulary import Status
+from memoryhub.web.addresses import address
+from memoryhub.web.changes import changes_between
+from memoryhub.web.forms import CorrectionForm, ExpiryForm, NewMemoryForm
+from memoryhub.web.memories import memory_page
+from memoryhub.web.parsing import Read, VersionNumber, parse_filled
+from memoryhub.web.requests import View, WorkspaceRequest, for_reviewers, in_workspace
+from memoryhub.web.undo import announce
+
+
+class Rollback(Read):
+    to: VersionNumber
+
+
+@for_reviewers
+def add(request: WorkspaceRequest) -> HttpResponse:
+    form = NewMemoryForm(request.POST or None)
+    if form.is_valid():
+        try:
+            outcome = remember(parse(MemoryDraft, form.cleaned_data), actor=request.actor)
+        except Invalid as refusal:
+            form.add_error(None, str(refusal))
+        else:
+            messages.success(request, _("Memory added.") if outcome.created else _("This was already remembered."))
+            return redirect(address("memory", request.actor, outcome.memory.id))
+    status = HTTPStatus.UNPROCESSABLE_ENTITY if form.errors else HTTPStatus.OK
+    return render(request, "memories/add.html", {"form": form}, status=status)
+
+
+@for_reviewers
+def correct(request: WorkspaceRequest, memory_id: UUID) -> HttpResponse:
+    memory = access.get_memory(request.actor, memory_id)
+    if request.method != "POST":
+        return _correction_page(request, memory, CorrectionForm(initial=memory.content()), version=memory.version)
+    read = version_of(memory, parse_filled(Read, request.POST).version)
+    form = CorrectionForm(request.POST, initial=read.content())
+    if form.is_valid():
+        try:
+            return done(request, _edit(request, memory, read.number, _edited(form)), _("Memory corrected."))
+        except Invalid as refusal:
+            form.add_error(None, str(refusal))
+        except Outdated as refusal:
+            # Only what was typed carries over, so that saving again does not revert someone else's change.
+            memory = access.get_memory(request.actor, memory_id)
+            rebased = CorrectionForm(initial=memory.content() | _edited(form))
+            since = changes_between(read.content(), memory.content())
+            return _correction_page(request, memory, rebased, refusal, version=memory.version, since=since)
+    return _correction_page(request, memory, form, Invalid(_("Nothing was saved.")), version=read.number)
+
+
+def on_memory_page(change: Callable[[WorkspaceRequest, Memory, int], HttpResponse]) -> View:
+    """For the small forms on a memory's page. A refusal is shown there, above the memory as it now is."""
+
+    @wraps(change)
+    def view(request: WorkspaceRequest, memory_id: UUID) -> HttpResponse:
+        memory = access.get_memory(request.actor, memory_id)
+        try:
+            return change(request, memory, parse_filled(Read, request.POST).version)
+        except (Invalid, Outdated) as refusal:
+            return memory_page(request, memory_id, refusal)
+
+    return require_POST(for_reviewers(view))
+
+
+@on_memory_page
+def disable(request: WorkspaceRequest, memory: Memory, version: int) -> HttpResponse:
+    return done(request, _edit(request, memory, version, {"status": Status.DISABLED}), _("Memory disabled."))
+
+
+@on_memory_page
+def activate(request: WorkspaceRequest, memory: Memory, version: int) -> HttpResponse:
+    return done(request, _edit(request, memory, version, {"status": Status.ACTIVE}), _("Memory is active again."))
+
+
+@on_memory_page
+def set_expiry(request: WorkspaceRequest, memory: Memory, version: int) -> HttpResponse:
+    form = ExpiryForm(request.POST, initial=version_of(memory, version).content())
+    if not form.is_valid():
+        raise Invalid(_("The expiry must be a date and time, such as 2027-03-04 09:30."))
+    return done(request, _edit(request, memory, version, _edited(form)), _("Expiry saved."))
+
+
+@on_memory_page
+def delete(request: WorkspaceRequest, memory: Memory, version: int) -> HttpResponse:
+    return done(request, delete_memory(memory.id, version=version, actor=request.actor), _("Memory deleted."))
+
+
+@on_memory_page
+def roll_back(request: WorkspaceRequest, memory: Memory, version: int) -> HttpResponse:
+    to = parse_filled(Rollback, request.POST).to
+    changed = roll_back_memory(memory.id, to=to, version=version, actor=request.actor)
+    return done(request, changed, _("Rolled back to version %(number)d.") % {"number": to})
+
+
+@in_workspace
+def erase(request: WorkspaceRequest, memory_id: UUID) -> HttpResponse:
+    """The one change that asks first, because it cannot be undone."""
+    access.require_admin(request.actor)
+    memory = access.get_memory(request.actor, memory_id)
+    family = merge_family(memory)
+    context: dict[str, Any] = {"memory": memory, "family": family}
+    if request.method != "POST":
+        return render(request, "memories/erase.html", context)
+    if set(request.POST.getlist("seen")) != {f"{one.id}:{one.version}" for one in family}:
+        context["refusal"] = _("What would be erased has changed since you looked. Nothing was erased.")
+        return render(request, "memories/erase.html", context, status=HTTPStatus.CONFLICT)
+    erase_memory(memory_id, actor=request.actor)
+    messages.success(request, _("Erased for good."))
+    return redirect(address("memories", request.actor))
+
+
+def done(request: WorkspaceRequest, changed: Changed, message: str) -> HttpResponse:
+    page = address("memory", request.actor, changed.memory.id)
+    announce(request, message, changed.changeset, undo_leads_to=page)
+    return redirect(page)
+
+
+def _edit(request: WorkspaceRequest, memory: Memory, version: int, values: dict[str, Any]) -> Changed:
+    return edit_memory(memory.id, parse(MemoryChanges, {"version": version, **values}), actor=request.actor)
+
+
+def _edited(form: forms.Form) -> dict[str, Any]:
+    return {name: form.cleaned_data[name] for name in form.changed_data}
+
+
+def _correction_page(
+    request: WorkspaceRequest, memory: Memory, form: CorrectionForm, refusal: Refusal | None = None, **more: object
+) -> HttpResponse:
+    context = {"memory": memory, "form": form, "refusal": refusal, **more}
+    return render(request, "memories/correct.html", context, status=refusal.status if refusal else HTTPStatus.OK)

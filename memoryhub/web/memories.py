@@ -1,0 +1,72 @@
+"""Browsing memories, and one memory's page."""
+
+from http import HTTPStatus
+from uuid import UUID
+
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+from pydantic import BaseModel
+
+from memoryhub import access
+from memoryhub.actions.proposals import handler_for
+from memoryhub.drafts import MemoryFilter
+from memoryhub.errors import Refusal
+from memoryhub.models import labels
+from memoryhub.queries.history import Step, latest_signals, steps_of
+from memoryhub.queries.inbox import waiting_on
+from memoryhub.queries.memories import list_memories
+from memoryhub.vocabulary import Tier
+from memoryhub.web.changes import Changes, changes_between
+from memoryhub.web.forms import ExpiryForm
+from memoryhub.web.parsing import Paging, VersionNumber, parse_filled
+from memoryhub.web.requests import WorkspaceRequest, in_workspace
+
+PAGE_SIZE = 50
+VERSIONS_SHOWN = 25
+SIGNALS_SHOWN = 50
+
+
+class HistoryQuery(BaseModel):
+    before: VersionNumber | None = None
+
+
+@require_safe
+@in_workspace
+def browse(request: WorkspaceRequest) -> HttpResponse:
+    wanted = parse_filled(MemoryFilter, request.GET)
+    page = list_memories(request.actor, wanted, cursor=parse_filled(Paging, request.GET).cursor, limit=PAGE_SIZE)
+    context = {
+        "wanted": wanted,
+        "page": page,
+        "has_memories": bool(page.items) or access.visible_memories(request.actor).exists(),
+        "statuses": labels.statuses(),
+        "kinds": labels.kinds(),
+        "tiers": {tier: label for tier, label in labels.tiers().items() if tier != Tier.ARCHIVE},
+    }
+    return render(request, "memories/browse.html", context)
+
+
+@require_safe
+@in_workspace
+def detail(request: WorkspaceRequest, memory_id: UUID) -> HttpResponse:
+    return memory_page(request, memory_id)
+
+
+def memory_page(request: WorkspaceRequest, memory_id: UUID, refusal: Refusal | None = None) -> HttpResponse:
+    memory = access.get_memory(request.actor, memory_id)
+    steps = steps_of(memory, before=parse_filled(HistoryQuery, request.GET).before, limit=VERSIONS_SHOWN)
+    context = {
+        "memory": memory,
+        "refusal": refusal,
+        "cards": [(card, handler_for(card).reason(card)) for card in waiting_on(request.actor, memory)],
+        "signals": latest_signals(memory, limit=SIGNALS_SHOWN),
+        "history": [(step.version, _changes_in(step)) for step in steps],
+        "older": steps[-1].version.number if steps and steps[-1].previous else None,
+        "expiry_form": ExpiryForm(initial=memory.content()),
+    }
+    return render(request, "memories/detail.html", context, status=refusal.status if refusal else HTTPStatus.OK)
+
+
+def _changes_in(step: Step) -> Changes | None:
+    return changes_between(step.previous.content(), step.version.content()) if step.previous else None

@@ -1,0 +1,55 @@
+import logging
+from collections.abc import Callable
+from typing import Any
+from urllib.parse import urlsplit
+
+from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.contrib.auth.views import redirect_to_login
+from django.db import OperationalError
+from django.http import HttpRequest, HttpResponse
+from django.utils.deprecation import MiddlewareMixin
+from django.utils.translation import gettext as _
+from django_htmx.http import HttpResponseClientRedirect
+from django_htmx.middleware import HtmxDetails
+
+from memoryhub.errors import Refusal, Unavailable
+from memoryhub.web.problems import problem_page
+
+logger = logging.getLogger(__name__)
+
+# These take a token, or nothing, and never a session.
+NOT_PAGES = ("/api/v1/", "/healthz")
+
+
+class SignInRequiredMiddleware(LoginRequiredMiddleware):
+    def process_view(self, request: HttpRequest, view_func: Callable[..., Any], *arguments: Any) -> Any:  # type: ignore[override]
+        if request.path_info.startswith(NOT_PAGES):
+            return None
+        return super().process_view(request, view_func, *arguments)
+
+    def handle_no_permission(self, request: HttpRequest, view_func: Callable[..., Any]) -> Any:
+        htmx = HtmxDetails(request)
+        if htmx:
+            # htmx would follow a plain redirect, and swap the sign-in page into a card.
+            return HttpResponseClientRedirect(redirect_to_login(htmx.current_url_abs_path or "/").url)
+        if request.method == "POST":
+            # Signing in ends with a GET, which the form's own address may not take.
+            return redirect_to_login(_referring_path(request))
+        return super().handle_no_permission(request, view_func)
+
+
+class RefusalMiddleware(MiddlewareMixin):
+    """A view catches a refusal only when it has a draft to give back. The others end here."""
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if isinstance(error, OperationalError):
+            logger.error("The database is unavailable: %s", error)
+            error = Unavailable(_("The database is busy or cannot be reached. Try again shortly."))
+        return problem_page(request, error.status, str(error)) if isinstance(error, Refusal) else None
+
+
+def _referring_path(request: HttpRequest) -> str:
+    try:
+        return urlsplit(request.headers.get("Referer", "")).path or "/"
+    except ValueError:
+        return "/"

@@ -1,0 +1,60 @@
+"""The sidebar. A new area is one more entry."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from memoryhub import access
+from memoryhub.access import Actor
+from memoryhub.queries.inbox import Backlog, backlog_of
+from memoryhub.queries.jobs import workers_are_stalled
+from memoryhub.web.addresses import address
+from memoryhub.web.requests import Request, usual_workspace
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    """Of its URL and of its icon."""
+    label: str
+    url: str
+
+
+@dataclass(frozen=True)
+class Pulse:
+    backlog: Backlog
+    mark: str
+    """Changes whenever the inbox's list would."""
+
+
+def pulse_of(actor: Actor) -> Pulse:
+    backlog = backlog_of(actor)
+    newest = backlog.newest.timestamp() if backlog.newest else 0
+    return Pulse(backlog, mark=f"{backlog.count}-{newest}-{workers_are_stalled():d}")
+
+
+def navigation_for(request: Request) -> dict[str, Any]:
+    actor = _actor_of(request)
+    entries = []
+    if actor:
+        areas = {"inbox": _("Inbox"), "memories": _("Memories")}
+        entries += [Entry(name, label, address(name, actor)) for name, label in areas.items()]
+    if request.user.is_superuser:
+        entries.append(Entry("backups", _("Backups"), reverse("backups")))
+    return {
+        "actor": actor,
+        "entries": entries,
+        "current": next((entry for entry in entries if request.get_full_path().startswith(entry.url)), None),
+        "pulse": pulse_of(actor) if actor else None,
+        "workspaces": access.workspaces_of(request.user),
+    }
+
+
+def _actor_of(request: Request) -> Actor | None:
+    """Pages that belong to no workspace keep the way back to the usual one."""
+    actor: Actor | None = getattr(request, "actor", None)
+    if actor is None and (workspace := usual_workspace(request)):
+        return access.actor_for_user(request.user, workspace.slug)
+    return actor

@@ -1,0 +1,55 @@
+"""Error pages. They are drawn without the database, which may be what failed."""
+
+from http import HTTPStatus
+
+from django.http import HttpRequest, HttpResponse
+from django.template.loader import render_to_string
+from django.utils.translation import gettext as _
+from django_htmx.http import push_url, reswap
+from django_htmx.middleware import HtmxDetails
+
+
+def problem_page(request: HttpRequest, status: HTTPStatus, message: str) -> HttpResponse:
+    context = {"status": status.value, "title": _title(status), "message": message}
+    if HtmxDetails(request):
+        # A toast leaves the page, and whatever was typed into it, in place.
+        response = HttpResponse(render_to_string("problems/toast.html", context), status=status)
+        return push_url(reswap(response, "none"), False)
+    return HttpResponse(render_to_string("problems/page.html", context), status=status)
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    message = _(
+        "The request is malformed or too large, or names a host that this server does not answer to. "
+        "To serve under another address, set MEMORYHUB_URL."
+    )
+    return problem_page(request, HTTPStatus.BAD_REQUEST, message)
+
+
+def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return problem_page(request, HTTPStatus.FORBIDDEN, _("Your role does not allow this. An admin can change it."))
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return problem_page(request, HTTPStatus.NOT_FOUND, _("There is no page at this address. Check it for a typo."))
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    message = _("The fault is ours, and the server's log has the details. Try again in a moment.")
+    return problem_page(request, HTTPStatus.INTERNAL_SERVER_ERROR, message)
+
+
+def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
+    message = _("The form has expired, or cookies are blocked. Nothing was changed. Reload its page and try again.")
+    return problem_page(request, HTTPStatus.FORBIDDEN, message)
+
+
+def _title(status: HTTPStatus) -> str:
+    titles = {
+        HTTPStatus.FORBIDDEN: _("Not allowed"),
+        HTTPStatus.NOT_FOUND: _("Not found"),
+        HTTPStatus.CONFLICT: _("Something changed in the meantime"),
+        HTTPStatus.INTERNAL_SERVER_ERROR: _("Something went wrong"),
+        HTTPStatus.SERVICE_UNAVAILABLE: _("Not available just now"),
+    }
+    return titles.get(status, _("That could not be done"))

@@ -1,0 +1,63 @@
+"""The template library `memoryhub`."""
+
+from datetime import datetime, timedelta
+from typing import Any
+
+from django import template
+from django.template import RequestContext
+from django.utils import timezone
+from django.utils.html import format_html
+from django.utils.timesince import timesince
+from django.utils.translation import gettext as _
+
+from memoryhub.web import addresses, changes
+from memoryhub.web.navigation import navigation_for
+
+register = template.Library()
+register.filter(changes.in_words)
+
+
+@register.simple_tag(takes_context=True)
+def address(context: RequestContext, name: str, *arguments: object, **query: Any) -> str:
+    """Like `url`, within the request's workspace, and with keywords as the query."""
+    return addresses.address(name, context["request"].actor, *arguments, **query)
+
+
+@register.simple_tag(takes_context=True)
+def origin(context: RequestContext) -> str:
+    return str(context["request"].build_absolute_uri("/").removesuffix("/"))
+
+
+@register.simple_tag(takes_context=True)
+def navigation(context: RequestContext) -> dict[str, Any]:
+    return navigation_for(context["request"])
+
+
+@register.filter
+def ago(moment: datetime) -> str:
+    if timezone.now() - moment < timedelta(minutes=1):
+        return _time(moment, _("just now"))
+    return _time(moment, _("%(time)s ago") % {"time": timesince(moment, depth=1)})
+
+
+@register.filter
+def age(moment: datetime) -> str:
+    """For where there is little room."""
+    minutes = max(timezone.now() - moment, timedelta()) // timedelta(minutes=1)
+    hours, days = minutes // 60, minutes // (24 * 60)
+    if days:
+        return _time(moment, _("%(count)dd") % {"count": days})
+    if hours:
+        return _time(moment, _("%(count)dh") % {"count": hours})
+    return _time(moment, _("%(count)dm") % {"count": minutes} if minutes else _("now"))
+
+
+@register.filter
+def exactly(moment: datetime) -> str:
+    return _time(moment, changes.in_words(moment, ""))
+
+
+def _time(moment: datetime, words: str) -> str:
+    return format_html(
+        '<time datetime="{}" title="{}">{}</time>', moment.isoformat(), changes.in_words(moment, ""), words
+    )

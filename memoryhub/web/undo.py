@@ -1,0 +1,33 @@
+"""Undo in place of dialogs: a change is made at once, and its toast offers to take it back."""
+
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from memoryhub.actions.decisions import undo_changeset
+from memoryhub.models import Changeset
+from memoryhub.web.addresses import address
+from memoryhub.web.requests import WorkspaceRequest, in_workspace
+
+
+def announce(request: WorkspaceRequest, message: str, changeset: Changeset | None, *, undo_leads_to: str) -> None:
+    """The message travels in a cookie, so it must hold no memory text."""
+    if changeset is None:
+        messages.info(request, _("Nothing was changed."))
+    else:
+        messages.success(request, message, extra_tags=address("undo", request.actor, changeset.id, next=undo_leads_to))
+
+
+@require_POST
+@in_workspace
+def undo(request: WorkspaceRequest, changeset_id: UUID) -> HttpResponse:
+    undo_changeset(changeset_id, actor=request.actor)
+    messages.success(request, _("Undone."))
+    destination = request.GET.get("next", "")
+    is_ours = destination.startswith("/") and url_has_allowed_host_and_scheme(destination, allowed_hosts=None)
+    return redirect(destination if is_ours and destination.isprintable() else address("inbox", request.actor))
