@@ -1,0 +1,61 @@
+from uuid import uuid4
+
+import pytest
+from django.db import OperationalError
+from django.test import Client
+from django.urls import reverse
+
+from memoryhub.web import memories
+from tests.cast import signed_in
+from tests.web.pages import HTMX, url
+
+
+def test_an_outsider_finds_nothing(team, outsiders, conflict):
+    outsider = signed_in(outsiders.admin)
+    for name in ("inbox", "queue", "pulse", "decided", "memories", "add_memory"):
+        assert outsider.get(url(name)).status_code == 404
+    for name, ours in (("memory", conflict[0]), ("card", team.admin.proposals()[0])):
+        assert outsider.get(reverse(name, args=["elsewhere", ours["id"]])).status_code == 404
+
+
+def test_unknown_addresses_are_not_found(browser):
+    for address in ("/nowhere", "/w/a%00b/inbox/", url("card", uuid4()), url("memory", uuid4())):
+        page = browser.get(address)
+        assert (page.status_code, "Not found" in page.text) == (404, True)
+
+
+def test_a_bad_query_names_its_field(browser):
+    for name, field, value in [("inbox", "cursor", "x"), ("inbox", "kind", "x"), ("memories", "q", "\0")]:
+        page = browser.get(url(name, **{field: value}))
+        assert (page.status_code, f"{field}: " in page.text) == (422, True)
+
+
+def test_under_htmx_a_refusal_is_a_toast_that_swaps_nothing_else(browser):
+    response = browser.get(url("card", uuid4()), headers=HTMX)
+    assert (response.status_code, response["HX-Reswap"]) == (404, "none")
+    assert "No such proposal." in response.text
+
+
+def test_a_form_without_its_token_is_explained(db):
+    page = Client(enforce_csrf_checks=True).post(reverse("sign_in"))
+    assert page.status_code == 403
+    assert "form has expired" in page.text
+
+
+def test_an_unknown_host_names_the_setting(client):
+    page = client.get("/", headers={"Host": "other.example"})
+    assert page.status_code == 400
+    assert "MEMORYHUB_URL" in page.text
+
+
+@pytest.mark.parametrize(("error", "status"), [(OperationalError, 503), (ZeroDivisionError, 500)])
+def test_a_failure_gets_a_page_of_its_own(browser, monkeypatch, error, status):
+    def fail(*arguments, **options):
+        raise error("an inner detail")
+
+    monkeypatch.setattr(memories, "list_memories", fail)
+    browser.raise_request_exception = False
+    page = browser.get(url("memories"))
+    assert page.status_code == status
+    assert "Try again" in page.text
+    assert "an inner detail" not in page.text
