@@ -45,5 +45,5 @@ def list_decisions(actor: Actor, *, cursor: UUID | None, limit: int) -> Page[Dec
     """Newest first, with those that were undone."""
     items = Prefetch("proposal__items", ProposalItem.objects.select_related("memory", "version"))
     decisions = Decision.objects.filter(proposal__in=access.visible_proposals(actor))
-    decisions = decisions.select_related("changeset", "proposal").prefetch_related(items)
+    decisions = decisions.select_related("changeset", "proposal").prefetch_related(items, "changeset__versions")
     return page_of(decisions, cursor=cursor, limit=limit, newest_first=True)

@@ -51,12 +51,12 @@ class MomentField(forms.DateTimeField):
         super().__init__(required=False, widget=widget, **options)
 
 
-def _memory_tiers() -> labels.Labels:
+def memory_tiers() -> labels.Labels:
     return {tier: label for tier, label in labels.tiers().items() if tier != Tier.ARCHIVE}
 
 
 class ExpiryForm(forms.Form):
-    expires_at = MomentField(label=_("Expires (UTC)"), help_text=_("It then leaves recall. Empty means never."))
+    expires_at = MomentField(label=_("Expires (UTC)"), help_text=_("Empty means never."))
 
 
 class ContentForm(forms.Form):
@@ -65,14 +65,14 @@ class ContentForm(forms.Form):
         label=_("Applies when"), rows=1, max_length=limits.NOTE_TEXT, help_text=_("Empty means always.")
     )
     kind = forms.ChoiceField(label=_("Kind"), choices=labels.kinds)
-    tier = forms.ChoiceField(label=_("Tier"), choices=_memory_tiers)
+    tier = forms.ChoiceField(label=_("Tier"), choices=memory_tiers)
     source = forms.ChoiceField(label=_("Source"), choices=labels.sources, initial=Source.STATED)
     source_ref = LineField(label=_("Reference"), max_length=limits.REFERENCE, help_text=_("A link, file or ticket."))
     basis = TypedField(label=_("Basis"), rows=1, max_length=limits.NOTE_TEXT, help_text=_("What it rests on."))
     tags = TagsField(label=_("Tags"), help_text=_("Separated by commas."))
 
 
-class NewMemoryForm(ContentForm, ExpiryForm):
+class NewMemoryForm(ExpiryForm, ContentForm):
     user_id = LineField(label=_("User"), max_length=limits.LABEL, help_text=_("Recalled only for this user."))
     agent_id = LineField(label=_("Agent"), max_length=limits.LABEL, help_text=_("Empty means every agent."))
 

@@ -17,11 +17,11 @@ from memoryhub import access
 from memoryhub.actions.decisions import decide
 from memoryhub.actions.proposals import handler_for
 from memoryhub.errors import Invalid, Outdated, Refusal
-from memoryhub.models import Proposal, labels
+from memoryhub.models import Decision, Proposal, labels
 from memoryhub.queries.inbox import list_decisions, next_waiting, waiting_by_kind
 from memoryhub.queries.jobs import workers_are_stalled
 from memoryhub.queries.proposals import list_proposals, replacement_for, standing_decision
-from memoryhub.vocabulary import ProposalKind, ProposalStatus
+from memoryhub.vocabulary import ProposalKind, ProposalStatus, Status
 from memoryhub.web.addresses import address
 from memoryhub.web.cards import Answer, card_for, read_answer
 from memoryhub.web.navigation import pulse_of
@@ -76,7 +76,7 @@ def pulse(request: WorkspaceRequest) -> HttpResponse:
 @in_workspace
 def decided(request: WorkspaceRequest) -> HttpResponse:
     page = list_decisions(request.actor, cursor=parse_filled(Paging, request.GET).cursor, limit=PAGE_SIZE)
-    rows = [(one, handler_for(one.proposal).actions(one.proposal).get(one.action, one.action)) for one in page.items]
+    rows = [(one, _label(one.proposal, one.action), _set_aside_by(one)) for one in page.items]
     return render(request, "inbox/decided.html", {"page": page, "rows": rows})
 
 
@@ -92,13 +92,21 @@ def _decide(request: WorkspaceRequest, proposal: Proposal) -> HttpResponse:
         return _show(request, fresh or proposal, answer, refusal)
 
     decision = standing_decision(proposal)
-    action = handler_for(proposal).actions(proposal).get(answer.action, answer.action)
+    action = _label(proposal, answer.action)
     message = _("%(kind)s decided: %(action)s.") % {"kind": proposal.get_kind_display(), "action": action}
     here = address("card", actor, proposal.id, **place.model_dump())
     announce(request, message, decision.changeset if decision else None, undo_leads_to=here)
     if following := next_waiting(actor, after=proposal.id, kind=place.kind):
         return redirect(address("card", actor, following, **place.model_dump()))
     return redirect(address("inbox", actor, kind=place.kind))
+
+
+def _label(proposal: Proposal, action: str) -> str:
+    return handler_for(proposal).actions(proposal).get(action, action)
+
+
+def _set_aside_by(decision: Decision) -> set[UUID]:
+    return {version.memory_id for version in decision.changeset.versions.all() if version.status != Status.ACTIVE}
 
 
 def _show(

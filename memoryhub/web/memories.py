@@ -16,9 +16,8 @@ from memoryhub.models import labels
 from memoryhub.queries.history import Step, latest_signals, steps_of
 from memoryhub.queries.inbox import waiting_on
 from memoryhub.queries.memories import list_memories
-from memoryhub.vocabulary import Tier
 from memoryhub.web.changes import Changes, changes_between
-from memoryhub.web.forms import ExpiryForm
+from memoryhub.web.forms import ExpiryForm, memory_tiers
 from memoryhub.web.parsing import Paging, VersionNumber, parse_filled
 from memoryhub.web.requests import WorkspaceRequest, in_workspace
 
@@ -42,7 +41,7 @@ def browse(request: WorkspaceRequest) -> HttpResponse:
         "has_memories": bool(page.items) or access.visible_memories(request.actor).exists(),
         "statuses": labels.statuses(),
         "kinds": labels.kinds(),
-        "tiers": {tier: label for tier, label in labels.tiers().items() if tier != Tier.ARCHIVE},
+        "tiers": memory_tiers(),
     }
     return render(request, "memories/browse.html", context)
 

@@ -22,7 +22,7 @@ NOT_PAGES = ("/api/v1/", "/healthz")
 
 
 class SignInRequiredMiddleware(LoginRequiredMiddleware):
-    def process_view(self, request: HttpRequest, view_func: Callable[..., Any], *arguments: Any) -> Any:  # type: ignore[override]
+    def process_view(self, request: HttpRequest, view_func: Callable[..., Any], *arguments: Any) -> Any:
         if request.path_info.startswith(NOT_PAGES):
             return None
         return super().process_view(request, view_func, *arguments)

@@ -49,7 +49,7 @@ def age(moment: datetime) -> str:
         return _time(moment, _("%(count)dd") % {"count": days})
     if hours:
         return _time(moment, _("%(count)dh") % {"count": hours})
-    return _time(moment, _("%(count)dm") % {"count": minutes} if minutes else _("now"))
+    return _time(moment, _("%(count)dm") % {"count": minutes} if minutes else _("<1m"))
 
 
 @register.filter

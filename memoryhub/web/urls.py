@@ -1,6 +1,6 @@
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import LogoutView
-from django.urls import include, path, register_converter
+from django.urls import URLPattern, URLResolver, include, path, register_converter
 
 from memoryhub.web import accounts, backups, editing, inbox, memories, merging, undo
 from memoryhub.web.addresses import UnicodeSlugConverter
@@ -18,7 +18,7 @@ memory_patterns = [
     path("erase/", editing.erase, name="erase_memory"),
 ]
 
-workspace_patterns = [
+workspace_patterns: list[URLPattern | URLResolver] = [
     path("", accounts.workspace_home, name="workspace"),
     path("inbox/", inbox.inbox, name="inbox"),
     path("inbox/<uuid:proposal_id>/", inbox.card, name="card"),

@@ -12,6 +12,11 @@ document.addEventListener("click", ({ target }) => {
   if (!target.closest(".switcher")) document.querySelector(".switcher")?.removeAttribute("open");
 });
 
+// The next card's buttons appear where this one's were, so the second half of a double click would decide it unread.
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest(".card button")) event.preventDefault();
+});
+
 document.addEventListener("htmx:afterRequest", ({ detail }) => {
   unreachable.hidden = detail.successful === true;
 });

@@ -109,6 +109,7 @@ def test_decided_says_who_and_offers_undo_once(browser, team, conflict):
     press(signed_in(team.admin).get(url("inbox")), "Keep this one")
     page = browser.get(url("decided"))
     assert "harbour-admin" in page.text
+    assert "Deploys are on Thursday</s>" in page.text
     assert press(page, "Undo").status_code == 200
     assert press(page, "Undo").status_code == 409
     assert "Undo" not in buttons(browser.get(url("decided")))
@@ -149,4 +150,4 @@ def test_lists_take_a_fixed_number_of_queries(browser, agent, reviewer, rows):
         agent.remember(f"Lesson number {number}", kind="lesson")
     for proposal in reviewer.proposals()[:rows]:
         reviewer.decide(proposal, "approve")
-    assert [count_queries(browser, url(name)) for name in ("inbox", "decided", "pulse")] == [13, 9, 6]
+    assert [count_queries(browser, url(name)) for name in ("inbox", "decided", "pulse")] == [13, 10, 6]
