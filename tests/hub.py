@@ -83,6 +83,10 @@ class Hub(ExitStack):
     def setup_link(self):
         return re.search(r"\S+/setup/\S+", self.output())[0]
 
+    @property
+    def demo_token(self):
+        return re.search(r"TOKEN=(\S+)", self.output())[1]
+
     def token(self, *holder, workspace="Harbour"):
         return self.run("token", "create", "--workspace", workspace, *holder)
 

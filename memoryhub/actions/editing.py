@@ -111,14 +111,20 @@ def _new_values(actor: Actor, memory: Memory, changes: MemoryChanges) -> dict[st
     current = memory.content() | {"status": memory.current_status}
     values = {name: value for name, value in changes.given().items() if value != current[name]}
     _check(actor, memory, values)
-    if "source" in values or (actor.is_agent and _changes_claim(memory, values)):
-        # An agent's new words must not inherit a person's confirmation of the old ones.
-        values["source"] = admission.credible_source(actor, Source(values.get("source", memory.source)))
+    if "source" in values or _changes_claim(memory, values):
+        values["source"] = _source_after_edit(actor, memory, values.get("source"))
     if actor.is_agent and values.get("tier") == Tier.IDENTITY and not values.get("agent_id", memory.agent_id):
         values["agent_id"] = actor.name
     if memory.status == Status.EXPIRED and "expires_at" in values:
         values.setdefault("status", Status.ACTIVE)
     return values
+
+
+def _source_after_edit(actor: Actor, memory: Memory, claimed: Source | None) -> Source:
+    """An agent's words do not inherit a person's confirmation, and a person's words are no longer a guess."""
+    if claimed is None and (actor.is_agent or memory.source == Source.CONFIRMED):
+        claimed = Source(memory.source)
+    return admission.credible_source(actor, claimed)
 
 
 def _check(actor: Actor, memory: Memory, values: dict[str, Any]) -> None:

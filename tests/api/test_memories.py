@@ -194,3 +194,10 @@ def test_a_deleted_conversation_leaves_its_memories(agent):
     assert agent.recall("Miso", tiers=["archive"]) == agent.ok("GET", "/conversations")["items"] == []
     after = agent.read(memory)
     assert (after["status"], after["version"], after["source_deleted"]) == ("active", 1, True)
+
+
+@pytest.mark.parametrize(("who", "source"), [("agent", "inferred"), ("reviewer", "stated")])
+def test_a_persons_correction_is_no_longer_a_guess(team, who, source):
+    memory = team.agent.remember("Ann has a cat")
+
+    assert getattr(team, who).edit(memory, text="Ann has a dog").json()["source"] == source
