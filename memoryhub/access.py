@@ -11,7 +11,7 @@ from django.db.models import Model, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from memoryhub.errors import Forbidden, NotFound, Unauthenticated
-from memoryhub.models import Changeset, Conversation, Memory, Proposal, Token, User, Workspace
+from memoryhub.models import Changeset, Conversation, Memory, Notice, Proposal, Token, User, Workspace
 from memoryhub.models.accounts import digest_of_secret
 from memoryhub.models.base import Scoped
 from memoryhub.models.memories import MemoryQuerySet
@@ -149,15 +149,17 @@ def visible_memories(actor: Actor) -> MemoryQuerySet:
     return Memory.objects.filter(_within_pins(actor), workspace=actor.workspace, erased_at=None)
 
 
-def visible_conversations(actor: Actor) -> QuerySet[Conversation]:
-    return Conversation.objects.filter(_within_pins(actor), workspace=actor.workspace, deleted_at=None)
+def visible_conversations(actor: Actor, *, or_deleted: bool = False) -> QuerySet[Conversation]:
+    conversations = Conversation.objects.filter(_within_pins(actor), workspace=actor.workspace)
+    return conversations if or_deleted else conversations.filter(deleted_at=None)
 
 
 def visible_proposals(actor: Actor) -> ProposalQuerySet:
     proposals = Proposal.objects.filter(workspace=actor.workspace)
     if actor.pins:
         hidden = Memory.objects.filter(workspace=actor.workspace).exclude(_within_pins(actor))
-        proposals = proposals.exclude(items__memory__in=hidden)
+        others = Conversation.objects.filter(workspace=actor.workspace).exclude(_within_pins(actor))
+        proposals = proposals.exclude(items__memory__in=hidden).exclude(conversation_items__conversation__in=others)
     return proposals
 
 
@@ -165,12 +167,16 @@ def get_memory(actor: Actor, memory_id: UUID) -> Memory:
     return _one(visible_memories(actor).select_related("conversation"), memory_id, _("No such memory."))
 
 
-def get_conversation(actor: Actor, conversation_id: UUID) -> Conversation:
-    return _one(visible_conversations(actor), conversation_id, _("No such conversation."))
+def get_conversation(actor: Actor, conversation_id: UUID, *, or_deleted: bool = False) -> Conversation:
+    return _one(visible_conversations(actor, or_deleted=or_deleted), conversation_id, _("No such conversation."))
 
 
 def get_proposal(actor: Actor, proposal_id: UUID) -> Proposal:
     return _one(visible_proposals(actor).with_items(), proposal_id, _("No such proposal."))
+
+
+def get_notice(actor: Actor, notice_id: UUID) -> Notice:
+    return _one(Notice.objects.filter(workspace=actor.workspace), notice_id, _("No such notice."))
 
 
 def get_changeset(actor: Actor, changeset_id: UUID) -> Changeset:

@@ -2,15 +2,39 @@
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from memoryhub.scoring import importance, trust
+from memoryhub.vocabulary import Tier
+
 
 class Policy(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
 
     review_everything: bool = False
     """Hold every write by an agent, not only the risky ones."""
 
     grace_days: int = Field(default=7, ge=0, le=3650)
-    """How long a new memory is safe from a prune proposal."""
+    """How long a new memory is safe from housekeeping."""
 
     open_housekeeping_cards: int = Field(default=10, ge=0, le=1000)
     """Per kind. Workers wait for reviewers to catch up rather than bury the inbox."""
+
+    prune_below_trust: float = Field(default=0.3, ge=0, le=trust.HIGH)
+    """An unimportant, unused memory with less trust than this is noise."""
+
+    spare_from_importance: float = Field(default=0.15, gt=importance.FLOOR[Tier.FACT], le=importance.HIGH)
+    """Housekeeping leaves a memory this important alone, and its arc. One reflection is enough for the default."""
+
+    unused_days: int = Field(default=30, ge=1, le=180)
+    """A memory that was recalled, or helped, within this time is in use."""
+
+    unconfirmed_days: int = Field(default=180, ge=1, le=36500)
+    """After this long without new evidence, what a tool or a document said is offered for expiry."""
+
+    memory_budget: int | None = Field(default=None, ge=1, le=10**9)
+    """Above this many active memories, the unimportant ones are offered for pruning or demotion."""
+
+    identity_tokens: int = Field(default=800, ge=50, le=100_000)
+    """The size of each agent's identity."""
+
+    archive_days: int | None = Field(default=None, ge=1, le=36500)
+    """Older conversations are offered for deletion. By default they are kept."""

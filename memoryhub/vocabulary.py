@@ -28,6 +28,14 @@ class Tier(StrEnum):
     ARCHIVE = auto()
 
 
+class Stage(StrEnum):
+    """How far a lesson has been generalised."""
+
+    TRACE = auto()
+    REFLECTION = auto()
+    EXPERIENCE = auto()
+
+
 class Source(StrEnum):
     """Most trusted first."""
 
@@ -70,9 +78,13 @@ class SignalKind(StrEnum):
     RELEASED = auto()
     HELPED = auto()
     MISLED = auto()
+    ECHOED = auto()
+    """Set by the server: a source that is noted, but only repeated what had just been recalled."""
 
 
 TRUST_SIGNALS = (SignalKind.CORROBORATED, SignalKind.CONTRADICTED, SignalKind.CONFIRMED)
+# Given about a lesson, these open a challenge.
+COUNTER_SIGNALS = (SignalKind.MISLED, SignalKind.CONTRADICTED)
 IMPORTANCE_SIGNALS = (SignalKind.MATTERS, SignalKind.REFLECTED, SignalKind.RELEASED)
 
 
@@ -86,6 +98,7 @@ class ProposalKind(StrEnum):
     PROMOTE = auto()
     CHALLENGE = auto()
     QUESTION = auto()
+    RETENTION = auto()
 
 
 class ProposalStatus(StrEnum):
@@ -105,9 +118,12 @@ class Event(StrEnum):
     MEMORY_EXPIRED = "memory.expired"
     MEMORY_MERGED = "memory.merged"
     MEMORY_ROLLED_BACK = "memory.rolled_back"
+    MEMORY_REWOUND = "memory.rewound"
     MEMORY_SIGNALLED = "memory.signalled"
     CONVERSATION_ARCHIVED = "conversation.archived"
     CONVERSATION_DELETED = "conversation.deleted"
+    CONVERSATION_ERASED = "conversation.erased"
+    NOTICE_DISMISSED = "notice.dismissed"
     PROPOSAL_DECIDED = "proposal.decided"
     CHANGE_UNDONE = "change.undone"
     WORKSPACE_CREATED = "workspace.created"

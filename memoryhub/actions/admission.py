@@ -1,6 +1,6 @@
 """Which of an agent's writes wait for a reviewer. Routine ones go live; only risk is held."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from enum import StrEnum, auto
 from typing import Any
 
@@ -10,7 +10,8 @@ from pydantic_core import to_jsonable_python
 from memoryhub.access import Actor
 from memoryhub.actions.cards import Finding, open_cards
 from memoryhub.errors import Outdated
-from memoryhub.models import Memory, Proposal, Workspace
+from memoryhub.models import Memory, Proposal
+from memoryhub.models.memories import Content
 from memoryhub.vocabulary import Kind, ProposalKind, ProposalStatus, Source, Status, Tier
 
 
@@ -37,7 +38,15 @@ def risk_of(content: Mapping[str, Any]) -> Hold | None:
     return None
 
 
+def gaps_in(content: Content) -> list[str]:
+    """The fields without which a lesson could be followed anywhere, or not be checked."""
+    needed = ("applies_when", "basis") if content.kind == Kind.LESSON else ()
+    return [name for name in needed if not getattr(content, name).strip()]
+
+
 def holds_new(actor: Actor, memory: Memory) -> bool:
+    if gaps_in(memory):
+        return True
     return actor.is_agent and (risk_of(memory.content()) is not None or actor.workspace.policy.review_everything)
 
 
@@ -50,12 +59,6 @@ def holds_change(actor: Actor, memory: Memory, changes: Mapping[str, Any]) -> bo
         return False
     revives = changes.get("status") == Status.ACTIVE
     return revives or holds_new(actor, memory) or risk_of({**memory.content(), **changes}) is not None
-
-
-def ask_to_admit(workspace: Workspace, memories: Iterable[Memory]) -> None:
-    """Gives each pending memory its card."""
-    pending = (memory for memory in memories if memory.status == Status.PENDING)
-    open_cards(workspace, [Finding(ProposalKind.ADMIT, risk_of(m.content()) or Hold.POLICY, [m]) for m in pending])
 
 
 def ask_once(actor: Actor, memory: Memory, hold: Hold, changes: Mapping[str, Any] | None = None) -> Proposal:

@@ -10,11 +10,17 @@ from django.utils import timezone
 
 from memoryhub.actions.indexing import index_memories
 from memoryhub.actions.jobs import enqueue
-from memoryhub.models import Memory, Proposal, ProposalItem, Version, Workspace
+from memoryhub.models import Conversation, Memory, Proposal, ProposalConversation, ProposalItem, Version, Workspace
 from memoryhub.vocabulary import JobKind, ProposalKind, ProposalStatus
 
 FOUND_BY_COMPARING = (ProposalKind.MERGE, ProposalKind.CONFLICT)
-FOUND_BY_HOUSEKEEPING = (ProposalKind.EXPIRE, ProposalKind.PRUNE, ProposalKind.DEMOTE, ProposalKind.PROMOTE)
+FOUND_BY_HOUSEKEEPING = (
+    ProposalKind.EXPIRE,
+    ProposalKind.PRUNE,
+    ProposalKind.DEMOTE,
+    ProposalKind.PROMOTE,
+    ProposalKind.RETENTION,
+)
 
 
 @dataclass(frozen=True)
@@ -27,13 +33,19 @@ class Finding:
     confidence: float = 1.0
     details: Mapping[str, Any] = field(default_factory=dict)
     peers: Mapping[UUID, Collection[UUID]] = field(default_factory=dict)
+    conversations: Sequence[Conversation] = ()
+
+    @property
+    def user_id(self) -> str:
+        """The one user that it concerns, if any."""
+        return max([*(one.user_id for one in self.memories), *(one.user_id for one in self.conversations)])
 
 
 def open_cards(workspace: Workspace, findings: Sequence[Finding]) -> list[Proposal]:
     if not findings:
         return []
     versions = current_versions(memory for finding in findings for memory in finding.memories)
-    proposals, items = [], []
+    proposals, items, archived = [], [], []
     for finding in findings:
         proposal = Proposal(
             workspace=workspace,
@@ -41,14 +53,16 @@ def open_cards(workspace: Workspace, findings: Sequence[Finding]) -> list[Propos
             rule=finding.rule,
             confidence=finding.confidence,
             details=dict(finding.details),
-            user_id=max(memory.user_id for memory in finding.memories),
+            user_id=finding.user_id,
         )
         proposals.append(proposal)
+        archived += [ProposalConversation(proposal=proposal, conversation=one) for one in finding.conversations]
         for memory in sorted(finding.memories, key=lambda memory: (memory.observed_at, memory.id)):
             peers = sorted(map(str, finding.peers.get(memory.id, ())))
             items.append(ProposalItem(proposal=proposal, memory=memory, version_id=versions[memory.id], peers=peers))
     Proposal.objects.bulk_create(proposals)
     ProposalItem.objects.bulk_create(items)
+    ProposalConversation.objects.bulk_create(archived)
     return proposals
 
 

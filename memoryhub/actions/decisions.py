@@ -2,13 +2,14 @@
 
 from uuid import UUID
 
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from memoryhub import access
 from memoryhub.access import Actor
-from memoryhub.actions import admission, scores
 from memoryhub.actions.cards import close_cards, compare_again, current_versions, retire_cards
+from memoryhub.actions.conversations import take_out_of_trash
 from memoryhub.actions.proposals import handler_for
 from memoryhub.actions.proposals.base import REJECT
 from memoryhub.actions.writing import Write, writing
@@ -65,7 +66,7 @@ def _carry_out(write: Write, proposal: Proposal, choice: Choice) -> None:
     if choice.action not in offered:
         raise Invalid(_("action: This proposal takes one of: %(actions)s.") % {"actions": ", ".join(offered)})
     named = {*choice.spare, *choice.contexts, *([choice.keep] if choice.keep else [])}
-    if not named <= {memory.id for memory in proposal.memories}:
+    if not named <= {one.id for one in (*proposal.memories, *proposal.conversations)}:
         raise Invalid(_("The decision names a memory that is not part of this proposal."))
     changeset = write.make_undoable()
     write.touched.append(proposal.id)
@@ -86,7 +87,6 @@ def _why_closed(proposal: Proposal) -> str:
 
 
 def _undo(write: Write, changeset: Changeset) -> None:
-    workspace = write.actor.workspace
     proposals = list(Proposal.objects.filter(decisions__changeset=changeset).with_items())
     made = {version.memory_id: version for version in changeset.versions.all()}
     seen = {item.memory_id: item.version for proposal in proposals for item in proposal.items.all()}
@@ -100,15 +100,16 @@ def _undo(write: Write, changeset: Changeset) -> None:
     changeset.undone_at = timezone.now()
     changeset.save(update_fields=["undone_at"])
     write.touched += [changeset.id, *(proposal.id for proposal in proposals)]
-    write.revise_all([(memories[version.memory_id], _before(version).content()) for version in made.values()])
-    scores.rescore(Memory.objects.filter(pk__in=changeset.signals.values("memory_id")))
-    admission.ask_to_admit(workspace, [memories[memory_id] for memory_id in made.keys() - seen.keys()])
+    write.revise_all([(memories[version.memory_id], version.content()) for version in _versions_before(changeset)])
+    write.rescore(list(Memory.objects.filter(pk__in=changeset.signals.values("memory_id"))))
+    take_out_of_trash(write, list(changeset.conversations.all()))
     for proposal in proposals:
         _reopen(write, proposal)
 
 
-def _before(version: Version) -> Version:
-    return Version.objects.get(memory_id=version.memory_id, number=version.number - 1)
+def _versions_before(changeset: Changeset) -> QuerySet[Version]:
+    replaced = changeset.versions.filter(memory=OuterRef("memory"), number=OuterRef("number") + 1)
+    return Version.objects.filter(Exists(replaced), memory__in=changeset.versions.values("memory_id"))
 
 
 def _reopen(write: Write, proposal: Proposal) -> None:

@@ -9,9 +9,9 @@ from django.utils.translation import gettext as _
 
 from memoryhub import access
 from memoryhub.access import Actor
-from memoryhub.actions import admission
+from memoryhub.actions import admission, lessons
 from memoryhub.actions.admission import Hold
-from memoryhub.actions.remembering import check_conversation
+from memoryhub.actions.conversations import check_conversation
 from memoryhub.actions.writing import writing
 from memoryhub.drafts import MemoryChanges
 from memoryhub.errors import Forbidden, Invalid, NotFound, Outdated
@@ -39,7 +39,6 @@ def edit_memory(memory_id: UUID, changes: MemoryChanges, *, actor: Actor) -> Cha
             return Changed(memory, held_as=admission.hold_change(actor, memory, Hold.EDIT, values))
         changeset = write.make_undoable()
         write.revise(memory, **with_consequences(memory, values))
-        admission.ask_to_admit(actor.workspace, [memory])
     return Changed(memory, changeset=changeset)
 
 
@@ -93,6 +92,8 @@ def with_consequences(memory: Memory, values: dict[str, Any]) -> dict[str, Any]:
         implied["successor_id"] = None
         if memory.expires_at and memory.expires_at <= timezone.now():
             implied["expires_at"] = None
+    if "tier" in values:
+        implied["position"] = None
     return implied | values
 
 
@@ -115,6 +116,10 @@ def _new_values(actor: Actor, memory: Memory, changes: MemoryChanges) -> dict[st
         values["source"] = _source_after_edit(actor, memory, values.get("source"))
     if actor.is_agent and values.get("tier") == Tier.IDENTITY and not values.get("agent_id", memory.agent_id):
         values["agent_id"] = actor.name
+    if values.keys() & {"kind", "lesson", "question"}:
+        after = Memory(id=memory.id, **(memory.content() | values))
+        details = lessons.checked_details(actor, after, given=values)
+        values = {name: value for name, value in (values | details).items() if value != current[name]}
     if memory.status == Status.EXPIRED and "expires_at" in values:
         values.setdefault("status", Status.ACTIVE)
     return values
@@ -132,6 +137,8 @@ def _check(actor: Actor, memory: Memory, values: dict[str, Any]) -> None:
         raise Invalid(_("user_id: A memory cannot move to another user. Write a new one instead."))
     if "agent_id" in values and actor.pinned_agent_id:
         raise Forbidden(_("This token is pinned to another %(label)s.") % {"label": "agent_id"})
+    if "arc" in values:
+        access.require_reviewer(actor)
     if "status" in values:
         access.require_reviewer(actor)
         if values["status"] not in (Status.ACTIVE, Status.DISABLED):

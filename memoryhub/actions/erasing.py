@@ -1,20 +1,32 @@
 """Removes content for good. Who did what, and when, remains."""
 
+from datetime import timedelta
+from typing import Any
 from uuid import UUID
 
 from django.db import connection, transaction
+from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from memoryhub import access
-from memoryhub.access import Actor
+from memoryhub.access import SCHEDULE, Actor
+from memoryhub.actions.conversations import put_in_trash
 from memoryhub.actions.editing import get_to_change
 from memoryhub.actions.indexing import start_new_epoch
+from memoryhub.actions.locking import locked
 from memoryhub.actions.writing import writing
-from memoryhub.models import Decision, Memory, Proposal, Signal, Version
+from memoryhub.models import Conversation, Decision, Memory, Proposal, Signal, Turn, Version
 from memoryhub.queries.memories import merge_family
-from memoryhub.vocabulary import Event, Status
+from memoryhub.vocabulary import Event, Role, Status
 
-BLANK = {"text": "", "source_ref": "", "basis": "", "applies_when": "", "tags": [], "metadata": {}}
+BLANK: dict[str, Any] = {
+    **dict.fromkeys(("text", "source_ref", "basis", "applies_when", "arc"), ""),
+    "tags": [],
+    "metadata": {},
+    "lesson": {},
+    "question": {},
+}
+CONVERSATIONS_IN_TRASH = timedelta(days=30)
 
 
 def erase_memory(memory_id: UUID, *, actor: Actor) -> None:
@@ -32,6 +44,28 @@ def erase_memory(memory_id: UUID, *, actor: Actor) -> None:
         decisions.update(note="")
         start_new_epoch(actor.workspace)
         transaction.on_commit(_flush_write_ahead_log)
+
+
+def erase_conversation(conversation_id: UUID, *, actor: Actor) -> None:
+    """Whether or not it is in the trash. Its memories stay."""
+    access.require_admin(actor)
+    with writing(actor, Event.CONVERSATION_ERASED) as write:
+        conversation = access.get_conversation(actor, conversation_id, or_deleted=True)
+        put_in_trash(write, [conversation])
+        conversation.turns.all().delete()
+        Conversation.objects.filter(pk=conversation.pk).update(title="", ref="")
+        transaction.on_commit(_flush_write_ahead_log)
+
+
+def empty_trash() -> None:
+    holds_words = Exists(Turn.objects.filter(conversation=OuterRef("pk")))
+    due = Conversation.objects.filter(holds_words, deleted_at__lt=timezone.now() - CONVERSATIONS_IN_TRASH)
+    for conversation in due.select_related("workspace"):
+        janitor = Actor(kind=SCHEDULE.kind, name=SCHEDULE.name, workspace=conversation.workspace, role=Role.ADMIN)
+        with locked(conversation.workspace):
+            # Someone may have taken it out meanwhile.
+            if due.filter(pk=conversation.pk).exists():
+                erase_conversation(conversation.id, actor=janitor)
 
 
 def _flush_write_ahead_log() -> None:

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from memoryhub.actions.jobs import enqueue
-from memoryhub.language import terms
 from memoryhub.models import Conversation, Memory, SearchEntry, Turn, Workspace
 from memoryhub.models.base import new_id
+from memoryhub.queries.indexes import analysed, terms_of
 from memoryhub.queries.paging import in_chunks
 from memoryhub.vocabulary import JobKind, Status, Tier
 
@@ -20,8 +20,9 @@ def index_memories(workspace: Workspace, memories: Sequence[Memory]) -> None:
             agent_id=memory.agent_id,
             run_id=memory.run_id,
             tier=memory.tier,
-            terms=_analysed(memory.text, memory.applies_when, *memory.tags),
-            searchable=memory.status == Status.ACTIVE,
+            terms=terms_of(memory),
+            searchable=memory.status in (Status.ACTIVE, Status.DEMOTED),
+            demoted=memory.status == Status.DEMOTED,
             expires_at=memory.expires_at,
             awaits_comparison=memory.status == Status.ACTIVE,
         )
@@ -44,7 +45,7 @@ def index_turns(conversation: Conversation, turns: Sequence[Turn]) -> None:
                 agent_id=conversation.agent_id,
                 run_id=conversation.run_id,
                 tier=Tier.ARCHIVE,
-                terms=_analysed(turn.speaker, turn.text) if searchable else "",
+                terms=analysed(turn.speaker, turn.text) if searchable else "",
                 searchable=searchable,
             )
             for turn in turns
@@ -65,11 +66,6 @@ def rebuild_index(workspace: Workspace) -> None:
 def start_new_epoch(workspace: Workspace) -> None:
     workspace.index_epoch = new_id()
     workspace.save(update_fields=["index_epoch"])
-
-
-def _analysed(*texts: str) -> str:
-    distinct = dict.fromkeys(term for text in texts if text for term in terms(text))
-    return f" {' '.join(distinct)} "
 
 
 def _replace(entries: list[SearchEntry]) -> None:

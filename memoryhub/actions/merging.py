@@ -2,18 +2,21 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 from uuid import UUID
 
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from memoryhub import access, limits
 from memoryhub.access import Actor
 from memoryhub.actions.editing import Changed, get_to_change, reworded
+from memoryhub.actions.lessons import pooled
+from memoryhub.actions.recalling import was_recalled
 from memoryhub.actions.writing import Write, writing
 from memoryhub.drafts import MemoryChanges, parse
 from memoryhub.errors import Invalid
 from memoryhub.language import normalise
 from memoryhub.models import Memory, Signal
 from memoryhub.models.base import new_id
-from memoryhub.vocabulary import IMPORTANCE_SIGNALS, TRUST_SIGNALS, Event, Kind, SignalKind, Status
+from memoryhub.vocabulary import IMPORTANCE_SIGNALS, TRUST_SIGNALS, ActorKind, Event, Kind, SignalKind, Status
 
 
 def merge_memories(versions: Mapping[UUID, int], *, keep: UUID, text: str | None = None, actor: Actor) -> Changed:
@@ -61,6 +64,8 @@ def _combined(survivor: Memory, others: Sequence[Memory]) -> dict[str, Any]:
     expiries = [memory.expires_at for memory in everyone if memory.expires_at]
     return {
         "tags": list(dict.fromkeys(tag for memory in everyone for tag in memory.tags))[: limits.TAGS],
+        "arc": next((memory.arc for memory in everyone if memory.arc), ""),
+        "lesson": pooled(survivor, others) if survivor.lesson else {},
         "expires_at": max(expiries) if len(expiries) == len(everyone) else None,
     }
 
@@ -79,8 +84,11 @@ def _evidence_of(other: Memory, survivor: Memory) -> list[Signal]:
             token_id=other.token_id,
         )
     ]
+    if other.actor_kind == ActorKind.AGENT and was_recalled(survivor, by=other.actor_name, before=other.created_at):
+        # The agent only put what it had recalled into other words.
+        evidence[0].kind = SignalKind.ECHOED
     for signal in _still_in_force(other):
-        signal.id, signal.memory = new_id(), survivor
+        signal.id, signal.memory, signal.created_at = new_id(), survivor, timezone.now()
         if signal.kind == SignalKind.CONFIRMED:
             signal.kind = SignalKind.CORROBORATED
         evidence.append(signal)

@@ -5,15 +5,16 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from django.utils import timezone
-from django.utils.translation import gettext as _
 
 from memoryhub import access
 from memoryhub.access import Actor
-from memoryhub.actions import admission
+from memoryhub.actions import admission, lessons
 from memoryhub.actions.admission import Hold
+from memoryhub.actions.conversations import check_conversation
+from memoryhub.actions.recalling import was_recalled
 from memoryhub.actions.writing import Write, writing
 from memoryhub.drafts import MemoryDraft
-from memoryhub.errors import Invalid, Refusal
+from memoryhub.errors import Refusal
 from memoryhub.models import Memory, Signal
 from memoryhub.models.memories import CONTENT_FIELDS
 from memoryhub.vocabulary import LIVE_STATUSES, TRUST_SIGNALS, Event, SignalKind, Source, Status, Tier
@@ -56,30 +57,27 @@ def remember_all(drafts: Sequence[MemoryDraft], *, actor: Actor) -> list[Remembe
             else:
                 repeats.append((memory, candidate))
         write.create(new)
-        admission.ask_to_admit(actor.workspace, new)
         for memory, repeat in repeats:
             _note_repeat(write, memory, repeat)
     return outcomes
 
 
-def check_conversation(actor: Actor, conversation_id: UUID | None, user_id: str) -> None:
-    if conversation_id is None:
-        return
-    conversation = access.visible_conversations(actor).filter(pk=conversation_id).first()
-    if conversation is None:
-        raise Invalid(_("conversation_id: No such conversation."))
-    if user_id and conversation.user_id not in ("", user_id):
-        raise Invalid(_("conversation_id: That conversation belongs to another user."))
-
-
 def _candidate_or_refusal(actor: Actor, draft: MemoryDraft) -> Memory | Refusal:
     try:
-        scope = access.pinned_scope(actor, user_id=draft.user_id, agent_id=draft.agent_id)
-        check_conversation(actor, draft.conversation_id, scope["user_id"])
+        return _candidate(actor, draft)
     except Refusal as refusal:
         return refusal
-    given = {name: value for name, value in draft if name in CONTENT_FIELDS}
+
+
+def _candidate(actor: Actor, draft: MemoryDraft) -> Memory:
+    scope = access.pinned_scope(actor, user_id=draft.user_id, agent_id=draft.agent_id)
+    check_conversation(actor, draft.conversation_id, scope["user_id"])
+    if draft.arc:
+        access.require_reviewer(actor)
+    given = {name: draft.stored(name) for name in CONTENT_FIELDS if name in MemoryDraft.model_fields}
     memory = Memory(workspace=actor.workspace, **(given | scope), **actor.stamp())
+    for name, details in lessons.checked_details(actor, memory, given=given).items():
+        setattr(memory, name, details)
     memory.source = admission.credible_source(actor, draft.source)
     memory.observed_at = draft.observed_at or memory.created_at
     if memory.tier == Tier.IDENTITY and actor.is_agent:
@@ -115,17 +113,13 @@ def _survivor(memory: Memory, loaded: dict[UUID, Memory]) -> Memory:
 
 
 def _note_repeat(write: Write, memory: Memory, repeat: Memory) -> None:
-    signal = Signal(
-        memory=memory,
-        kind=SignalKind.CONFIRMED if repeat.source == Source.CONFIRMED else SignalKind.CORROBORATED,
-        claim=memory.claim(),
-        source=repeat.source,
-        source_ref=repeat.reference,
-        at=min(repeat.observed_at, timezone.now()),
-        **write.actor.stamp(),
-    )
-    earlier = memory.signals.standing().filter(kind__in=TRUST_SIGNALS, claim=signal.claim)
+    kind = SignalKind.CONFIRMED if repeat.source == Source.CONFIRMED else SignalKind.CORROBORATED
+    details = {"source_ref": repeat.reference, "at": min(repeat.observed_at, timezone.now()), **write.actor.stamp()}
+    signal = Signal.about(memory, kind, Source(repeat.source), **details)
+    earlier = memory.signals.standing().filter(kind__in=(*TRUST_SIGNALS, SignalKind.ECHOED), claim=signal.claim)
     is_new_voice = signal.voice not in memory.voices | {one.voice for one in earlier}
+    if write.actor.is_agent and was_recalled(memory, by=write.actor.name, before=timezone.now()):
+        signal.kind = SignalKind.ECHOED
     if is_new_voice or (signal.kind == SignalKind.CONFIRMED and memory.backing != Source.CONFIRMED):
         write.signal([signal])
     if memory.status in SET_ASIDE:
@@ -143,4 +137,3 @@ def _extend(write: Write, memory: Memory, repeat: Memory) -> None:
         return
     with writing(write.actor, Event.MEMORY_EDITED) as edit:
         edit.revise(memory, **changes)
-        admission.ask_to_admit(write.actor.workspace, [memory])

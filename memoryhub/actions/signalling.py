@@ -1,6 +1,5 @@
 from uuid import UUID
 
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from memoryhub import access
@@ -8,9 +7,9 @@ from memoryhub.access import Actor
 from memoryhub.actions.proposals import retire_groundless
 from memoryhub.actions.writing import writing
 from memoryhub.drafts import SignalDraft
-from memoryhub.errors import Forbidden
+from memoryhub.errors import Forbidden, Invalid
 from memoryhub.models import Memory, Signal
-from memoryhub.queries.proposals import open_cards_on
+from memoryhub.queries.proposals import open_cards_near
 from memoryhub.vocabulary import Event, SignalKind, Source
 
 PEOPLE_ONLY = (SignalKind.CONFIRMED, SignalKind.RELEASED)
@@ -18,22 +17,15 @@ PEOPLE_ONLY = (SignalKind.CONFIRMED, SignalKind.RELEASED)
 
 def give_signal(memory_id: UUID, draft: SignalDraft, *, actor: Actor) -> Memory:
     access.require_writer(actor)
+    if draft.kind == SignalKind.ECHOED:
+        raise Invalid(_("kind: Only the server gives the signal “echoed”."))
     if actor.is_agent and draft.kind in PEOPLE_ONLY:
         raise Forbidden(_("Only a person can give the signal “%(kind)s”.") % {"kind": draft.kind})
     with writing(actor, Event.MEMORY_SIGNALLED) as write:
         memory = access.get_memory(actor, memory_id)
-        signal = Signal(
-            memory=memory,
-            kind=draft.kind,
-            claim=memory.claim(),
-            source=_source_of(actor, draft),
-            source_ref=draft.source_ref,
-            note=draft.note,
-            at=timezone.now(),
-            **actor.stamp(),
-        )
-        write.signal([signal])
-        retire_groundless(actor.workspace, open_cards_on([memory]))
+        details = {"source_ref": draft.source_ref, "note": draft.note, **actor.stamp()}
+        write.signal([Signal.about(memory, draft.kind, _source_of(actor, draft), **details)])
+        retire_groundless(actor.workspace, open_cards_near(memory))
     return memory
 
 

@@ -10,17 +10,20 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from memoryhub.access import Actor
-from memoryhub.actions import audit, scores
+from memoryhub.actions import audit
+from memoryhub.actions.asking import ask_about
 from memoryhub.actions.cards import retire_cards
 from memoryhub.actions.indexing import index_memories
 from memoryhub.actions.locking import locked
 from memoryhub.errors import Outdated
 from memoryhub.models import Changeset, Memory, Signal, Version
 from memoryhub.models.memories import CONTENT_FIELDS
+from memoryhub.queries.paging import batched
 from memoryhub.queries.proposals import open_cards_on
+from memoryhub.queries.tallies import SCORE_FIELDS, tally, tally_stored
 from memoryhub.vocabulary import LIVE_STATUSES, ActorKind, Event, Status
 
-REVISED_FIELDS = (*CONTENT_FIELDS, *scores.SCORE_FIELDS, "version", "repeat_key", "updated_at")
+REVISED_FIELDS = (*CONTENT_FIELDS, *SCORE_FIELDS, "version", "repeat_key", "updated_at")
 
 Revision = tuple[Memory, Mapping[str, Any]]
 
@@ -34,6 +37,8 @@ def writing(actor: Actor, event: Event, *, note: str = "") -> Iterator["Write"]:
     with locked(actor.workspace):
         write = Write(actor, event, note)
         yield write
+        for memories in batched(write.memories.values()):
+            ask_about(actor.workspace, memories)
         if write.touched:
             audit.record(actor, event, workspace=actor.workspace, ids=dict.fromkeys(write.touched))
 
@@ -45,6 +50,8 @@ class Write:
     note: str = ""
     changeset: Changeset | None = None
     touched: list[UUID] = field(default_factory=list)
+    """The ids for the audit entry."""
+    memories: dict[UUID, Memory] = field(default_factory=dict)
 
     def make_undoable(self) -> Changeset:
         """Gathers the versions and signals that follow."""
@@ -57,7 +64,7 @@ class Write:
         for memory in memories:
             memory.repeat_key = memory.key()
             memory.updated_at = memory.created_at
-            scores.tally(memory)
+            tally(memory)
         self._make_room_for(memories)
         Memory.objects.bulk_create(memories)
         self._record(memories)
@@ -66,8 +73,12 @@ class Write:
         self.revise_all([(memory, changes)])
 
     def revise_all(self, revisions: Sequence[Revision]) -> None:
-        if not revisions:
-            return
+        # Those that give up a live key go first, since a later chunk may need it.
+        by_liveness = sorted(revisions, key=lambda one: one[1].get("status", one[0].status) in LIVE_STATUSES)
+        for chunk in batched(by_liveness):
+            self._revise_chunk(chunk)
+
+    def _revise_chunk(self, revisions: Sequence[Revision]) -> None:
         now = timezone.now()
         memories = [memory for memory, _changes in revisions]
         for memory, changes in revisions:
@@ -75,7 +86,7 @@ class Write:
                 setattr(memory, name, value)
             memory.version += 1
             memory.repeat_key, memory.updated_at = memory.key(), now
-        scores.tally_stored(memories)
+        tally_stored(memories)
         self._make_room_for(memories)
         if len(memories) > 1:
             # Uniqueness is checked row by row, and one row may be taking the key that another gives up.
@@ -89,10 +100,13 @@ class Write:
         for signal in signals:
             signal.changeset = self.changeset
         Signal.objects.bulk_create(signals)
-        memories = dict.fromkeys(signal.memory for signal in signals)
-        if memories:
-            scores.rescore(memories)
-            self.touched += [memory.id for memory in memories]
+        self.rescore(list(dict.fromkeys(signal.memory for signal in signals)))
+
+    def rescore(self, memories: Sequence[Memory]) -> None:
+        tally_stored(memories)
+        for memory in memories:
+            memory.save(update_fields=SCORE_FIELDS)
+        self._touch(memories)
 
     def _record(self, memories: Sequence[Memory]) -> None:
         about = {"event": self.event, "note": self.note, "changeset": self.changeset, **self.actor.stamp()}
@@ -101,7 +115,11 @@ class Write:
             for memory in memories
         )
         index_memories(self.actor.workspace, memories)
+        self._touch(memories)
+
+    def _touch(self, memories: Sequence[Memory]) -> None:
         self.touched += [memory.id for memory in memories]
+        self.memories |= {memory.id: memory for memory in memories}
 
     def _make_room_for(self, memories: Sequence[Memory]) -> None:
         """Refuses to make a second live copy of anything. A copy that has lapsed steps aside."""

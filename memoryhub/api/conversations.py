@@ -5,6 +5,7 @@ from ninja import Query, Router, Status
 
 from memoryhub import access
 from memoryhub.actions.conversations import archive_conversation, delete_conversation
+from memoryhub.actions.erasing import erase_conversation
 from memoryhub.api.auth import Request
 from memoryhub.api.schemas import ConversationOut, ConversationQuery, PageOut, Paging, TurnOut
 from memoryhub.drafts import ConversationDraft
@@ -37,7 +38,8 @@ def read_turns(request: Request, conversation_id: UUID, paging: Query[Paging]) -
 
 
 @router.delete("/{uuid:conversation_id}", response={204: None})
-def remove_conversation(request: Request, conversation_id: UUID) -> Status[None]:
-    """The memories that cite it stay, with `source_deleted` set."""
-    delete_conversation(conversation_id, actor=request.auth)
+def remove_conversation(request: Request, conversation_id: UUID, erase: bool = False) -> Status[None]:
+    """The memories that cite it stay, with `source_deleted` set. `erase`, for admins, skips the trash."""
+    remove = erase_conversation if erase else delete_conversation
+    remove(conversation_id, actor=request.auth)
     return Status(HTTPStatus.NO_CONTENT, None)

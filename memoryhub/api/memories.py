@@ -12,12 +12,13 @@ from memoryhub.actions.remembering import Remembered, remember, remember_all
 from memoryhub.actions.signalling import give_signal
 from memoryhub.api.auth import Request
 from memoryhub.api.problems import Problem
-from memoryhub.api.schemas import MemoryOut, PageOut, Paging, RefusedOut, VersionOut
+from memoryhub.api.schemas import MemoryOut, PageOut, Paging, RefusedOut, SignalOut, UsageOut, VersionOut
 from memoryhub.drafts import MemoryChanges, MemoryDraft, MemoryFilter, SignalDraft, parse
 from memoryhub.errors import Refusal, TooLarge
-from memoryhub.models import Memory, Version
-from memoryhub.queries.memories import list_memories, load_disputes, versions_of
+from memoryhub.models import Memory, Signal, Version
+from memoryhub.queries.memories import list_memories, load_disputes, signals_of, versions_of
 from memoryhub.queries.paging import Page
+from memoryhub.queries.usage import Usage, usage_of
 
 router = Router(tags=["memories"])
 
@@ -107,3 +108,14 @@ def roll_back(request: Request, memory_id: UUID, body: Rollback) -> Memory:
 @router.post("/{uuid:memory_id}/signals", response=MemoryOut)
 def create_signal(request: Request, memory_id: UUID, body: SignalDraft) -> Memory:
     return give_signal(memory_id, body, actor=request.auth)
+
+
+@router.get("/{uuid:memory_id}/signals", response=PageOut[SignalOut])
+def read_signals(request: Request, memory_id: UUID, paging: Query[Paging]) -> Page[Signal]:
+    """The evidence behind both scores, oldest first."""
+    return signals_of(request.auth, memory_id, cursor=paging.cursor, limit=paging.limit)
+
+
+@router.get("/{uuid:memory_id}/usage", response=UsageOut)
+def read_usage(request: Request, memory_id: UUID) -> Usage:
+    return usage_of(access.get_memory(request.auth, memory_id))

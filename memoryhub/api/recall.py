@@ -2,11 +2,12 @@ from typing import Any
 
 from ninja import Router
 
+from memoryhub.actions.recalling import recall, recall_context
 from memoryhub.api.auth import Request
-from memoryhub.api.schemas import MemoryOut, PageOut, RecalledMemoryOut, RecalledTurnOut, TurnOut
-from memoryhub.drafts import RecallQuery
+from memoryhub.api.schemas import ContextOut, MemoryOut, PageOut, RecalledMemoryOut, RecalledTurnOut, TurnOut
+from memoryhub.drafts import ContextQuery, RecallQuery
 from memoryhub.models import Memory
-from memoryhub.queries.recall import Recalled, recall
+from memoryhub.queries.recall import Recalled
 
 router = Router(tags=["recall"])
 
@@ -14,7 +15,19 @@ router = Router(tags=["recall"])
 @router.post("/recall", response=PageOut[RecalledMemoryOut | RecalledTurnOut])
 def recall_memories(request: Request, body: RecallQuery) -> dict[str, Any]:
     """Best first. The tier `archive` gives turns of conversations."""
-    return {"items": [_with_score(one) for one in recall(request.auth, body)]}
+    return {"items": [_with_score(one) for one in recall(body, actor=request.auth)]}
+
+
+@router.post("/context", response=ContextOut)
+def read_context(request: Request, body: ContextQuery) -> dict[str, Any]:
+    """A block for a prompt: the identity, then what the query needs, within `max_tokens`."""
+    context = recall_context(body, actor=request.auth)
+    return {
+        "text": context.text,
+        "items": [_with_score(one) for one in context.items],
+        "tokens": context.tokens,
+        "left_out": [one.item.id for one in context.left_out],
+    }
 
 
 def _with_score(recalled: Recalled) -> dict[str, Any]:

@@ -4,18 +4,31 @@ from datetime import datetime
 from typing import Annotated, Any, Generic, Self, TypeVar
 from uuid import UUID
 
-from pydantic import AfterValidator, AliasChoices, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
 
 from memoryhub import limits
 from memoryhub.actions.proposals import handler_for
 from memoryhub.api.problems import Problem
+from memoryhub.drafts import LessonDetails, QuestionDetails
 from memoryhub.drafts.values import Label
 from memoryhub.models import Proposal
-from memoryhub.vocabulary import ActorKind, Event, Kind, ProposalKind, ProposalStatus, Source, Stance, Status, Tier
+from memoryhub.vocabulary import (
+    ActorKind,
+    Event,
+    Kind,
+    ProposalKind,
+    ProposalStatus,
+    SignalKind,
+    Source,
+    Stance,
+    Status,
+    Tier,
+)
 
 Item = TypeVar("Item")
 
 NullIfUnset = Annotated[str | None, AfterValidator(lambda value: value or None)]
+NullIfEmpty = BeforeValidator(lambda value: value or None)
 Score = Annotated[float, AfterValidator(lambda value: round(value, 4))]
 
 
@@ -62,6 +75,10 @@ class ContentOut(ScopeOut):
     expires_at: datetime | None
     tags: list[str]
     metadata: dict[str, Any]
+    lesson: Annotated[LessonDetails | None, NullIfEmpty]
+    question: Annotated[QuestionDetails | None, NullIfEmpty]
+    arc: NullIfUnset
+    position: int | None = Field(description="Its place in an identity, if a person has placed it.")
     successor_id: UUID | None = Field(description="What it was merged into or superseded by.")
     author: str = Field(validation_alias=AliasChoices("actor_name", "author"))
     created_at: datetime
@@ -74,6 +91,7 @@ class MemoryOut(ContentOut):
     importance: Score
     stance: Stance
     protected: bool
+    validated: bool = Field(description="An experience that has helped on cases that it was not drawn from.")
     conflicts_with: list[UUID]
     source_deleted: bool
     updated_at: datetime
@@ -84,6 +102,22 @@ class VersionOut(ContentOut):
     author_kind: ActorKind = Field(validation_alias=AliasChoices("actor_kind", "author_kind"))
     event: Event
     note: NullIfUnset
+
+
+class SignalOut(Out):
+    kind: SignalKind
+    source: Source
+    source_ref: NullIfUnset
+    note: NullIfUnset
+    author: str = Field(validation_alias=AliasChoices("actor_name", "author"))
+    at: datetime
+
+
+class UsageOut(Out):
+    recalled: int = Field(description="In the last 180 days.")
+    last_recalled_at: datetime | None
+    helped: int
+    misled: int
 
 
 class RefusedOut(Out):
@@ -115,12 +149,20 @@ class RecalledTurnOut(TurnOut):
     score: Score
 
 
+class ContextOut(Out):
+    text: str
+    items: list[RecalledMemoryOut | RecalledTurnOut]
+    tokens: int = Field(description="A cautious estimate, which no tokenizer is asked for.")
+    left_out: list[UUID] = Field(description="What was relevant, and did not fit.")
+
+
 class ProposalOut(Out):
     id: UUID
     kind: ProposalKind
     status: ProposalStatus
     memory_ids: list[UUID]
     versions: list[int] = Field(description="The version of each memory that the proposal was made for.")
+    conversation_ids: list[UUID]
     user_id: NullIfUnset
     rule: str
     reason: str
@@ -140,6 +182,7 @@ class ProposalOut(Out):
                 **vars(proposal),
                 "memory_ids": [item.memory_id for item in items],
                 "versions": [item.version.number for item in items],
+                "conversation_ids": [conversation.id for conversation in proposal.conversations],
                 "reason": handler.reason(proposal),
                 "outcome": handler.outcome(proposal),
                 "actions": list(handler.actions(proposal)),

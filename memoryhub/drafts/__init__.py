@@ -3,16 +3,22 @@
 from memoryhub.drafts.base import describe_errors, parse
 from memoryhub.drafts.conversations import ConversationDraft, TurnDraft
 from memoryhub.drafts.decisions import Choice
+from memoryhub.drafts.details import LessonDetails, QuestionDetails
 from memoryhub.drafts.memories import MemoryChanges, MemoryDraft, MemoryFilter, SignalDraft
-from memoryhub.drafts.recall import RecallQuery
+from memoryhub.drafts.recall import ContextQuery, RecallQuery
+from memoryhub.drafts.rewinding import RewindTarget
 
 __all__ = [
     "Choice",
+    "ContextQuery",
     "ConversationDraft",
+    "LessonDetails",
     "MemoryChanges",
     "MemoryDraft",
     "MemoryFilter",
+    "QuestionDetails",
     "RecallQuery",
+    "RewindTarget",
     "SignalDraft",
     "TurnDraft",
     "describe_errors",

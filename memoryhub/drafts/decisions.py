@@ -11,8 +11,10 @@ class Choice(Draft):
 
     action: Label = Field(description="One of the proposal's `actions`.")
     keep: UUID | None = Field(default=None, description="The memory that wins a conflict or survives a merge.")
-    text: MemoryText | None = Field(default=None, description="New wording for the memory that is admitted or kept.")
+    text: MemoryText | None = Field(default=None, description="New wording for what is kept, or a question's answer.")
     contexts: dict[UUID, Note] = Field(default_factory=dict, description="For `keep_both`: each one's `applies_when`.")
-    spare: list[UUID] = Field(default_factory=list, description="Memories on a grouped card to leave as they are.")
+    applies_when: Note | None = Field(default=None, description="For `narrow`, or a lesson that is admitted.")
+    basis: Note | None = Field(default=None, description="For a lesson that is admitted.")
+    spare: list[UUID] = Field(default_factory=list, description="What on a grouped card to leave as it is.")
     expires_at: Moment | None = Field(default=None, description="For `renew`: the new expiry; by default none.")
     note: Note = ""

@@ -4,13 +4,14 @@ from uuid import UUID
 from pydantic import AfterValidator, Field, model_validator
 
 from memoryhub.drafts.base import Draft
+from memoryhub.drafts.details import LessonDetails, QuestionDetails
 from memoryhub.drafts.values import Label, MemoryText, Metadata, Moment, Note, PastMoment, QueryText, Reference, Tags
 from memoryhub.vocabulary import Kind, SignalKind, Source, Status, Tier
 
 # Ignored rather than refused, so that a memory as it was read can be sent back.
 SET_BY_THE_SERVER = frozenset({
     "id", "status", "version", "trust", "importance", "stance", "protected", "conflicts_with", "successor_id",
-    "source_deleted", "author", "created_at", "updated_at", "score",
+    "source_deleted", "author", "created_at", "updated_at", "score", "validated", "position",
 })  # fmt: skip
 
 
@@ -35,6 +36,16 @@ class MemoryFields(Draft):
     expires_at: Moment | None = None
     tags: Tags = Field(default_factory=list)
     metadata: Metadata = Field(default_factory=dict)
+    lesson: LessonDetails | None = Field(default=None, description="For the kind `lesson`.")
+    question: QuestionDetails | None = Field(default=None, description="For the kind `question`.")
+    arc: Label = Field(default="", description="People only. Memories with one name stand or fall together.")
+
+    def stored(self, name: str) -> Any:
+        """A field's value as the database holds it."""
+        value = getattr(self, name)
+        if name in ("lesson", "question"):
+            return value.model_dump(mode="json") if value else {}
+        return value
 
     @model_validator(mode="before")
     @classmethod
@@ -57,7 +68,7 @@ class MemoryChanges(MemoryFields):
     note: Note = Field(default="", description="Why; kept with the new version.")
 
     def given(self) -> dict[str, Any]:
-        values = {name: getattr(self, name) for name in self.model_fields_set - {"version", "note"}}
+        values = {name: self.stored(name) for name in self.model_fields_set - {"version", "note"}}
         cannot_be_cleared = ("text", "status", "source", "observed_at")
         return {name: value for name, value in values.items() if value is not None or name not in cannot_be_cleared}
 
@@ -71,6 +82,8 @@ class MemoryFilter(Draft):
     user_id: Label | None = None
     agent_id: Label | None = None
     run_id: Label | None = None
+    arc: Label | None = None
+    conversation_id: UUID | None = None
     q: QueryText = Field(default="", description="Words that must all occur.")
 
 

@@ -4,7 +4,7 @@ from pydantic import Field
 
 from memoryhub import limits
 from memoryhub.drafts.base import Draft
-from memoryhub.drafts.values import Label, QueryText, Visible
+from memoryhub.drafts.values import Label, Moment, QueryText, Visible
 from memoryhub.vocabulary import Tier
 
 
@@ -15,3 +15,11 @@ class RecallQuery(Draft):
     user_id: Label = Field(default="", description="Adds this user's memories to those that have no user.")
     agent_id: Label = Field(default="", description="Matches memories with this label or none.")
     run_id: Label = Field(default="", description="Matches memories with this label or none.")
+    include_demoted: bool = False
+    as_of: Moment | None = Field(default=None, description="Answer from what was stored at this moment.")
+
+
+class ContextQuery(RecallQuery):
+    query: QueryText = Field(default="", description="Without one, only the identity is sent.")
+    limit: int = Field(default=30, ge=1, le=limits.PAGE_ITEMS)
+    max_tokens: int = Field(default=2000, ge=1, le=limits.CONTEXT_TOKENS)

@@ -6,7 +6,9 @@ from memoryhub.models.conversations import Conversation, Turn
 from memoryhub.models.history import AuditEntry, Changeset
 from memoryhub.models.jobs import Job
 from memoryhub.models.memories import Memory, Version
-from memoryhub.models.proposals import Decision, Proposal, ProposalItem
+from memoryhub.models.notices import Notice
+from memoryhub.models.proposals import Decision, Proposal, ProposalConversation, ProposalItem
+from memoryhub.models.recalls import RecallTally
 from memoryhub.models.search import SearchEntry
 from memoryhub.models.signals import Signal
 from memoryhub.models.workspaces import Workspace
@@ -21,8 +23,11 @@ __all__ = [
     "Job",
     "Membership",
     "Memory",
+    "Notice",
     "Proposal",
+    "ProposalConversation",
     "ProposalItem",
+    "RecallTally",
     "SearchEntry",
     "SetupLink",
     "Signal",

@@ -2,17 +2,19 @@ from django.db import models
 
 from memoryhub import limits
 from memoryhub.models.base import Attributed, Record, Scoped
+from memoryhub.models.history import Changeset
 from memoryhub.models.workspaces import Workspace
 
 
 class Conversation(Attributed, Scoped):
-    """Deleting one removes its words and keeps this row, so that its memories can say "source deleted"."""
+    """Its words go when it leaves the trash. This row stays, so that its memories can say "source deleted"."""
 
     workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="conversations")
     ref = models.CharField(max_length=limits.REFERENCE, blank=True)
     title = models.CharField(max_length=limits.REFERENCE, blank=True)
     started_at = models.DateTimeField()
     deleted_at = models.DateTimeField(null=True, blank=True)
+    deleted_in = models.ForeignKey(Changeset, models.PROTECT, null=True, blank=True, related_name="conversations")
 
 
 class Turn(Record):

@@ -11,6 +11,7 @@ from memoryhub.vocabulary import (
     Role,
     SignalKind,
     Source,
+    Stage,
     Stance,
     Status,
     Tier,
@@ -38,6 +39,10 @@ def kinds() -> Labels:
 
 def tiers() -> Labels:
     return {Tier.FACT: _("Fact"), Tier.IDENTITY: _("Identity"), Tier.ARCHIVE: _("Archive")}
+
+
+def stages() -> Labels:
+    return {Stage.TRACE: _("Trace"), Stage.REFLECTION: _("Reflection"), Stage.EXPERIENCE: _("Experience")}
 
 
 def sources() -> Labels:
@@ -83,6 +88,7 @@ def signal_kinds() -> Labels:
         SignalKind.RELEASED: _("Marked as no longer mattering"),
         SignalKind.HELPED: _("Helped"),
         SignalKind.MISLED: _("Misled"),
+        SignalKind.ECHOED: _("Written back after a recall"),
     }
 
 
@@ -97,6 +103,7 @@ def proposal_kinds() -> Labels:
         ProposalKind.PROMOTE: _("Promote"),
         ProposalKind.CHALLENGE: _("Challenge"),
         ProposalKind.QUESTION: _("Question"),
+        ProposalKind.RETENTION: _("Retention"),
     }
 
 
@@ -118,9 +125,12 @@ def events() -> Labels:
         Event.MEMORY_EXPIRED: _("Expired"),
         Event.MEMORY_MERGED: _("Merged"),
         Event.MEMORY_ROLLED_BACK: _("Rolled back"),
+        Event.MEMORY_REWOUND: _("Rolled back to a moment"),
         Event.MEMORY_SIGNALLED: _("Signal given"),
         Event.CONVERSATION_ARCHIVED: _("Conversation archived"),
         Event.CONVERSATION_DELETED: _("Conversation deleted"),
+        Event.CONVERSATION_ERASED: _("Conversation erased"),
+        Event.NOTICE_DISMISSED: _("Notice dismissed"),
         Event.PROPOSAL_DECIDED: _("Decided in review"),
         Event.CHANGE_UNDONE: _("Undone"),
         Event.WORKSPACE_CREATED: _("Workspace created"),

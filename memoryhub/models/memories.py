@@ -1,11 +1,12 @@
 import hashlib
 import json
+from datetime import datetime
 from functools import cached_property
 from typing import Any, Self
 from uuid import UUID
 
 from django.db import models
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from memoryhub import limits
@@ -41,6 +42,10 @@ class Content(Scoped):
     expires_at = models.DateTimeField(null=True, blank=True)
     tags = models.JSONField(default=list, blank=True)
     metadata = models.JSONField(default=dict, blank=True)
+    lesson = models.JSONField(default=dict, blank=True, help_text="As `drafts.LessonDetails`.")
+    question = models.JSONField(default=dict, blank=True, help_text="As `drafts.QuestionDetails`.")
+    arc = models.CharField(max_length=limits.LABEL, blank=True, help_text="The name of a group that a person made.")
+    position = models.PositiveIntegerField(null=True, blank=True, help_text="Its place in an identity.")
     successor_id = models.UUIDField(null=True, blank=True, help_text="What it was merged into or superseded by.")
 
     class Meta:
@@ -50,6 +55,17 @@ class Content(Scoped):
     def reference(self) -> str:
         """Where the claim came from, if that is known."""
         return self.source_ref or (f"conversation:{self.conversation_id}" if self.conversation_id else "")
+
+    @property
+    def named_cases(self) -> list[str]:
+        """The cases that a lesson says it was drawn from."""
+        return list(dict.fromkeys(filter(None, [*self.lesson.get("cases", ()), self.source_ref])))
+
+    @property
+    def traces(self) -> list[UUID]:
+        """The conversations that a lesson or a question rests on."""
+        cited = [self.conversation_id] if self.conversation_id else []
+        return list(dict.fromkeys([*cited, *map(UUID, self.lesson.get("traces", ()))]))
 
     def content(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in CONTENT_FIELDS}
@@ -94,8 +110,12 @@ class Memory(Attributed, Content):
     weight_level = models.FloatField(default=0.0)
     weighed_at = models.DateTimeField(null=True, blank=True)
     protected = models.BooleanField(default=False)
+    validated = models.BooleanField(default=False)
 
     objects = MemoryQuerySet.as_manager()
+
+    as_of: datetime | None = None
+    """Set on an unsaved copy that shows the memory as it was."""
 
     class Meta:
         verbose_name_plural = "memories"
@@ -111,11 +131,13 @@ class Memory(Attributed, Content):
             models.Index(fields=["workspace", "user_id", "id"], name="memory_by_user"),
             models.Index(fields=["repeat_key"], name="memory_by_repeat_key"),
             models.Index(fields=["successor_id"], name="memory_by_successor"),
+            models.Index(fields=["workspace", "tier", "agent_id"], name="memory_by_tier"),
+            models.Index(fields=["workspace", "arc"], name="memory_by_arc"),
         ]
 
     @property
     def current_status(self) -> Status:
-        lapsed = self.status in LIVE_STATUSES and self.expires_at is not None and self.expires_at <= timezone.now()
+        lapsed = self.status in LIVE_STATUSES and self.expires_at is not None and self.expires_at <= self._now()
         return Status.EXPIRED if lapsed else Status(self.status)
 
     @property
@@ -143,15 +165,27 @@ class Memory(Attributed, Content):
 
     @property
     def trust(self) -> float:
-        return trust.score(self.support, timezone.now(), disputed=bool(self.conflicts_with))
+        return trust.score(self.support, self._now(), disputed=bool(self.conflicts_with))
 
     @property
     def stance(self) -> Stance:
-        return trust.stance(self.support, timezone.now(), disputed=bool(self.conflicts_with))
+        if self.kind == Kind.QUESTION:
+            return Stance.UNVERIFIED
+        return trust.stance(self.support, self._now(), disputed=bool(self.conflicts_with))
 
     @property
     def importance(self) -> float:
-        return importance.score(self.weight, Tier(self.tier), timezone.now())
+        return importance.score(self.weight, Tier(self.tier), self._now())
+
+    def _now(self) -> datetime:
+        return self.as_of or timezone.now()
+
+
+class VersionQuerySet(models.QuerySet["Version"]):
+    def current_at(self, moment: datetime) -> Self:
+        """Each memory's latest version as of the moment."""
+        later = Version.objects.filter(memory=OuterRef("memory"), number__gt=OuterRef("number"), created_at__lte=moment)
+        return self.filter(~Exists(later), created_at__lte=moment)
 
 
 class Version(Attributed, Content):
@@ -162,6 +196,8 @@ class Version(Attributed, Content):
     event = models.CharField(max_length=40, choices=labels.events)
     note = models.TextField(blank=True)
     changeset = models.ForeignKey(Changeset, models.PROTECT, null=True, blank=True, related_name="versions")
+
+    objects = VersionQuerySet.as_manager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["memory", "number"], name="version_numbers_are_never_reused")]

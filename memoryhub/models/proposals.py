@@ -1,10 +1,12 @@
 from typing import Self
 
 from django.db import models
+from django.db.models import F, Prefetch
 
 from memoryhub import limits
 from memoryhub.models import labels
 from memoryhub.models.base import Record
+from memoryhub.models.conversations import Conversation
 from memoryhub.models.history import Changeset
 from memoryhub.models.memories import Memory, Version
 from memoryhub.models.workspaces import Workspace
@@ -17,7 +19,8 @@ class ProposalQuerySet(models.QuerySet["Proposal"]):
 
     def with_items(self) -> Self:
         items = ProposalItem.objects.select_related("memory__conversation", "version")
-        return self.prefetch_related(models.Prefetch("items", items))
+        conversations = ProposalConversation.objects.select_related("conversation")
+        return self.prefetch_related(Prefetch("items", items), Prefetch("conversation_items", conversations))
 
 
 class Proposal(Record):
@@ -41,6 +44,16 @@ class Proposal(Record):
     def memories(self) -> list[Memory]:
         return [item.memory for item in self.items.all()]
 
+    @property
+    def conversations(self) -> list[Conversation]:
+        return [item.conversation for item in self.conversation_items.all()]
+
+
+class ProposalItemQuerySet(models.QuerySet["ProposalItem"]):
+    def unchanged(self) -> Self:
+        """Those whose memory still says what the proposal saw."""
+        return self.filter(version__text=F("memory__text"))
+
 
 class ProposalItem(Record):
     proposal = models.ForeignKey(Proposal, models.CASCADE, related_name="items", db_index=False)
@@ -48,9 +61,19 @@ class ProposalItem(Record):
     version = models.ForeignKey(Version, models.PROTECT, related_name="+")
     peers = models.JSONField(default=list, blank=True, help_text="Ids on the card that it repeats or contradicts.")
 
+    objects = ProposalItemQuerySet.as_manager()
+
     class Meta:
         ordering = ["id"]
         constraints = [models.UniqueConstraint(fields=["proposal", "memory"], name="one_item_per_memory")]
+
+
+class ProposalConversation(Record):
+    proposal = models.ForeignKey(Proposal, models.CASCADE, related_name="conversation_items")
+    conversation = models.ForeignKey(Conversation, models.PROTECT, related_name="proposal_items")
+
+    class Meta:
+        ordering = ["id"]
 
 
 class Decision(Record):

@@ -18,6 +18,7 @@ class SearchEntry(Scoped):
     tier = models.CharField(max_length=16, choices=labels.tiers)
     terms = models.TextField(blank=True, help_text="Distinct terms, each with a space on both sides.")
     searchable = models.BooleanField()
+    demoted = models.BooleanField(default=False)
     expires_at = models.DateTimeField(null=True, blank=True)
     awaits_comparison = models.BooleanField(default=False)
 

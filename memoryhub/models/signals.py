@@ -1,6 +1,7 @@
-from typing import Self
+from typing import Any, Self
 
 from django.db import models
+from django.utils import timezone
 
 from memoryhub import limits
 from memoryhub.models import labels
@@ -29,6 +30,11 @@ class Signal(Attributed):
     changeset = models.ForeignKey(Changeset, models.PROTECT, null=True, blank=True, related_name="signals")
 
     objects = SignalQuerySet.as_manager()
+
+    @classmethod
+    def about(cls, memory: Memory, kind: SignalKind, source: Source, **fields: Any) -> Self:
+        """A new signal about what the memory says now."""
+        return cls(memory=memory, kind=kind, claim=memory.claim(), source=source, **{"at": timezone.now(), **fields})
 
     @property
     def voice(self) -> str:

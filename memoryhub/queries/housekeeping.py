@@ -1,23 +1,131 @@
-from datetime import timedelta
+"""What housekeeping may offer, and what it must leave alone."""
 
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from enum import StrEnum, auto
+from functools import cached_property
+from uuid import UUID
+
+from django.db.models import Count, Max, Q
 from django.utils import timezone
 
-from memoryhub.models import Memory, Workspace
-from memoryhub.vocabulary import Tier
+from memoryhub.detect.noise import noise_rule
+from memoryhub.models import Memory, ProposalItem, RecallTally, Signal, Workspace
+from memoryhub.models.memories import MemoryQuerySet
+from memoryhub.policy import Policy
+from memoryhub.scoring import trust
+from memoryhub.vocabulary import LIVE_STATUSES, Kind, ProposalKind, ProposalStatus, SignalKind, Source, Tier
+
+# These rest on traces, and leave by a challenge or an answer.
+NEVER_NOISE = (Kind.LESSON, Kind.QUESTION)
+
+
+class PruneRule(StrEnum):
+    NO_CLAIM = auto()
+    LOW_TRUST = auto()
+    OVER_BUDGET = auto()
 
 
 class Survey:
-    """What housekeeping needs to know about a workspace, as of one moment."""
+    """A workspace as of one moment. `among` narrows its queries, when only a few memories will be asked about."""
 
-    def __init__(self, workspace: Workspace, *, grace: bool = True) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        *,
+        grace: bool = True,
+        policy: Policy | None = None,
+        among: Sequence[Memory] | None = None,
+    ) -> None:
         self.workspace = workspace
-        self.policy = workspace.policy
+        self.policy = policy or workspace.policy
         self.now = timezone.now()
         self.grace = timedelta(days=self.policy.grace_days if grace else 0)
+        self._among = among
 
     def is_past_grace(self, memory: Memory) -> bool:
         return memory.created_at <= self.now - self.grace
 
+    def is_important(self, memory: Memory) -> bool:
+        return memory.importance >= self.policy.spare_from_importance
+
     def spares(self, memory: Memory) -> bool:
-        """Housekeeping never touches what matters."""
-        return memory.tier == Tier.IDENTITY or memory.weight_level > 0
+        """Housekeeping never touches an important memory or its arc."""
+        conversations, arcs = self._important_arcs
+        return self.is_important(memory) or memory.conversation_id in conversations or memory.arc in arcs
+
+    def last_used(self, memory: Memory) -> datetime | None:
+        return self._last_uses.get(memory.id)
+
+    def is_in_use(self, memory: Memory) -> bool:
+        last_used = self.last_used(memory)
+        return last_used is not None and last_used >= self.now - timedelta(days=self.policy.unused_days)
+
+    def trust_in(self, memory: Memory) -> float:
+        """Without the cost of a dispute: that is for the conflict's card to settle."""
+        return trust.score(memory.support, self.now)
+
+    def may_set_aside(self, memory: Memory) -> bool:
+        return memory.kind not in NEVER_NOISE and not self.spares(memory)
+
+    def prune_rule(self, memory: Memory) -> PruneRule | None:
+        """Why the memory counts as noise, if it does, whatever its age."""
+        if memory.backing == Source.CONFIRMED or not self.may_set_aside(memory):
+            return None
+        if noise_rule(memory.text):
+            return PruneRule.NO_CLAIM
+        if self.trust_in(memory) < self.policy.prune_below_trust and not self.is_in_use(memory):
+            return PruneRule.LOW_TRUST
+        return None
+
+    def excess(self, *, counting_open_cards: bool = True) -> int:
+        """How many active memories the budget has no room for."""
+        if self.policy.memory_budget is None:
+            return 0
+        active = self._memories.active()
+        if counting_open_cards:
+            leaving = ProposalItem.objects.filter(
+                proposal__workspace=self.workspace,
+                proposal__status=ProposalStatus.OPEN,
+                proposal__kind__in=(ProposalKind.PRUNE, ProposalKind.DEMOTE),
+            )
+            active = active.exclude(pk__in=leaving.values("memory_id"))
+        return max(active.count() - self.policy.memory_budget, 0)
+
+    @cached_property
+    def arc_sizes(self) -> dict[str, int]:
+        """Of the arcs that people made."""
+        return dict(self._memories.active().exclude(arc="").values_list("arc").annotate(size=Count("id")))
+
+    @cached_property
+    def needed_conversations(self) -> set[UUID]:
+        """Those that an important memory came from, or that a lesson or an open question rests on."""
+        resting = self._memories.with_status(*LIVE_STATUSES).filter(kind__in=NEVER_NOISE)
+        return self._important_arcs[0] | {trace for memory in resting for trace in memory.traces}
+
+    @property
+    def _memories(self) -> MemoryQuerySet:
+        return Memory.objects.filter(workspace=self.workspace)
+
+    @cached_property
+    def _important_arcs(self) -> tuple[set[UUID], set[str]]:
+        candidates = self._memories.with_status(*LIVE_STATUSES).filter(Q(weight_level__gt=0) | Q(tier=Tier.IDENTITY))
+        if self._among is not None:
+            conversations = {memory.conversation_id for memory in self._among if memory.conversation_id}
+            arcs = {memory.arc for memory in self._among if memory.arc}
+            candidates = candidates.filter(Q(conversation__in=conversations) | Q(arc__in=arcs))
+        important = [memory for memory in candidates if self.is_important(memory)]
+        return (
+            {memory.conversation_id for memory in important if memory.conversation_id},
+            {memory.arc for memory in important if memory.arc},
+        )
+
+    @cached_property
+    def _last_uses(self) -> dict[UUID, datetime]:
+        of_ours = Q(memory__workspace=self.workspace) if self._among is None else Q(memory__in=self._among)
+        recalls = RecallTally.objects.filter(of_ours).values_list("memory_id").annotate(last=Max("last_at"))
+        helped = (
+            Signal.objects.filter(of_ours, kind=SignalKind.HELPED).values_list("memory_id").annotate(last=Max("at"))
+        )
+        # Sorted by time, so that the latest use of each memory is the one that stays.
+        return dict(sorted([*recalls, *helped], key=lambda use: use[1]))

@@ -9,13 +9,25 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 
+from memoryhub.language import terms
 from memoryhub.models import SearchEntry, Workspace
+from memoryhub.models.memories import Content
 from memoryhub.search.index import Entry, Index
 from memoryhub.vocabulary import Tier
 
 # Beyond these, the scopes that were used longest ago are dropped, to be loaded again when needed.
 MOST_ENTRIES = 1_000_000
 MOST_SCOPES = 2_000
+
+
+def analysed(*texts: str) -> str:
+    distinct = dict.fromkeys(term for text in texts if text for term in terms(text))
+    return f" {' '.join(distinct)} "
+
+
+def terms_of(content: Content) -> str:
+    """What finds a memory."""
+    return analysed(content.text, content.applies_when, content.question.get("raw_value", ""), *content.tags)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 import textwrap
 from collections import defaultdict
 from collections.abc import Iterable
+from datetime import datetime
 from functools import reduce
 from operator import or_
 from uuid import UUID
@@ -11,7 +12,7 @@ from memoryhub import access
 from memoryhub.access import Actor
 from memoryhub.drafts import MemoryFilter
 from memoryhub.language import required_terms
-from memoryhub.models import Memory, ProposalItem, SearchEntry, Version
+from memoryhub.models import Memory, ProposalItem, SearchEntry, Signal, Version
 from memoryhub.models.memories import MemoryQuerySet
 from memoryhub.queries.paging import Page, first_page, page_of
 from memoryhub.vocabulary import ProposalKind, ProposalStatus, Status
@@ -47,12 +48,13 @@ def list_memories(actor: Actor, wanted: MemoryFilter, *, cursor: UUID | None, li
     return page
 
 
-def load_disputes(memories: Iterable[Memory]) -> None:
+def load_disputes(memories: Iterable[Memory], *, as_of: datetime | None = None) -> None:
     """Fills in `conflicts_with`, on which trust and stance depend, with one query for them all."""
     memories = list(memories)
-    items = ProposalItem.objects.filter(
-        memory__in=memories, proposal__kind=ProposalKind.CONFLICT, proposal__status=ProposalStatus.OPEN
-    )
+    is_open = Q(proposal__status=ProposalStatus.OPEN)
+    if as_of:
+        is_open = Q(proposal__created_at__lte=as_of) & (is_open | Q(proposal__closed_at__gt=as_of))
+    items = ProposalItem.objects.filter(is_open, memory__in=memories, proposal__kind=ProposalKind.CONFLICT)
     rivals: defaultdict[UUID, set[UUID]] = defaultdict(set)
     for memory_id, peers in items.values_list("memory_id", "peers"):
         rivals[memory_id].update(map(UUID, peers))
@@ -66,6 +68,10 @@ def versions_of(actor: Actor, memory_id: UUID, *, cursor: UUID | None, limit: in
     if cursor:
         versions = versions.filter(number__gt=versions.filter(pk=cursor).values("number"))
     return first_page(versions, limit)
+
+
+def signals_of(actor: Actor, memory_id: UUID, *, cursor: UUID | None, limit: int) -> Page[Signal]:
+    return page_of(access.get_memory(actor, memory_id).signals.standing(), cursor=cursor, limit=limit)
 
 
 def merge_family(memory: Memory) -> list[Memory]:

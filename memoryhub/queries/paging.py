@@ -1,12 +1,14 @@
 """Pages by id, so that a deep page costs what the first one does and no row is skipped or repeated."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Generic, TypeVar
 from uuid import UUID
 
 from django.db.models import Model, QuerySet
 
+Item = TypeVar("Item")
 Row = TypeVar("Row", bound=Model)
 
 
@@ -35,3 +37,10 @@ def in_chunks(rows: QuerySet[Row], size: int = 1000) -> Iterator[list[Row]]:
         if page.next is None:
             return
         page = page_of(rows, cursor=page.next, limit=size)
+
+
+def batched(items: Iterable[Item], size: int = 1000) -> Iterator[list[Item]]:
+    """Keeps `IN` lists within what a database accepts."""
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch

@@ -1,9 +1,11 @@
 from collections.abc import Iterable
 from uuid import UUID
 
+from django.db.models import Q
+
 from memoryhub import access
 from memoryhub.access import Actor
-from memoryhub.models import Decision, Memory, Proposal, ProposalItem
+from memoryhub.models import Decision, Memory, Proposal, ProposalConversation, ProposalItem
 from memoryhub.models.proposals import ProposalQuerySet
 from memoryhub.queries.paging import Page, page_of
 from memoryhub.vocabulary import ProposalKind, ProposalStatus
@@ -22,6 +24,20 @@ def list_proposals(
 def open_cards_on(memories: Iterable[Memory]) -> ProposalQuerySet:
     items = ProposalItem.objects.filter(memory__in=list(memories))
     return Proposal.objects.open().filter(pk__in=items.values("proposal_id"))
+
+
+def open_cards_near(memory: Memory) -> ProposalQuerySet:
+    """Those on the memory, on its arcs and on its conversation."""
+    fellows = Q(pk=memory.pk)
+    if memory.arc:
+        fellows |= Q(workspace=memory.workspace_id, arc=memory.arc)
+    if memory.conversation_id:
+        fellows |= Q(conversation=memory.conversation_id)
+    items = ProposalItem.objects.filter(memory__in=Memory.objects.filter(fellows))
+    archived = ProposalConversation.objects.filter(conversation__in=memory.traces)
+    return Proposal.objects.open().filter(
+        Q(pk__in=items.values("proposal_id")) | Q(pk__in=archived.values("proposal_id"))
+    )
 
 
 def standing_decision(proposal: Proposal) -> Decision | None:

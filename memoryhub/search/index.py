@@ -29,6 +29,7 @@ class Entry(NamedTuple):
     terms: str
     searchable: bool
     expires_at: datetime | None
+    demoted: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,6 +41,14 @@ class Selection:
     agent_id: str = ""
     run_id: str = ""
     identity_of: str = ""
+    include_demoted: bool = False
+
+    def admits(self, tier: str, agent_id: str, run_id: str) -> bool:
+        """The rule for labels, for one entry. `Index.selected` applies it to all at once."""
+        asked = [(self.agent_id, agent_id), (self.run_id, run_id)]
+        if tier == Tier.IDENTITY:
+            asked.append((self.identity_of, agent_id))
+        return all(not wanted or label in ("", wanted) for wanted, label in asked)
 
 
 class Hit(NamedTuple):
@@ -57,6 +66,7 @@ class Index:
         self._postings: defaultdict[str, array[int]] = defaultdict(lambda: array("I"))
         self._codes = {"": UNSET}
         self._alive = array("B")
+        self._demoted = array("B")
         self._lengths = array("I")
         self._tiers = array("I")
         self._agents = array("I")
@@ -81,6 +91,7 @@ class Index:
         self.ids.append(entry.item_id)
         self.total_length += len(terms)
         self._alive.append(True)
+        self._demoted.append(entry.demoted)
         self._lengths.append(len(terms))
         self._tiers.append(self._code(entry.tier))
         self._agents.append(self._code(entry.agent_id))
@@ -100,6 +111,8 @@ class Index:
     def selected(self, selection: Selection) -> Mask:
         mask: Mask = (_view(self._alive) > 0) & (_view(self._expiries) > selection.now.timestamp())
         mask &= self._among(self._tiers, selection.tiers)
+        if not selection.include_demoted:
+            mask &= _view(self._demoted) == 0
         if selection.agent_id:
             mask &= self._among(self._agents, ("", selection.agent_id))
         if selection.run_id:

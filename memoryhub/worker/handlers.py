@@ -7,7 +7,9 @@ from django.core.management import call_command
 from memoryhub.actions import jobs
 from memoryhub.actions.backups import run_backup_job
 from memoryhub.actions.comparing import compare_next
+from memoryhub.actions.erasing import empty_trash
 from memoryhub.actions.housekeeping import keep_house
+from memoryhub.actions.recalling import forget_old_recalls
 from memoryhub.models import Workspace
 from memoryhub.vocabulary import JobKind
 
@@ -30,6 +32,8 @@ def housekeeping(slug: str) -> None:
 
 def tidy(_key: str) -> None:
     jobs.forget_finished()
+    forget_old_recalls()
+    empty_trash()
     call_command("clearsessions")
 
 

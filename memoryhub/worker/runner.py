@@ -8,7 +8,6 @@ from django.db import Error, close_old_connections, connections
 
 from memoryhub.actions import jobs
 from memoryhub.errors import Refusal
-from memoryhub.models import Job
 from memoryhub.vocabulary import JobKind, Lane
 from memoryhub.worker.handlers import HANDLERS
 
@@ -24,7 +23,7 @@ def run_next(lane: Lane) -> bool:
     if job is None:
         return False
     try:
-        with _lease_kept(job):
+        with repeating(partial(jobs.renew_lease, job), seconds=jobs.LEASE.total_seconds() / 4):
             HANDLERS[JobKind(job.kind)](job.key)
     except Refusal as refusal:
         logger.error("The %s job failed: %s", job.kind, refusal)
@@ -64,11 +63,12 @@ def repeat(step: Callable[[], object], stopping: threading.Event, seconds: float
 
 
 @contextmanager
-def _lease_kept(job: Job) -> Iterator[None]:
+def repeating(step: Callable[[], object], seconds: float = POLL_SECONDS) -> Iterator[None]:
+    """Repeats the step for as long as the block runs."""
     done = threading.Event()
-    heartbeat = repeat(partial(jobs.renew_lease, job), done, seconds=jobs.LEASE.total_seconds() / 4)
+    thread = repeat(step, done, seconds)
     try:
         yield
     finally:
         done.set()
-        heartbeat.join()
+        thread.join()

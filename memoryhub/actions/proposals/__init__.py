@@ -3,10 +3,15 @@
 from memoryhub.actions.cards import retire_cards
 from memoryhub.actions.proposals.admit import Admit
 from memoryhub.actions.proposals.base import Handler
+from memoryhub.actions.proposals.challenge import Challenge
 from memoryhub.actions.proposals.conflict import Conflict
+from memoryhub.actions.proposals.demote import Demote
 from memoryhub.actions.proposals.expire import Expire
 from memoryhub.actions.proposals.merge import Merge
+from memoryhub.actions.proposals.promote import Promote
 from memoryhub.actions.proposals.prune import Prune
+from memoryhub.actions.proposals.question import Question
+from memoryhub.actions.proposals.retention import Retention
 from memoryhub.models import Proposal, Workspace
 from memoryhub.models.proposals import ProposalQuerySet
 from memoryhub.vocabulary import ProposalKind
@@ -17,8 +22,14 @@ HANDLERS: dict[ProposalKind, Handler] = {
         Admit(),
         Merge(),
         Conflict(),
+        Challenge(),
+        Question(),
+        # Housekeepers look in this order, and a memory goes to the first that wants it.
+        Promote(),
         Expire(),
         Prune(),
+        Demote(),
+        Retention(),
     )
 }
 

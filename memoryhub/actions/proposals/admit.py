@@ -4,13 +4,14 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from memoryhub.actions.admission import Hold, ask_to_admit
+from memoryhub.actions.admission import Hold, gaps_in
 from memoryhub.actions.editing import reworded, with_consequences
 from memoryhub.actions.proposals.base import Handler
 from memoryhub.actions.writing import Write
 from memoryhub.drafts import Choice, MemoryChanges
-from memoryhub.models import Proposal
-from memoryhub.vocabulary import ProposalKind, Status
+from memoryhub.models import Memory, Proposal
+from memoryhub.queries.lessons import dropped_conditions
+from memoryhub.vocabulary import Kind, ProposalKind, Source, Status
 
 
 class Admit(Handler):
@@ -25,7 +26,8 @@ class Admit(Handler):
             Hold.EDIT: _("%(agent)s wants to change a memory that only a person may change."),
             Hold.DELETE: _("%(agent)s wants to delete a memory that only a person may delete."),
         }
-        return reasons[Hold(proposal.rule)] % {"agent": proposal.details.get("by") or proposal.memories[0].actor_name}
+        reason = reasons[Hold(proposal.rule)] % {"agent": proposal.details.get("by") or proposal.memories[0].actor_name}
+        return " ".join([reason, *_cautions(proposal)])
 
     def outcome(self, proposal: Proposal) -> str:
         if proposal.rule == Hold.EDIT:
@@ -45,13 +47,30 @@ class Admit(Handler):
         if choice.text not in (None, asked.get("text", memory.text)):
             asked.pop("text", None)
             asked |= reworded(memory, choice.text)
+        asked |= choice.model_dump(include={"applies_when", "basis"}, exclude_none=True)
         write.revise(memory, **with_consequences(memory, asked))
-        ask_to_admit(write.actor.workspace, [memory])
 
     def reject(self, write: Write, proposal: Proposal) -> None:
         (memory,) = proposal.memories
         if memory.status == Status.PENDING and proposal.rule not in (Hold.EDIT, Hold.DELETE):
             write.revise(memory, status=Status.REJECTED)
+
+
+def _cautions(proposal: Proposal) -> list[str]:
+    (item,) = proposal.items.all()
+    if proposal.rule == Hold.DELETE:
+        return []
+    missing = {
+        "applies_when": _("It does not say where it applies."),
+        "basis": _("It does not say what it rests on."),
+    }
+    after = Memory(**(item.version.content() | requested_changes(proposal)))
+    cautions = [missing[name] for name in gaps_in(after)]
+    if after.kind == Kind.LESSON and after.source == Source.INFERRED:
+        cautions.append(_("It rests only on the agent's own reflection."))
+    if dropped := dropped_conditions(after):
+        cautions.append(_("Generalising drops these conditions: %(conditions)s.") % {"conditions": "; ".join(dropped)})
+    return cautions
 
 
 def requested_changes(proposal: Proposal) -> dict[str, Any]:

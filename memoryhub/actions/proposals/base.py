@@ -1,16 +1,13 @@
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
 from typing import ClassVar
 
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from memoryhub.actions.cards import Finding
 from memoryhub.actions.writing import Write
 from memoryhub.drafts import Choice
 from memoryhub.errors import Invalid
 from memoryhub.models import Memory, Proposal, ProposalItem
-from memoryhub.queries.housekeeping import Survey
 from memoryhub.vocabulary import ProposalKind, Status
 
 APPROVE = "approve"
@@ -52,20 +49,11 @@ class Handler(ABC):
         """For most kinds, rejecting changes no memory."""
 
     def settled_items(self) -> QuerySet[ProposalItem]:
-        return ProposalItem.objects.filter(
+        return ProposalItem.objects.unchanged().filter(
             proposal__kind=self.kind,
             proposal__decisions__action__in=self.final_actions,
             proposal__decisions__changeset__undone_at=None,
-            version__text=F("memory__text"),
         )
-
-
-class Housekeeper(Handler):
-    """A kind that is found by looking over a whole workspace."""
-
-    @abstractmethod
-    def find(self, survey: Survey, memories: Iterator[Memory]) -> Iterator[Finding]:
-        """`memories` are the active ones that are on no open or settled card of this kind. Never changes one."""
 
 
 def not_spared(proposal: Proposal, choice: Choice) -> list[Memory]:

@@ -1,21 +1,19 @@
 """Noise, offered for deletion in groups."""
 
-from collections import defaultdict
+import heapq
 from collections.abc import Iterator
 
 from django.utils.translation import gettext as _
 
 from memoryhub.actions.cards import Finding
-from memoryhub.actions.proposals.base import APPROVE, REJECT, Housekeeper, not_spared
+from memoryhub.actions.proposals.base import APPROVE, REJECT, not_spared
+from memoryhub.actions.proposals.housekeeper import Housekeeper, each, survey_for
 from memoryhub.actions.writing import Write
-from memoryhub.detect.noise import noise_rule
 from memoryhub.drafts import Choice
 from memoryhub.models import Memory, Proposal
-from memoryhub.queries.housekeeping import Survey
+from memoryhub.queries.housekeeping import PruneRule, Survey
+from memoryhub.scoring import trust
 from memoryhub.vocabulary import ProposalKind, Source, Status
-
-NO_CLAIM = "no_claim"
-MOST_PER_CARD = 25
 
 
 class Prune(Housekeeper):
@@ -26,30 +24,45 @@ class Prune(Housekeeper):
         return {APPROVE: _("Delete"), REJECT: _("Keep")}
 
     def reason(self, proposal: Proposal) -> str:
-        return _("Nothing here to remember: headings, pleasantries or leftovers of a log.")
+        reasons = {
+            PruneRule.NO_CLAIM: _("Nothing here to remember: headings, pleasantries or leftovers of a log."),
+            PruneRule.LOW_TRUST: _("Little supports these, nobody has said that they matter, and they are not in use."),
+            PruneRule.OVER_BUDGET: _(
+                "The workspace is over its budget, and these are its least trusted, unused notes."
+            ),
+        }
+        return reasons[PruneRule(proposal.rule)]
 
     def outcome(self, proposal: Proposal) -> str:
         return _("They are deleted. You can restore any of them later.")
 
     def has_grounds(self, proposal: Proposal) -> bool:
-        survey = Survey(proposal.workspace)
-        return super().has_grounds(proposal) and all(_rule(survey, memory) for memory in proposal.memories)
+        survey = survey_for(proposal)
+        if proposal.rule == PruneRule.OVER_BUDGET:
+            is_tight = survey.excess(counting_open_cards=False) > 0
+            holds = is_tight and all(_goes_first(survey, memory) for memory in proposal.memories)
+        else:
+            holds = all(map(survey.prune_rule, proposal.memories))
+        return holds and super().has_grounds(proposal)
 
     def apply(self, write: Write, proposal: Proposal, choice: Choice) -> None:
         write.revise_all([(memory, {"status": Status.DELETED}) for memory in not_spared(proposal, choice)])
 
-    def find(self, survey: Survey, memories: Iterator[Memory]) -> Iterator[Finding]:
-        groups: defaultdict[tuple[str, str], list[Memory]] = defaultdict(list)
-        for memory in memories:
-            if survey.is_past_grace(memory) and (rule := _rule(survey, memory)):
-                groups[rule, memory.user_id].append(memory)
-                if len(groups[rule, memory.user_id]) == MOST_PER_CARD:
-                    yield Finding(self.kind, rule, groups.pop((rule, memory.user_id)), confidence=0.9)
-        for (rule, _user_id), group in groups.items():
-            yield Finding(self.kind, rule, group, confidence=0.9)
+    def find(self, survey: Survey) -> Iterator[Finding]:
+        return self.grouped(survey, self._flagged(survey))
+
+    def _flagged(self, survey: Survey) -> Iterator[tuple[str, Memory]]:
+        memories = self.eligible(survey.workspace).filter(created_at__lte=survey.now - survey.grace)
+        excess = survey.excess()
+        for memory in each(memories):
+            if rule := survey.prune_rule(memory):
+                excess -= 1
+                yield rule, memory
+        if excess > 0:
+            doubtful = (one for one in each(memories) if _goes_first(survey, one) and not survey.prune_rule(one))
+            yield from ((PruneRule.OVER_BUDGET, one) for one in heapq.nsmallest(excess, doubtful, key=survey.trust_in))
 
 
-def _rule(survey: Survey, memory: Memory) -> str | None:
-    if memory.backing != Source.CONFIRMED and noise_rule(memory.text) and not survey.spares(memory):
-        return NO_CLAIM
-    return None
+def _goes_first(survey: Survey, memory: Memory) -> bool:
+    is_doubtful = survey.trust_in(memory) < trust.HIGH and memory.backing != Source.CONFIRMED
+    return is_doubtful and survey.may_set_aside(memory) and not survey.is_in_use(memory)

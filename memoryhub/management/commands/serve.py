@@ -3,7 +3,7 @@ import ipaddress
 import signal
 import socket
 import sys
-from contextlib import nullcontext
+from contextlib import ExitStack
 from typing import Any
 
 import uvicorn
@@ -13,10 +13,12 @@ from django.db import connections
 from django.urls import reverse
 
 from memoryhub.actions.accounts import issue_setup_secret
+from memoryhub.actions.recalling import flush_recalls
 from memoryhub.demo import fill_demo
 from memoryhub.errors import Unavailable
 from memoryhub.management.base import HubCommand
 from memoryhub.worker.local import supervised_child
+from memoryhub.worker.runner import repeating
 
 
 class Command(HubCommand):
@@ -45,7 +47,11 @@ class Command(HubCommand):
                 server_header=False,
                 timeout_graceful_shutdown=10,
             )
-            with nullcontext() if settings.REDIS_URL else supervised_child():
+            with ExitStack() as background:
+                if not settings.REDIS_URL:
+                    background.enter_context(supervised_child())
+                background.callback(flush_recalls)
+                background.enter_context(repeating(flush_recalls))
                 uvicorn.Server(config).run(sockets=[listener])
 
     def _greet(self, address: str, demo_token: str | None) -> None:

@@ -1,0 +1,54 @@
+"""Checks and completes what a lesson or a question carries beyond its text."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from memoryhub import access, limits
+from memoryhub.access import Actor
+from memoryhub.actions.conversations import check_conversation
+from memoryhub.drafts import LessonDetails
+from memoryhub.errors import Invalid
+from memoryhub.models import Memory
+from memoryhub.vocabulary import Kind, Stage
+
+CASES_FOR_AN_EXPERIENCE = 2
+
+
+def checked_details(actor: Actor, memory: Memory, *, given: Mapping[str, Any]) -> dict[str, Any]:
+    """The fields `lesson` and `question` as they should be stored."""
+    for kind in (Kind.LESSON, Kind.QUESTION):
+        if given.get(kind) and memory.kind != kind:
+            raise Invalid(_("%(kind)s: Only a memory of the kind “%(kind)s” takes this.") % {"kind": kind})
+    return {
+        "lesson": _checked_lesson(actor, memory) if memory.kind == Kind.LESSON else {},
+        "question": memory.question if memory.kind == Kind.QUESTION else {},
+    }
+
+
+def pooled(lesson: Memory, others: Sequence[Memory]) -> dict[str, Any]:
+    """The lesson's details, with the cases and traces of the others as its own."""
+    cases = [*lesson.lesson["cases"], *(case for other in others for case in other.named_cases)]
+    traces = [*lesson.lesson["traces"], *(str(trace) for other in others for trace in other.traces)]
+    if max(len(set(cases)), len(set(traces))) > limits.LINKS:
+        raise Invalid(_("lesson: A lesson can rest on at most %(most)d cases and traces.") % {"most": limits.LINKS})
+    return {**lesson.lesson, "cases": list(dict.fromkeys(cases)), "traces": list(dict.fromkeys(traces))}
+
+
+def _checked_lesson(actor: Actor, memory: Memory) -> dict[str, Any]:
+    details = LessonDetails.model_validate(memory.lesson)
+    # Only this user's lessons, or shared ones: their cases and conditions are shown with this one.
+    lessons = access.visible_memories(actor).filter(kind=Kind.LESSON, user_id__in=("", memory.user_id))
+    parents = list(lessons.filter(pk__in=details.derived_from).exclude(pk=memory.pk).order_by("id"))
+    if len(parents) < len(set(details.derived_from)):
+        raise Invalid(_("lesson.derived_from: No such lesson."))
+    inherited = {trace for parent in parents for trace in parent.traces}
+    for trace in set(details.traces) - inherited:
+        check_conversation(actor, trace, memory.user_id, field="lesson.traces")
+    memory.lesson = details.model_dump(mode="json")
+    memory.lesson = pooled(memory, parents)
+    counts = (len(memory.named_cases), len(memory.traces), len(parents))
+    if details.stage == Stage.EXPERIENCE and max(counts) < CASES_FOR_AN_EXPERIENCE:
+        raise Invalid(_("lesson.cases: An experience must name at least two cases that it was drawn from."))
+    return dict(memory.lesson)

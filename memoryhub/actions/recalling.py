@@ -1,0 +1,111 @@
+"""Recall as an agent's use of a memory. Uses are counted in memory and written in the background."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Iterable
+from copy import copy
+from datetime import date, datetime, timedelta
+from typing import NamedTuple
+from uuid import UUID
+
+from django.utils import timezone
+
+from memoryhub.access import Actor
+from memoryhub.actions.locking import locked
+from memoryhub.drafts import ContextQuery, RecallQuery
+from memoryhub.models import Memory, RecallTally, Workspace
+from memoryhub.queries.context import Context, build_context
+from memoryhub.queries.paging import batched
+from memoryhub.queries.recall import Recalled, find_relevant
+from memoryhub.queries.usage import RECALLS_KEPT
+
+# Writing a memory back within this time of recalling it is an echo.
+ECHO_WINDOW = timedelta(hours=1)
+# If the database cannot be written for long, counts are lost rather than the process.
+MOST_BUFFERED = 100_000
+
+
+class _Key(NamedTuple):
+    workspace: str
+    memory_id: UUID
+    actor_name: str
+    day: date
+
+
+_buffer: dict[_Key, RecallTally] = {}
+_buffer_lock = threading.Lock()
+
+
+def recall(query: RecallQuery, *, actor: Actor) -> list[Recalled]:
+    found = find_relevant(actor, query)
+    _count(actor, query, found)
+    return found
+
+
+def recall_context(query: ContextQuery, *, actor: Actor) -> Context:
+    context = build_context(actor, query)
+    _count(actor, query, context.items)
+    return context
+
+
+def was_recalled(memory: Memory, *, by: str, before: datetime) -> bool:
+    """Whether this agent had been given the memory shortly before that moment."""
+    since = before - ECHO_WINDOW
+    with _buffer_lock:
+        buffered = [_buffer.get(_Key(memory.workspace_id, memory.id, by, at.date())) for at in (since, before)]
+    if any(tally and tally.first_at <= before and tally.last_at >= since for tally in buffered):
+        return True
+    return memory.recall_tallies.filter(actor_name=by, first_at__lte=before, last_at__gte=since).exists()
+
+
+def flush_recalls() -> None:
+    """Only one thread of a process may call this. A count stays buffered until it has been written."""
+    with _buffer_lock:
+        pending = {key: copy(tally) for key, tally in _buffer.items()}
+    by_workspace: defaultdict[str, list[_Key]] = defaultdict(list)
+    for key in pending:
+        by_workspace[key.workspace].append(key)
+    for slug, keys in by_workspace.items():
+        for batch in batched(keys):
+            _store(Workspace(slug=slug), {key: copy(pending[key]) for key in batch})
+            with _buffer_lock:
+                for key in batch:
+                    _buffer[key].count -= pending[key].count
+                    if not _buffer[key].count:
+                        del _buffer[key]
+
+
+def forget_old_recalls() -> None:
+    RecallTally.objects.filter(last_at__lt=timezone.now() - RECALLS_KEPT).delete()
+
+
+def _count(actor: Actor, query: RecallQuery, found: Iterable[Recalled]) -> None:
+    if query.as_of:
+        # A look at the past says nothing of what is in use.
+        return
+    now = timezone.now()
+    with _buffer_lock:
+        for memory in (one.item for one in found if isinstance(one.item, Memory)):
+            key = _Key(actor.workspace.slug, memory.id, actor.name, now.date())
+            if key not in _buffer and len(_buffer) < MOST_BUFFERED:
+                _buffer[key] = RecallTally(memory_id=memory.id, actor_name=actor.name, day=key.day, first_at=now)
+            if tally := _buffer.get(key):
+                tally.count += 1
+                tally.last_at = now
+
+
+def _store(workspace: Workspace, tallies: dict[_Key, RecallTally]) -> None:
+    ids, days = {key.memory_id for key in tallies}, {key.day for key in tallies}
+    with locked(workspace):
+        for stored in RecallTally.objects.filter(memory__in=ids, day__in=days):
+            if tally := tallies.get(_Key(workspace.slug, stored.memory_id, stored.actor_name, stored.day)):
+                tally.id, tally.count = stored.id, tally.count + stored.count
+                tally.first_at, tally.last_at = min(tally.first_at, stored.first_at), max(tally.last_at, stored.last_at)
+        # A restore may have removed a memory since it was recalled.
+        existing = set(Memory.objects.filter(pk__in=ids).values_list("pk", flat=True))
+        RecallTally.objects.bulk_create(
+            [tally for tally in tallies.values() if tally.memory_id in existing],
+            update_conflicts=True,
+            unique_fields=["id"],
+            update_fields=["count", "first_at", "last_at"],
+        )

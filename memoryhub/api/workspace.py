@@ -1,0 +1,74 @@
+"""What concerns the token's workspace as a whole."""
+
+from typing import Any
+from uuid import UUID
+
+from ninja import Router, Status
+from pydantic import Field
+
+from memoryhub.actions.accounts import set_policy
+from memoryhub.actions.decisions import undo_changeset
+from memoryhub.actions.rewinding import rewind
+from memoryhub.api.auth import Request
+from memoryhub.api.schemas import Out
+from memoryhub.drafts import RewindTarget, parse
+from memoryhub.policy import Policy
+from memoryhub.queries.rewinding import Effect, Step, plan_rewind
+
+router = Router(tags=["workspace"])
+
+
+class Rewind(RewindTarget):
+    digest: str = Field(description="From the preview.")
+
+
+class StepOut(Out):
+    memory_id: UUID
+    effect: Effect
+    to_version: int | None
+
+
+class PlanOut(Out):
+    steps: list[StepOut]
+    skipped: list[StepOut] = Field(description="Another memory now says the same as these did.")
+    digest: str
+
+
+class ChangeOut(Out):
+    change_id: UUID
+
+
+@router.get("/policy", response=Policy)
+def read_policy(request: Request) -> Policy:
+    return request.auth.workspace.policy
+
+
+@router.patch("/policy", response=Policy)
+def change_policy(request: Request, body: Policy) -> Policy:
+    """For admins. Only the fields that are given change."""
+    policy = parse(Policy, request.auth.workspace.policy_overrides | body.model_dump(exclude_unset=True))
+    set_policy(policy, actor=request.auth)
+    return policy
+
+
+@router.post("/rewind/preview", response=PlanOut)
+def preview_rewind(request: Request, body: RewindTarget) -> dict[str, Any]:
+    """What rolling back to a moment would change. It changes nothing."""
+    plan = plan_rewind(request.auth, body)
+    return {"steps": list(map(_step, plan.steps)), "skipped": list(map(_step, plan.skipped)), "digest": plan.digest}
+
+
+@router.post("/rewind", response=ChangeOut)
+def create_rewind(request: Request, body: Rewind) -> ChangeOut:
+    """For admins. Answers 409 if the preview no longer holds."""
+    return ChangeOut(change_id=rewind(body, previewed=body.digest, actor=request.auth).id)
+
+
+@router.post("/changes/{uuid:change_id}/undo", response={204: None})
+def undo_change(request: Request, change_id: UUID) -> Status[None]:
+    undo_changeset(change_id, actor=request.auth)
+    return Status(204, None)
+
+
+def _step(step: Step) -> StepOut:
+    return StepOut(memory_id=step.memory.id, effect=step.effect, to_version=step.then.number if step.then else None)

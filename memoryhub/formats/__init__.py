@@ -1,0 +1,1 @@
+"""Text for other programs and people to read. Plain Python."""

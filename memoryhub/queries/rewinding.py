@@ -1,0 +1,82 @@
+"""What rolling back to a moment would change."""
+
+import hashlib
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from typing import Any
+
+from django.db.models import Exists, OuterRef, Q
+
+from memoryhub import access
+from memoryhub.access import Actor
+from memoryhub.drafts import RewindTarget
+from memoryhub.models import Memory, Version
+from memoryhub.models.memories import MemoryQuerySet
+from memoryhub.queries.paging import batched
+from memoryhub.vocabulary import LIVE_STATUSES, ActorKind, Status
+
+
+class Effect(StrEnum):
+    DELETE = auto()
+    """It did not exist yet."""
+    RESTORE = auto()
+    """It was active then, and is not now."""
+    REVERT = auto()
+
+
+@dataclass(frozen=True)
+class Step:
+    memory: Memory
+    then: Version | None
+
+    @property
+    def changes(self) -> dict[str, Any]:
+        return self.then.content() if self.then else {"status": Status.DELETED}
+
+    @property
+    def effect(self) -> Effect:
+        if self.then is None:
+            return Effect.DELETE
+        return Effect.RESTORE if self.then.status == Status.ACTIVE != self.memory.status else Effect.REVERT
+
+
+@dataclass(frozen=True)
+class RewindPlan:
+    steps: list[Step]
+    skipped: list[Step]
+    """A memory that the rewind does not touch now says the same."""
+
+    @property
+    def digest(self) -> str:
+        touched = "".join(
+            f"{step.memory.id}:{step.memory.version}:{step.then and step.then.number}" for step in self.steps
+        )
+        return hashlib.sha256(touched.encode()).hexdigest()[:32]
+
+
+def plan_rewind(actor: Actor, target: RewindTarget) -> RewindPlan:
+    memories = _changed_since(actor, target)
+    then = {version.memory_id: version for version in Version.objects.current_at(target.to).filter(memory__in=memories)}
+    steps = [Step(memory, then.get(memory.id)) for memory in memories.order_by("id")]
+    steps = [step for step in steps if step.memory.content() | step.changes != step.memory.content()]
+    keys = {step.memory.id: step.then.key() for step in steps if step.then and step.then.status in LIVE_STATUSES}
+    moving = {step.memory.id for step in steps}
+    live = Memory.objects.with_status(*LIVE_STATUSES).filter(workspace=actor.workspace)
+    taken = {
+        key
+        for batch in batched(keys.values())
+        for holder, key in live.filter(repeat_key__in=batch).values_list("id", "repeat_key")
+        if holder not in moving
+    }
+    return RewindPlan(
+        steps=[step for step in steps if keys.get(step.memory.id) not in taken],
+        skipped=[step for step in steps if keys.get(step.memory.id) in taken],
+    )
+
+
+def _changed_since(actor: Actor, target: RewindTarget) -> MemoryQuerySet:
+    memories = access.visible_memories(actor).filter(updated_at__gt=target.to)
+    if not target.agent:
+        return memories
+    wrote = Q(actor_kind=ActorKind.AGENT, actor_name=target.agent) & (Q(number=1) | Q(created_at__gt=target.to))
+    return memories.filter(Exists(Version.objects.filter(wrote | Q(agent_id=target.agent), memory=OuterRef("pk"))))

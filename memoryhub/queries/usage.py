@@ -1,0 +1,26 @@
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.db.models import Count, Max, Q, Sum
+
+from memoryhub.models import Memory
+from memoryhub.vocabulary import SignalKind
+
+RECALLS_KEPT = timedelta(days=180)
+
+
+@dataclass(frozen=True)
+class Usage:
+    recalled: int
+    """Within `RECALLS_KEPT`."""
+    last_recalled_at: datetime | None
+    helped: int
+    misled: int
+
+
+def usage_of(memory: Memory) -> Usage:
+    recalls = memory.recall_tallies.aggregate(recalled=Sum("count", default=0), last_recalled_at=Max("last_at"))
+    outcomes = memory.signals.standing().aggregate(
+        helped=Count("id", filter=Q(kind=SignalKind.HELPED)), misled=Count("id", filter=Q(kind=SignalKind.MISLED))
+    )
+    return Usage(**recalls, **outcomes)
