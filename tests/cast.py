@@ -8,6 +8,7 @@ from memoryhub import access
 from memoryhub.actions import accounts
 from memoryhub.actions.comparing import compare_next
 from memoryhub.actions.housekeeping import keep_house
+from memoryhub.actions.recalling import flush_recalls
 from memoryhub.actions.remembering import remember
 from memoryhub.drafts import MemoryDraft
 from memoryhub.models import User
@@ -89,6 +90,7 @@ class Team:
     def scan(self, *, grace=True):
         """Does what the workers would, and returns the open proposals."""
         self.workspace.refresh_from_db()
+        flush_recalls()
         while compare_next(self.workspace):
             pass
         keep_house(self.workspace, grace=grace)

@@ -12,6 +12,11 @@ hypothesis_settings.register_profile(
 hypothesis_settings.load_profile("seeded")
 
 
+@pytest.fixture(autouse=True)
+def _no_recalls_from_other_tests(monkeypatch):
+    monkeypatch.setattr("memoryhub.actions.recalling._buffer", {})
+
+
 @pytest.fixture
 def team(db):
     return Team("Harbour")

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any
+from uuid import UUID
 
 from django.db import transaction
 from django.utils import timezone
@@ -37,17 +38,26 @@ def fill_demo() -> str:
 
 def _tell(workspace: Workspace) -> None:
     conversations = {name: _archive(workspace, name, talk) for name, talk in story.CONVERSATIONS.items()}
+    ids: dict[str, UUID] = {}
     for line in story.LINES:
         fields = {**line.fields, "observed_at": _days_ago(line.days_ago)}
         if line.conversation:
             fields["conversation_id"] = conversations[line.conversation].id
-        memory = remember(MemoryDraft(text=line.text, **fields), actor=_actor(workspace, line.by)).memory
-        if line.corrected_to:
-            changes = MemoryChanges(version=memory.version, text=line.corrected_to, note=line.why)
-            edit_memory(memory.id, changes, actor=_actor(workspace, story.LEAD))
-        for kind in line.signals:
-            giver = story.LEAD if kind in (SignalKind.CONFIRMED, SignalKind.MATTERS) else story.ASSISTANT
-            give_signal(memory.id, SignalDraft(kind=kind), actor=_actor(workspace, giver))
+        if line.derived_from:
+            fields["lesson"] = {"derived_from": [ids[line.derived_from]]}
+        ids[line.text] = remember(MemoryDraft(text=line.text, **fields), actor=_actor(workspace, line.by)).memory.id
+        _follow_up(workspace, ids[line.text], line)
+
+
+def _follow_up(workspace: Workspace, memory_id: UUID, line: story.Line) -> None:
+    if line.corrected_to:
+        changes = MemoryChanges(version=1, text=line.corrected_to, note=line.why)
+        edit_memory(memory_id, changes, actor=_actor(workspace, story.LEAD))
+    for number, kind in enumerate(line.signals, start=1):
+        giver = story.LEAD if kind in (SignalKind.CONFIRMED, SignalKind.MATTERS) else story.ASSISTANT
+        occasion = f"journal/week-{number}" if kind == SignalKind.REFLECTED else ""
+        signal = SignalDraft(kind=kind, source_ref=occasion, note=line.why)
+        give_signal(memory_id, signal, actor=_actor(workspace, giver))
 
 
 def _archive(workspace: Workspace, name: str, talk: story.Talk) -> Conversation:

@@ -29,6 +29,8 @@ class Line:
     signals: Sequence[SignalKind] = ()
     corrected_to: str = ""
     why: str = ""
+    """The note with its correction, or its signals."""
+    derived_from: str = ""
 
 
 CONVERSATIONS = {
@@ -49,6 +51,23 @@ CONVERSATIONS = {
             ("Tomás", "Tuesday deploys keep colliding with the support rota."),
             ("Meiling", "Then deploys are on Thursday from here on. Juniper, please remember that."),
             ("Juniper", "Noted: deploys are on Thursday."),
+        ],
+    ),
+    "scanner-import": Talk(
+        "Importing the Porto scanner's log",
+        days_ago=35,
+        turns=[
+            ("Tomás", "The photos from our scanner are all filed under the wrong month. Can you look?"),
+            ("Juniper", "I read 05/06/2026 as 6 May. But the same column holds 25/06/2026, and there is no month 25."),
+            ("Juniper", "So this file is day/month. I have filed them again."),
+        ],
+    ),
+    "album-import": Talk(
+        "A customer's album list",
+        days_ago=3,
+        turns=[
+            ("Juniper", "albums.csv has 03/04/2026, and no day above 12 anywhere in the column."),
+            ("Tomás", "It came from a customer in Denver. Don't assume that it's like our scanner's."),
         ],
     ),
     "support-sync": Talk(
@@ -117,8 +136,52 @@ LINES = [
             "basis": "Reinstalling did not help in ticket 5120; rebuilding the cache did.",
         },
     ),
+    # One file's dates must not become the rule for all dates.
+    Line(
+        "Dates are day/month.",
+        35,
+        {
+            "kind": "lesson",
+            "source": "tool",
+            "source_ref": "scanner-log.csv",
+            "applies_when": "logs from the Porto scanner",
+            "basis": "The column holds 25/06/2026, and there is no month 25.",
+            "lesson": {"went_wrong": "Read as month/day, 212 photos were filed under the wrong month."},
+        },
+        LEAD,
+        "scanner-import",
+        [SignalKind.HELPED],
+    ),
+    Line("Dates in CSV files are day/month.", 3, {"kind": "lesson"}, derived_from="Dates are day/month."),
+    Line(
+        "Is 03/04/2026 in albums.csv 3 April or 4 March?",
+        3,
+        {
+            "kind": "question",
+            "question": {
+                "raw_value": "03/04/2026",
+                "readings": ["3 April 2026", "4 March 2026"],
+                "settled_by": "A day above 12 in the same column, or asking the customer.",
+            },
+        },
+        conversation="album-import",
+    ),
+    Line(
+        "A failed upload works on the second try, so retry without asking.",
+        50,
+        {"kind": "lesson", "applies_when": "release uploads", "basis": "It did during release 4.0."},
+        LEAD,
+        signals=[SignalKind.MISLED],
+        why="Release 4.1: the signing key had expired, and 40 retries hid it for an hour.",
+    ),
+    # What Juniper keeps coming back to.
+    Line("People come to us afraid of losing photos, so I reassure them.", 45, signals=[SignalKind.REFLECTED] * 5),
+    Line("美玲似乎很在意道歉要具體，不要用套話。", 80, signals=MATTERS),
+    Line("The image library's resize call takes the width before the height.", 300, {"source": "tool"}, BUILD_BOT),
     # Past its time, or never worth keeping.
     Line("This week only, support answers in English while Ya-ting is away.", 21, STATED),
+    Line("Tomás might be using a second monitor.", 70),
+    Line("雅婷好像比較喜歡靠窗的位子。", 55),
     Line("## Decision", 15),
     Line("ok thanks", 14),
     Line("[score=0.9 recalls=0]", 11, by=BUILD_BOT),

@@ -2,8 +2,9 @@
 
 import django.db.models.deletion
 import django.utils.timezone
-import memoryhub.models.base
 from django.db import migrations, models
+
+import memoryhub.models.base
 
 
 class Migration(migrations.Migration):

@@ -2,33 +2,15 @@ from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import LogoutView
 from django.urls import URLPattern, URLResolver, include, path, register_converter
 
-from memoryhub.web import accounts, backups, editing, inbox, memories, merging, undo
+from memoryhub.web import accounts, backups, undo
 from memoryhub.web.addresses import UnicodeSlugConverter
 
 register_converter(UnicodeSlugConverter, "unicode_slug")
 
-memory_patterns = [
-    path("", memories.detail, name="memory"),
-    path("correct/", editing.correct, name="correct_memory"),
-    path("disable/", editing.disable, name="disable_memory"),
-    path("activate/", editing.activate, name="activate_memory"),
-    path("expiry/", editing.set_expiry, name="set_expiry"),
-    path("delete/", editing.delete, name="delete_memory"),
-    path("roll-back/", editing.roll_back, name="roll_back_memory"),
-    path("erase/", editing.erase, name="erase_memory"),
-]
-
 workspace_patterns: list[URLPattern | URLResolver] = [
     path("", accounts.workspace_home, name="workspace"),
-    path("inbox/", inbox.inbox, name="inbox"),
-    path("inbox/<uuid:proposal_id>/", inbox.card, name="card"),
-    path("inbox/decided/", inbox.decided, name="decided"),
-    path("inbox/queue/", inbox.queue, name="queue"),
-    path("inbox/pulse/", inbox.pulse, name="pulse"),
-    path("memories/", memories.browse, name="memories"),
-    path("memories/add/", editing.add, name="add_memory"),
-    path("memories/merge/", merging.merge, name="merge_memories"),
-    path("memories/<uuid:memory_id>/", include(memory_patterns)),
+    path("inbox/", include("memoryhub.web.inbox.urls")),
+    path("memories/", include("memoryhub.web.memories.urls")),
     path("undo/<uuid:changeset_id>/", undo.undo, name="undo"),
 ]
 

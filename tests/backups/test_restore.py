@@ -11,7 +11,7 @@ from memoryhub.drafts import RecallQuery
 from memoryhub.errors import Outdated, Unauthenticated, Unavailable
 from memoryhub.models import AuditEntry, Backup, Memory, Token, Turn, Workspace
 from memoryhub.queries.backups import list_backups
-from memoryhub.queries.recall import recall
+from memoryhub.queries.recall import find_relevant
 from memoryhub.vocabulary import Event
 from tests.backups.helpers import admin_of, back_up, leftovers, plain_bytes, restore, stored_rows, with_94_days, write
 
@@ -19,7 +19,7 @@ REBUILD_INDEX = "memoryhub.actions.backups.restore.rebuild_index"
 
 
 def recalled(actor, words):
-    return len(recall(actor, RecallQuery(query=words)))
+    return len(find_relevant(actor, RecallQuery(query=words)))
 
 
 def test_a_restore_brings_back_every_value_and_keeps_what_it_replaced(ada, backup):

@@ -1,6 +1,6 @@
 import pytest
 
-from memoryhub.web import memories
+from memoryhub.web.memories import reading
 from tests.cast import signed_in
 from tests.web.pages import buttons, count_queries, press, url
 
@@ -19,7 +19,7 @@ def test_search_and_filters(browser, agent, memory):
 
 
 def test_paging_keeps_the_filters(browser, agent, memory, monkeypatch):
-    monkeypatch.setattr(memories, "PAGE_SIZE", 1)
+    monkeypatch.setattr(reading, "PAGE_SIZE", 1)
     newer = agent.remember("Bo feeds the cat")
     assert f"?q=cat&amp;cursor={newer['id']}" in browser.get(url("memories", q="cat")).text
     assert memory["text"] in browser.get(url("memories", q="cat", cursor=newer["id"])).text

@@ -23,7 +23,7 @@ from memoryhub.queries.jobs import workers_are_stalled
 from memoryhub.queries.proposals import list_proposals, replacement_for, standing_decision
 from memoryhub.vocabulary import ProposalKind, ProposalStatus, Status
 from memoryhub.web.addresses import address
-from memoryhub.web.cards import Answer, card_for, read_answer
+from memoryhub.web.inbox.cards import Answer, card_for, read_answer
 from memoryhub.web.navigation import pulse_of
 from memoryhub.web.parsing import Paging, parse_filled
 from memoryhub.web.requests import WorkspaceRequest, in_workspace

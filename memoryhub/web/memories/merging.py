@@ -14,7 +14,7 @@ from memoryhub.actions.proposals.merge import best_survivor
 from memoryhub.drafts import parse
 from memoryhub.errors import Invalid, Outdated, Refusal
 from memoryhub.queries.memories import load_disputes
-from memoryhub.web.editing import done
+from memoryhub.web.memories.editing import done
 from memoryhub.web.parsing import VersionNumber, as_typed
 from memoryhub.web.requests import WorkspaceRequest, for_reviewers
 

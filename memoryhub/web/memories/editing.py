@@ -26,7 +26,7 @@ from memoryhub.vocabulary import Status
 from memoryhub.web.addresses import address
 from memoryhub.web.changes import changes_between
 from memoryhub.web.forms import CorrectionForm, ExpiryForm, NewMemoryForm
-from memoryhub.web.memories import memory_page
+from memoryhub.web.memories.reading import memory_page
 from memoryhub.web.parsing import Read, VersionNumber, parse_filled
 from memoryhub.web.requests import View, WorkspaceRequest, for_reviewers, in_workspace
 from memoryhub.web.undo import announce

@@ -1,0 +1,21 @@
+from django.urls import include, path
+
+from memoryhub.web.memories import editing, merging, reading
+
+memory_patterns = [
+    path("", reading.detail, name="memory"),
+    path("correct/", editing.correct, name="correct_memory"),
+    path("disable/", editing.disable, name="disable_memory"),
+    path("activate/", editing.activate, name="activate_memory"),
+    path("expiry/", editing.set_expiry, name="set_expiry"),
+    path("delete/", editing.delete, name="delete_memory"),
+    path("roll-back/", editing.roll_back, name="roll_back_memory"),
+    path("erase/", editing.erase, name="erase_memory"),
+]
+
+urlpatterns = [
+    path("", reading.browse, name="memories"),
+    path("add/", editing.add, name="add_memory"),
+    path("merge/", merging.merge, name="merge_memories"),
+    path("<uuid:memory_id>/", include(memory_patterns)),
+]
