@@ -1,4 +1,4 @@
-"""The sidebar. A new area is one more entry."""
+"""The sidebar and the notices. A new area is one more entry."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -10,8 +10,12 @@ from memoryhub import access
 from memoryhub.access import Actor
 from memoryhub.queries.inbox import Backlog, backlog_of
 from memoryhub.queries.jobs import workers_are_stalled
+from memoryhub.queries.notices import open_notices
 from memoryhub.web.addresses import address
 from memoryhub.web.requests import Request, usual_workspace
+
+# More would push the page out of sight. Older ones follow as these are dismissed.
+NOTICES_SHOWN = 3
 
 
 @dataclass(frozen=True)
@@ -39,7 +43,14 @@ def navigation_for(request: Request) -> dict[str, Any]:
     actor = _actor_of(request)
     entries = []
     if actor:
-        areas = {"inbox": _("Inbox"), "memories": _("Memories")}
+        areas = {
+            "inbox": _("Inbox"),
+            "memories": _("Memories"),
+            "map": _("Map"),
+            "agents": _("Agents"),
+            "archive": _("Archive"),
+            "settings": _("Settings"),
+        }
         entries += [Entry(name, label, address(name, actor)) for name, label in areas.items()]
     if request.user.is_superuser:
         entries.append(Entry("backups", _("Backups"), reverse("backups")))
@@ -48,6 +59,7 @@ def navigation_for(request: Request) -> dict[str, Any]:
         "entries": entries,
         "current": next((entry for entry in entries if request.get_full_path().startswith(entry.url)), None),
         "pulse": pulse_of(actor) if actor else None,
+        "notices": open_notices(request.actor, limit=NOTICES_SHOWN) if hasattr(request, "actor") else [],
         "workspaces": access.workspaces_of(request.user),
     }
 

@@ -11,6 +11,12 @@ workspace_patterns: list[URLPattern | URLResolver] = [
     path("", accounts.workspace_home, name="workspace"),
     path("inbox/", include("memoryhub.web.inbox.urls")),
     path("memories/", include("memoryhub.web.memories.urls")),
+    path("map/", include("memoryhub.web.map.urls")),
+    path("agents/", include("memoryhub.web.agents.urls")),
+    path("archive/", include("memoryhub.web.archive.urls")),
+    path("settings/", include("memoryhub.web.settings.urls")),
+    path("", include("memoryhub.web.rewind.urls")),
+    path("notices/", include("memoryhub.web.notices.urls")),
     path("undo/<uuid:changeset_id>/", undo.undo, name="undo"),
 ]
 

@@ -1,0 +1,113 @@
+"""What a prune policy would offer, and what trust alone would have cost."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from memoryhub import access
+from memoryhub.access import Actor
+from memoryhub.models import Memory
+from memoryhub.policy import Policy
+from memoryhub.queries.housekeeping import Survey
+from memoryhub.queries.map import SUPPORT_FIELDS, WEIGHT_FIELDS, disputed_ids
+from memoryhub.queries.memories import load_disputes
+from memoryhub.scoring import trust
+from memoryhub.vocabulary import Source
+
+EXAMPLES = 10
+SURVEYED_FIELDS = ("text", "kind", "tier", "arc", "conversation", "created_at", *SUPPORT_FIELDS, *WEIGHT_FIELDS)
+
+
+@dataclass
+class Sample:
+    """A count, and the first few of what was counted."""
+
+    count: int = 0
+    examples: list[Memory] = field(default_factory=list)
+
+    @property
+    def unshown(self) -> int:
+        return self.count - len(self.examples)
+
+    def add(self, memory: Memory) -> None:
+        self.count += 1
+        if len(self.examples) < EXAMPLES:
+            self.examples.append(memory)
+
+
+@dataclass
+class Forecast:
+    policy: Policy
+    active: int = 0
+    noise: Sample = field(default_factory=Sample)
+    in_grace: int = 0
+    """Of the noise."""
+    idle_doubtful: int = 0
+    idle_trusted: int = 0
+    important: Sample = field(default_factory=Sample)
+    """What pruning by trust alone would take."""
+    fellows: Sample = field(default_factory=Sample)
+    """What it would take from the arcs of important memories."""
+
+    @property
+    def excess(self) -> int:
+        """What the budget has no room for, once the noise that is past its grace period has gone."""
+        budget = self.policy.memory_budget
+        return 0 if budget is None else max(self.active - (self.noise.count - self.in_grace) - budget, 0)
+
+    @property
+    def pruned_for_budget(self) -> int:
+        return min(self.excess, self.idle_doubtful)
+
+    @property
+    def demoted_for_budget(self) -> int:
+        return min(self.excess - self.pruned_for_budget, self.idle_trusted)
+
+    @property
+    def left_over_budget(self) -> int:
+        return self.excess - self.pruned_for_budget - self.demoted_for_budget
+
+
+def forecast_of(actor: Actor, policy: Policy) -> Forecast:
+    survey, disputed = Survey(actor.workspace, policy=policy), disputed_ids(actor)
+    forecast = Forecast(policy)
+    noisy_in_arcs = []
+    for memory in access.visible_memories(actor).active().only(*SURVEYED_FIELDS).order_by("id").iterator():
+        forecast.active += 1
+        if survey.trust_in(memory) < policy.prune_below_trust and survey.spares(memory):
+            (forecast.important if survey.is_important(memory) else forecast.fellows).add(memory)
+        elif memory.id in disputed:
+            continue
+        elif not survey.prune_rule(memory):
+            _count_if_idle(forecast, survey, memory)
+        elif memory.arc:
+            noisy_in_arcs.append(memory)
+        else:
+            _count_noise(forecast, survey, memory)
+    # An arc that a person made is offered whole or not at all.
+    sizes = Counter(memory.arc for memory in noisy_in_arcs)
+    for memory in noisy_in_arcs:
+        if sizes[memory.arc] == survey.arc_sizes.get(memory.arc):
+            _count_noise(forecast, survey, memory)
+    _load_in_full(actor, forecast.noise, forecast.important, forecast.fellows)
+    return forecast
+
+
+def _count_noise(forecast: Forecast, survey: Survey, memory: Memory) -> None:
+    forecast.noise.add(memory)
+    if not survey.is_past_grace(memory):
+        forecast.in_grace += 1
+
+
+def _count_if_idle(forecast: Forecast, survey: Survey, memory: Memory) -> None:
+    if survey.is_past_grace(memory) and survey.may_set_aside(memory) and not survey.is_in_use(memory):
+        if survey.trust_in(memory) >= trust.HIGH:
+            forecast.idle_trusted += 1
+        elif memory.backing != Source.CONFIRMED:
+            forecast.idle_doubtful += 1
+
+
+def _load_in_full(actor: Actor, *samples: Sample) -> None:
+    whole = access.visible_memories(actor).in_bulk([memory.id for sample in samples for memory in sample.examples])
+    load_disputes(whole.values())
+    for sample in samples:
+        sample.examples = [whole[memory.id] for memory in sample.examples if memory.id in whole]

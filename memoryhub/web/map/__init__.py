@@ -1,0 +1,1 @@
+"""A workspace on trust and importance, and its prune policy."""

@@ -1,0 +1,74 @@
+from http import HTTPStatus
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_http_methods, require_safe
+from pydantic import BaseModel, Field
+
+from memoryhub import access
+from memoryhub.actions.accounts import set_policy
+from memoryhub.queries.forecast import forecast_of
+from memoryhub.queries.map import COLUMNS, ROWS, Cell, Quadrant, list_points, map_of
+from memoryhub.web.addresses import address
+from memoryhub.web.map.forms import PruneForm
+from memoryhub.web.map.plot import plot_of, regions
+from memoryhub.web.parsing import Paging, parse_filled
+from memoryhub.web.requests import WorkspaceRequest, in_workspace
+
+PAGE_SIZE = 50
+
+
+class QuadrantQuery(BaseModel):
+    quadrant: Quadrant
+
+
+class CellQuery(BaseModel):
+    column: int = Field(default=0, ge=0, lt=COLUMNS)
+    row: int = Field(default=0, ge=0, lt=ROWS)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@in_workspace
+def overview(request: WorkspaceRequest) -> HttpResponse:
+    """A policy in the query is previewed, and posting to that address saves it."""
+    actor, saved = request.actor, request.actor.workspace.policy
+    is_tried = any(name in request.GET for name in PruneForm.base_fields)
+    form = PruneForm(request.GET if is_tried else None, initial=saved.model_dump())
+    policy = form.applied_to(saved) if form.is_valid() else saved
+    if request.method == "POST":
+        access.require_admin(actor)
+        if form.is_valid():
+            set_policy(policy, actor=actor)
+            messages.success(request, _("Prune policy saved."))
+            return redirect(address("map", actor))
+    context = {
+        "form": form,
+        "plot": plot_of(actor, policy),
+        "forecast": forecast_of(actor, policy) if form.is_valid() else None,
+        "is_unsaved": policy != saved,
+    }
+    status = HTTPStatus.UNPROCESSABLE_ENTITY if form.errors else HTTPStatus.OK
+    return render(request, "map/page.html", context, status=status)
+
+
+@require_safe
+@in_workspace
+def quadrant(request: WorkspaceRequest) -> HttpResponse:
+    chosen = parse_filled(QuadrantQuery, request.GET).quadrant
+    return _list_page(request, chosen, region=regions()[chosen])
+
+
+@require_safe
+@in_workspace
+def cell(request: WorkspaceRequest) -> HttpResponse:
+    chosen = Cell(**parse_filled(CellQuery, request.GET).model_dump())
+    return _list_page(request, chosen, region=regions()[chosen.quadrant], cell=chosen)
+
+
+def _list_page(request: WorkspaceRequest, chosen: Quadrant | Cell, **context: object) -> HttpResponse:
+    cursor = parse_filled(Paging, request.GET).cursor
+    points = map_of(request.actor).within(chosen)
+    page = list_points(request.actor, points, cursor=cursor, limit=PAGE_SIZE)
+    return render(request, "map/region.html", {"page": page, "count": len(points), **context})

@@ -1,0 +1,1 @@
+"""What reviewers should know, shown above every page until it is dismissed."""

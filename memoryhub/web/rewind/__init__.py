@@ -1,0 +1,1 @@
+"""Rolling an agent or a workspace back to a moment."""

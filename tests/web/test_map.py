@@ -1,0 +1,108 @@
+from datetime import timedelta
+
+import pytest
+import time_machine
+from django.utils import timezone
+
+from memoryhub.queries.map import map_of
+from memoryhub.web.map import plot, views
+from tests.cast import signed_in
+from tests.web.pages import buttons, count_queries, press, url
+
+POLICY = {"prune_below_trust": 0.45, "spare_from_importance": 0.15, "unused_days": 30, "grace_days": 7}
+
+
+@pytest.fixture
+def corners(agent, reviewer):
+    """One memory in each quadrant."""
+    memories = {
+        "worth_confirming": agent.remember("Mei named me <b>Scribe</b>", source="inferred"),
+        "safe": agent.remember("Ann is allergic to nuts", source="stated"),
+        "noise": agent.remember("Bo might like jazz", source="inferred"),
+        "may_be_demoted": agent.remember("The printer is upstairs", source="stated"),
+    }
+    for name in ("worth_confirming", "safe"):
+        reviewer.signal(memories[name], "matters")
+    return memories
+
+
+def texts(memories):
+    return [memory.text for memory in memories]
+
+
+def test_a_few_memories_are_dots_and_each_quadrant_lists_its_own(browser, corners):
+    page = browser.get(url("map")).text
+    assert "<b>Scribe" not in page
+    for name, memory in corners.items():
+        assert url("memory", memory["id"]) in page
+        assert url("map_quadrant", quadrant=name) in page
+        assert texts(browser.get(url("map_quadrant", quadrant=name)).context["page"].items) == [memory["text"]]
+
+
+def test_many_memories_are_cells_that_lead_to_paged_lists(browser, agent, monkeypatch):
+    monkeypatch.setattr(plot, "MOST_DOTS", 1)
+    monkeypatch.setattr(views, "PAGE_SIZE", 1)
+    older, newer = agent.store("Bo rows"), agent.store("Ann sails")
+    drawn = browser.get(url("map")).context["plot"]
+    (only,) = drawn.bins
+    assert (only.count, drawn.dots) == (2, [])
+    first = browser.get(url("map_cell", **only.cell._asdict())).context["page"]
+    second = browser.get(url("map_cell", **only.cell._asdict(), cursor=first.next)).context["page"]
+    assert (first.items, second.items, second.next) == ([newer], [older], None)
+
+
+def test_a_point_has_the_scores_of_its_memory_even_in_a_dispute(reviewer, conflict):
+    points = [point for points in map_of(reviewer.actor).cells.values() for point in points]
+    assert len(points) == 2
+    for point in points:
+        memory = reviewer.read({"id": point.id})
+        assert (point.trust, point.importance) == pytest.approx((memory["trust"], memory["importance"]), abs=0.01)
+
+
+def test_the_preview_says_what_would_go_and_what_trust_alone_would_lose(browser, reviewer, corners):
+    fellow = reviewer.remember("It was raining that day", source="inferred")
+    for memory in (fellow, corners["worth_confirming"]):
+        reviewer.edit(memory, arc="Naming")
+    page = browser.get(url("map", **POLICY))
+    forecast = page.context["forecast"]
+    assert texts(forecast.noise.examples) == [corners["noise"]["text"]]
+    assert texts(forecast.important.examples) == [corners["worth_confirming"]["text"]]
+    assert texts(forecast.fellows.examples) == [fellow["text"]]
+    assert "1 is still in its grace period" in page.text
+
+
+def test_the_preview_of_a_budget_is_what_the_workers_then_propose(team, browser, corners):
+    policy = POLICY | {"prune_below_trust": 0.1, "memory_budget": 1}
+    with time_machine.travel(timezone.now() + timedelta(days=8)):
+        forecast = browser.get(url("map", **policy)).context["forecast"]
+        team.set_policy(**policy)
+        proposed = sorted(card["kind"] for card in team.scan() if card["kind"] in ("prune", "demote"))
+    assert (forecast.pruned_for_budget, forecast.demoted_for_budget, forecast.left_over_budget) == (1, 1, 1)
+    assert proposed == ["demote", "prune"]
+
+
+def test_only_an_admin_saves_and_the_other_settings_stay(team, browser):
+    team.set_policy(identity_tokens=100)
+    assert "Save this policy" not in buttons(browser.get(url("map", **POLICY)))
+    assert browser.post(url("map", **POLICY)).status_code == 403
+    preview = signed_in(team.admin).get(url("map", **POLICY))
+    assert team.admin.actor.workspace.policy_overrides == {"identity_tokens": 100}
+    press(preview, "Save this policy")
+    assert team.admin.actor.workspace.policy_overrides == {"identity_tokens": 100, "prune_below_trust": 0.45}
+
+
+def test_bad_input_is_explained(team):
+    admin = signed_in(team.admin)
+    for bad in ({"prune_below_trust": "nan"}, {"spare_from_importance": 0.1}, {"grace_days": "\0"}, {"unused_days": 0}):
+        page = admin.post(url("map", **POLICY | bad))
+        assert (page.status_code, list(page.context["form"].errors)) == (422, list(bad))
+    for address in (url("map_cell", row=20), url("map_cell", column="x"), url("map_quadrant", quadrant="\0")):
+        assert admin.get(address).status_code == 422
+
+
+@pytest.mark.parametrize("rows", [1, 6])
+def test_a_fixed_number_of_queries(browser, agent, rows):
+    for number in range(rows):
+        agent.store(f"Note number {number}")
+    pages = (url("map"), url("map", **POLICY), url("map_quadrant", quadrant="noise"))
+    assert [count_queries(browser, address) for address in pages] == [11, 18, 12]
