@@ -164,7 +164,9 @@ def visible_proposals(actor: Actor) -> ProposalQuerySet:
 
 
 def get_memory(actor: Actor, memory_id: UUID) -> Memory:
-    return _one(visible_memories(actor).select_related("conversation"), memory_id, _("No such memory."))
+    memory = _one(visible_memories(actor).select_related("conversation"), memory_id, _("No such memory."))
+    memory.read_for_user = actor.pinned_user_id or None
+    return memory
 
 
 def get_conversation(actor: Actor, conversation_id: UUID, *, or_deleted: bool = False) -> Conversation:

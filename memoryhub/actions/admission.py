@@ -14,11 +14,15 @@ from memoryhub.models import Memory, Proposal
 from memoryhub.models.memories import Content
 from memoryhub.vocabulary import Kind, ProposalKind, ProposalStatus, Source, Status, Tier
 
+# Only a reviewer can bring these back.
+SET_ASIDE = (Status.SUPERSEDED, Status.DISABLED, Status.REJECTED, Status.DEMOTED)
+
 
 class Hold(StrEnum):
     IDENTITY = auto()
     LESSON = auto()
     POLICY = auto()
+    REWRITTEN = auto()
     RESTATED = auto()
     EDIT = auto()
     DELETE = auto()
@@ -53,12 +57,19 @@ def holds_new(actor: Actor, memory: Memory) -> bool:
 def holds_change(actor: Actor, memory: Memory, changes: Mapping[str, Any]) -> bool:
     if not actor.is_agent:
         return False
-    if memory.protected or memory.backing == Source.CONFIRMED:
+    # Deleting what a reviewer set aside would let the agent write it again as new.
+    if memory.protected or memory.status in (*SET_ASIDE, Status.MERGED) or _is_vouched_for(memory):
         return True
     if memory.status == Status.PENDING:
         return False
     revives = changes.get("status") == Status.ACTIVE
     return revives or holds_new(actor, memory) or risk_of({**memory.content(), **changes}) is not None
+
+
+def _is_vouched_for(memory: Memory) -> bool:
+    """A person confirmed it, or a memory that was merged into it."""
+    confirmations = memory.signals.standing().filter(source=Source.CONFIRMED, claim=memory.claim())
+    return memory.backing == Source.CONFIRMED or confirmations.exists()
 
 
 def ask_once(actor: Actor, memory: Memory, hold: Hold, changes: Mapping[str, Any] | None = None) -> Proposal:

@@ -13,7 +13,7 @@ OPEN_QUESTION = "open_question"
 
 def ask_about(workspace: Workspace, memories: Sequence[Memory]) -> None:
     """The caller holds the workspace's lock."""
-    findings = [finding for memory in memories if (finding := _called_for(memory))]
+    findings = [finding for memory in memories if (finding := _called_for(workspace, memory))]
     if not findings:
         return
     items = ProposalItem.objects.filter(memory__in=[finding.memories[0] for finding in findings])
@@ -23,9 +23,10 @@ def ask_about(workspace: Workspace, memories: Sequence[Memory]) -> None:
     open_cards(workspace, [finding for finding in findings if (finding.memories[0].id, finding.kind) not in asked])
 
 
-def _called_for(memory: Memory) -> Finding | None:
+def _called_for(workspace: Workspace, memory: Memory) -> Finding | None:
     if memory.current_status == Status.PENDING:
-        return Finding(ProposalKind.ADMIT, risk_of(memory.content()) or Hold.POLICY, [memory])
+        otherwise = Hold.POLICY if workspace.policy.review_everything else Hold.REWRITTEN
+        return Finding(ProposalKind.ADMIT, risk_of(memory.content()) or otherwise, [memory])
     if memory.current_status != Status.ACTIVE:
         return None
     if memory.kind == Kind.QUESTION:

@@ -8,7 +8,7 @@ from memoryhub.actions.merging import obstacle_to_merging
 from memoryhub.detect.pairs import Relation, compare, same_context
 from memoryhub.models import Memory, SearchEntry, Workspace
 from memoryhub.queries.neighbours import neighbours_of
-from memoryhub.vocabulary import Kind, ProposalKind, Tier
+from memoryhub.vocabulary import Kind, ProposalKind
 
 CHUNK = 200
 
@@ -51,12 +51,7 @@ def _judge(older: Memory, newer: Memory) -> Pair | None:
 
 def _can_meet(a: Memory, b: Memory) -> bool:
     """Whether both could be taken as true by one agent, for one user, in one situation."""
-    if Kind.QUESTION in (a.kind, b.kind):
+    labels = ((a.user_id, b.user_id), (a.agent_id, b.agent_id), (a.run_id, b.run_id))
+    if Kind.QUESTION in (a.kind, b.kind) or any(one and other and one != other for one, other in labels):
         return False
-    if Tier.IDENTITY in (a.tier, b.tier) and _differ(a.agent_id, b.agent_id):
-        return False
-    return not _differ(a.user_id, b.user_id) and same_context(a.applies_when, b.applies_when)
-
-
-def _differ(label: str, other: str) -> bool:
-    return bool(label and other and label != other)
+    return same_context(a.applies_when, b.applies_when)

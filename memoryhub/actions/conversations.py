@@ -68,17 +68,16 @@ def take_out_of_trash(write: Write, conversations: Sequence[Conversation]) -> No
         _save(write, conversation)
 
 
-def check_conversation(
-    actor: Actor, conversation_id: UUID | None, user_id: str, field: str = "conversation_id"
-) -> None:
-    """Whether a memory of this user may cite it."""
-    if conversation_id is None:
-        return
+def citable_conversation(
+    actor: Actor, conversation_id: UUID, user_id: str, field: str = "conversation_id"
+) -> Conversation:
+    """The conversation, if a memory of this user may cite it."""
     conversation = access.visible_conversations(actor).filter(pk=conversation_id).first()
     if conversation is None:
         raise Invalid(_("%(field)s: No such conversation.") % {"field": field})
     if user_id and conversation.user_id not in ("", user_id):
         raise Invalid(_("%(field)s: That conversation belongs to another user.") % {"field": field})
+    return conversation
 
 
 def _save(write: Write, conversation: Conversation) -> None:

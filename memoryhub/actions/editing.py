@@ -11,7 +11,7 @@ from memoryhub import access
 from memoryhub.access import Actor
 from memoryhub.actions import admission, lessons
 from memoryhub.actions.admission import Hold
-from memoryhub.actions.conversations import check_conversation
+from memoryhub.actions.conversations import citable_conversation
 from memoryhub.actions.writing import writing
 from memoryhub.drafts import MemoryChanges
 from memoryhub.errors import Forbidden, Invalid, NotFound, Outdated
@@ -145,4 +145,5 @@ def _check(actor: Actor, memory: Memory, values: dict[str, Any]) -> None:
             raise Invalid(_("status: Only active and disabled can be set directly."))
     elif values and memory.status == Status.DELETED:
         raise Outdated(_("The memory has been deleted."))
-    check_conversation(actor, values.get("conversation_id"), memory.user_id)
+    if values.get("conversation_id"):
+        citable_conversation(actor, values["conversation_id"], memory.user_id)

@@ -5,7 +5,7 @@ from typing import Any
 from uuid import UUID
 
 from django.db import connection, transaction
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from memoryhub import access
@@ -15,7 +15,7 @@ from memoryhub.actions.editing import get_to_change
 from memoryhub.actions.indexing import start_new_epoch
 from memoryhub.actions.locking import locked
 from memoryhub.actions.writing import writing
-from memoryhub.models import Conversation, Decision, Memory, Proposal, Signal, Turn, Version
+from memoryhub.models import Changeset, Conversation, Decision, Memory, Proposal, Signal, Turn, Version
 from memoryhub.queries.memories import merge_family
 from memoryhub.vocabulary import Event, Role, Status
 
@@ -37,7 +37,11 @@ def erase_memory(memory_id: UUID, *, actor: Actor) -> None:
         write.revise_all([(memory, {**BLANK, "status": Status.DELETED}) for memory in family])
         Memory.objects.filter(pk__in=[memory.pk for memory in family]).update(erased_at=timezone.now(), repeat_key="")
         Version.objects.filter(memory__in=family).update(**BLANK, note="")
-        Signal.objects.filter(memory__in=family).update(claim="", source_ref="", note="")
+        _blank_signals_and_copies(Signal.objects.filter(Q(memory__in=family) | Q(via__in=family)))
+        undone_merges = Changeset.objects.filter(versions__memory__in=family, versions__status=Status.MERGED).exclude(
+            undone_at=None
+        )
+        Version.objects.filter(changeset__in=undone_merges).update(tags=[], arc="", lesson={})
         Proposal.objects.filter(items__memory__in=family).update(details={})
         decisions = Decision.objects.filter(proposal__items__memory__in=family)
         Version.objects.filter(changeset__in=decisions.values("changeset")).update(note="")
@@ -51,7 +55,9 @@ def erase_conversation(conversation_id: UUID, *, actor: Actor) -> None:
     access.require_admin(actor)
     with writing(actor, Event.CONVERSATION_ERASED) as write:
         conversation = access.get_conversation(actor, conversation_id, or_deleted=True)
-        put_in_trash(write, [conversation])
+        if conversation.deleted_at is None:
+            put_in_trash(write, [conversation])
+        write.touched.append(conversation.id)
         conversation.turns.all().delete()
         Conversation.objects.filter(pk=conversation.pk).update(title="", ref="")
         transaction.on_commit(_flush_write_ahead_log)
@@ -66,6 +72,14 @@ def empty_trash() -> None:
             # Someone may have taken it out meanwhile.
             if due.filter(pk=conversation.pk).exists():
                 erase_conversation(conversation.id, actor=janitor)
+
+
+def _blank_signals_and_copies(signals: QuerySet[Signal]) -> None:
+    """A merge copies signals to its survivor, and the copies stay even if it is undone."""
+    while ids := list(signals.exclude(claim="").values_list("id", flat=True)):
+        originals = Signal.objects.filter(pk__in=ids)
+        originals.update(claim="", source_ref="", note="")
+        signals = Signal.objects.filter(Exists(originals.filter(memory=OuterRef("via"), at=OuterRef("at"))))
 
 
 def _flush_write_ahead_log() -> None:

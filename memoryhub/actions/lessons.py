@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from memoryhub import access, limits
 from memoryhub.access import Actor
-from memoryhub.actions.conversations import check_conversation
+from memoryhub.actions.conversations import citable_conversation
 from memoryhub.drafts import LessonDetails
 from memoryhub.errors import Invalid
 from memoryhub.models import Memory
@@ -45,7 +45,7 @@ def _checked_lesson(actor: Actor, memory: Memory) -> dict[str, Any]:
         raise Invalid(_("lesson.derived_from: No such lesson."))
     inherited = {trace for parent in parents for trace in parent.traces}
     for trace in set(details.traces) - inherited:
-        check_conversation(actor, trace, memory.user_id, field="lesson.traces")
+        citable_conversation(actor, trace, memory.user_id, field="lesson.traces")
     memory.lesson = details.model_dump(mode="json")
     memory.lesson = pooled(memory, parents)
     counts = (len(memory.named_cases), len(memory.traces), len(parents))

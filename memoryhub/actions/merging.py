@@ -92,6 +92,8 @@ def _evidence_of(other: Memory, survivor: Memory) -> list[Signal]:
         if signal.kind == SignalKind.CONFIRMED:
             signal.kind = SignalKind.CORROBORATED
         evidence.append(signal)
+    for signal in evidence:
+        signal.via = other
     return evidence
 
 

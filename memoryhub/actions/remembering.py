@@ -9,8 +9,8 @@ from django.utils import timezone
 from memoryhub import access
 from memoryhub.access import Actor
 from memoryhub.actions import admission, lessons
-from memoryhub.actions.admission import Hold
-from memoryhub.actions.conversations import check_conversation
+from memoryhub.actions.admission import SET_ASIDE, Hold
+from memoryhub.actions.conversations import citable_conversation
 from memoryhub.actions.recalling import was_recalled
 from memoryhub.actions.writing import Write, writing
 from memoryhub.drafts import MemoryDraft
@@ -21,8 +21,6 @@ from memoryhub.vocabulary import LIVE_STATUSES, TRUST_SIGNALS, Event, SignalKind
 
 # After these, the same words make a new memory.
 FORGOTTEN = (Status.EXPIRED, Status.DELETED)
-# These are returned as they are, and only a reviewer can bring them back.
-SET_ASIDE = (Status.SUPERSEDED, Status.DISABLED, Status.REJECTED, Status.DEMOTED)
 
 
 @dataclass(frozen=True)
@@ -71,7 +69,10 @@ def _candidate_or_refusal(actor: Actor, draft: MemoryDraft) -> Memory | Refusal:
 
 def _candidate(actor: Actor, draft: MemoryDraft) -> Memory:
     scope = access.pinned_scope(actor, user_id=draft.user_id, agent_id=draft.agent_id)
-    check_conversation(actor, draft.conversation_id, scope["user_id"])
+    if draft.conversation_id:
+        # What is drawn from a user's conversation is theirs, even if the caller forgot to say so.
+        conversation = citable_conversation(actor, draft.conversation_id, scope["user_id"])
+        scope["user_id"] = scope["user_id"] or conversation.user_id
     if draft.arc:
         access.require_reviewer(actor)
     given = {name: draft.stored(name) for name in CONTENT_FIELDS if name in MemoryDraft.model_fields}
@@ -108,8 +109,16 @@ def _survivor(memory: Memory, loaded: dict[UUID, Memory]) -> Memory:
         passed.add(successor_id)
         if successor_id not in loaded:
             loaded[successor_id] = Memory.objects.get(pk=successor_id)
+        if not _still_stands_for(loaded[successor_id], memory):
+            break
         memory = loaded[successor_id]
     return memory
+
+
+def _still_stands_for(survivor: Memory, merged: Memory) -> bool:
+    """Once corrected or moved, a survivor no longer says what was merged into it."""
+    at_the_merge = survivor.versions.filter(changeset__versions__memory=merged).order_by("number").last()
+    return at_the_merge is not None and at_the_merge.key() == survivor.repeat_key
 
 
 def _note_repeat(write: Write, memory: Memory, repeat: Memory) -> None:

@@ -81,6 +81,7 @@ class Write:
     def _revise_chunk(self, revisions: Sequence[Revision]) -> None:
         now = timezone.now()
         memories = [memory for memory, _changes in revisions]
+        former_survivors = _survivors_of(memories)
         for memory, changes in revisions:
             for name, value in changes.items():
                 setattr(memory, name, value)
@@ -94,6 +95,10 @@ class Write:
         Memory.objects.bulk_create(memories, update_conflicts=True, unique_fields=["id"], update_fields=REVISED_FIELDS)
         retire_cards(self.actor.workspace, open_cards_on(memories))
         self._record(memories)
+        # A memory that leaves a merge, or returns to one, takes its evidence along.
+        if affected := former_survivors | _survivors_of(memories):
+            known = self.memories
+            self.rescore([known.get(survivor.id, survivor) for survivor in Memory.objects.filter(pk__in=affected)])
 
     def signal(self, signals: Sequence[Signal]) -> None:
         """Signals move the scores and make no version."""
@@ -136,3 +141,7 @@ class Write:
             clock = Actor(kind=ActorKind.SYSTEM, name="expiry", workspace=self.actor.workspace)
             with writing(clock, Event.MEMORY_EXPIRED) as write:
                 write.revise_all([(twin, {"status": Status.EXPIRED}) for twin in twins])
+
+
+def _survivors_of(memories: Sequence[Memory]) -> set[UUID | None]:
+    return {memory.successor_id for memory in memories if memory.status == Status.MERGED}

@@ -19,7 +19,7 @@ from memoryhub.models.workspaces import Workspace
 from memoryhub.scoring import importance, trust
 from memoryhub.scoring.importance import Weight
 from memoryhub.scoring.trust import Support
-from memoryhub.vocabulary import LIVE_STATUSES, Kind, ProposalKind, ProposalStatus, Source, Stance, Status, Tier
+from memoryhub.vocabulary import LIVE_STATUSES, Kind, Source, Stance, Status, Tier
 
 
 def _digest(*parts: str) -> str:
@@ -116,6 +116,8 @@ class Memory(Attributed, Content):
 
     as_of: datetime | None = None
     """Set on an unsaved copy that shows the memory as it was."""
+    read_for_user: str | None = None
+    """Set for a reader who must not learn of other users' disputes."""
 
     class Meta:
         verbose_name_plural = "memories"
@@ -152,7 +154,7 @@ class Memory(Attributed, Content):
     @cached_property
     def conflicts_with(self) -> list[UUID]:
         """Lists fill this in for all their rows at once, with `queries.memories.load_disputes`."""
-        items = self.proposal_items.filter(proposal__kind=ProposalKind.CONFLICT, proposal__status=ProposalStatus.OPEN)
+        items = self.proposal_items.in_dispute(for_user=self.read_for_user)
         return sorted({UUID(peer) for peers in items.values_list("peers", flat=True) for peer in peers})
 
     @property

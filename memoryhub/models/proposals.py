@@ -1,7 +1,8 @@
+from datetime import datetime
 from typing import Self
 
 from django.db import models
-from django.db.models import F, Prefetch
+from django.db.models import F, Prefetch, Q
 
 from memoryhub import limits
 from memoryhub.models import labels
@@ -10,7 +11,7 @@ from memoryhub.models.conversations import Conversation
 from memoryhub.models.history import Changeset
 from memoryhub.models.memories import Memory, Version
 from memoryhub.models.workspaces import Workspace
-from memoryhub.vocabulary import ProposalStatus
+from memoryhub.vocabulary import ProposalKind, ProposalStatus
 
 
 class ProposalQuerySet(models.QuerySet["Proposal"]):
@@ -53,6 +54,14 @@ class ProposalItemQuerySet(models.QuerySet["ProposalItem"]):
     def unchanged(self) -> Self:
         """Those whose memory still says what the proposal saw."""
         return self.filter(version__text=F("memory__text"))
+
+    def in_dispute(self, *, for_user: str | None = None, as_of: datetime | None = None) -> Self:
+        """A private memory disputes a shared one only in its own user's eyes. None stands for all users."""
+        is_open = Q(proposal__status=ProposalStatus.OPEN)
+        if as_of:
+            is_open = Q(proposal__created_at__lte=as_of) & (is_open | Q(proposal__closed_at__gt=as_of))
+        items = self.filter(is_open, proposal__kind=ProposalKind.CONFLICT)
+        return items if for_user is None else items.filter(proposal__user_id__in=("", for_user))
 
 
 class ProposalItem(Record):

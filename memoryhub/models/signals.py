@@ -1,6 +1,7 @@
 from typing import Any, Self
 
 from django.db import models
+from django.db.models import Q
 from django.utils import timezone
 
 from memoryhub import limits
@@ -9,12 +10,13 @@ from memoryhub.models.base import Attributed
 from memoryhub.models.history import Changeset
 from memoryhub.models.memories import Memory
 from memoryhub.scoring.evidence import Evidence
-from memoryhub.vocabulary import ActorKind, SignalKind, Source
+from memoryhub.vocabulary import ActorKind, SignalKind, Source, Status
 
 
 class SignalQuerySet(models.QuerySet["Signal"]):
     def standing(self) -> Self:
-        return self.filter(changeset__undone_at__isnull=True)
+        """Less those that were undone, or came with a merge that no longer holds."""
+        return self.filter(Q(via=None) | Q(via__status=Status.MERGED), changeset__undone_at=None)
 
 
 class Signal(Attributed):
@@ -27,6 +29,9 @@ class Signal(Attributed):
     source_ref = models.CharField(max_length=limits.REFERENCE, blank=True)
     note = models.TextField(blank=True)
     at = models.DateTimeField(help_text="When the evidence arose, which may be before it was recorded.")
+    via = models.ForeignKey(
+        Memory, models.PROTECT, null=True, blank=True, related_name="+", help_text="The merged memory that brought it."
+    )
     changeset = models.ForeignKey(Changeset, models.PROTECT, null=True, blank=True, related_name="signals")
 
     objects = SignalQuerySet.as_manager()

@@ -61,7 +61,7 @@ def _with_rivals(actor: Actor, query: ContextQuery, found: list[Recalled]) -> It
     wanted = {rival for one in found if isinstance(one.item, Memory) for rival in one.item.conflicts_with}
     rivals = {
         rival.id: rival
-        for rival in load_memories(actor, wanted, query.as_of)
+        for rival in load_memories(actor, query, wanted)
         if rival.current_status == Status.ACTIVE
         and rival.user_id in ("", user_id)
         and selection.admits(rival.tier, rival.agent_id, rival.run_id)

@@ -12,6 +12,7 @@ from memoryhub.access import Actor
 from memoryhub.models import Memory, Signal, Version, Workspace
 from memoryhub.models.memories import MemoryQuerySet
 from memoryhub.queries.identity import in_order
+from memoryhub.queries.memories import load_disputes
 from memoryhub.queries.past import memories_at
 from memoryhub.scoring import importance
 from memoryhub.vocabulary import IMPORTANCE_SIGNALS, ActorKind, SignalKind, Status, Tier
@@ -53,6 +54,8 @@ def drift_of(actor: Actor, agent_id: str, since: datetime) -> Drift:
     moment = timezone.now()
     candidates = _ever_defining(actor, agent_id)
     past, present = ({one.id: one for one in memories_at(candidates, at)} for at in (since, moment))
+    for memories, at in ((past, since), (present, moment)):
+        load_disputes(memories.values(), as_of=at)
     then, now = (_defining(memories, agent_id) for memories in (past, present))
     gone = [memory for memory in then.values() if memory.id not in now]
     faded = [

@@ -15,7 +15,7 @@ from memoryhub.language import required_terms
 from memoryhub.models import Memory, ProposalItem, SearchEntry, Signal, Version
 from memoryhub.models.memories import MemoryQuerySet
 from memoryhub.queries.paging import Page, first_page, page_of
-from memoryhub.vocabulary import ProposalKind, ProposalStatus, Status
+from memoryhub.vocabulary import Status
 
 # More would hardly narrow the list further, and each term is a condition in the SQL.
 SEARCHED_CHARACTERS = 120
@@ -44,17 +44,14 @@ def _has_terms(terms: Iterable[str]) -> Q:
 def list_memories(actor: Actor, wanted: MemoryFilter, *, cursor: UUID | None, limit: int) -> Page[Memory]:
     memories = matching_memories(actor, wanted).select_related("conversation")
     page = page_of(memories, cursor=cursor, limit=limit, newest_first=True)
-    load_disputes(page.items)
+    load_disputes(page.items, for_user=actor.pinned_user_id or None)
     return page
 
 
-def load_disputes(memories: Iterable[Memory], *, as_of: datetime | None = None) -> None:
+def load_disputes(memories: Iterable[Memory], *, for_user: str | None = None, as_of: datetime | None = None) -> None:
     """Fills in `conflicts_with`, on which trust and stance depend, with one query for them all."""
     memories = list(memories)
-    is_open = Q(proposal__status=ProposalStatus.OPEN)
-    if as_of:
-        is_open = Q(proposal__created_at__lte=as_of) & (is_open | Q(proposal__closed_at__gt=as_of))
-    items = ProposalItem.objects.filter(is_open, memory__in=memories, proposal__kind=ProposalKind.CONFLICT)
+    items = ProposalItem.objects.in_dispute(for_user=for_user, as_of=as_of).filter(memory__in=memories)
     rivals: defaultdict[UUID, set[UUID]] = defaultdict(set)
     for memory_id, peers in items.values_list("memory_id", "peers"):
         rivals[memory_id].update(map(UUID, peers))

@@ -9,7 +9,6 @@ from django.db.models import Q, QuerySet
 from memoryhub.models import Conversation, Memory, SearchEntry, Turn, Version, Workspace
 from memoryhub.models.memories import MemoryQuerySet
 from memoryhub.queries.indexes import Scope, terms_of
-from memoryhub.queries.memories import load_disputes
 from memoryhub.queries.paging import batched
 from memoryhub.queries.tallies import tally_stored
 from memoryhub.search.index import Entry, Index
@@ -28,7 +27,6 @@ def memories_at(memories: MemoryQuerySet, moment: datetime, condition: Q | None 
         copies.append(copy)
     for batch in batched(copies):
         tally_stored(batch, as_of=moment)
-        load_disputes(batch, as_of=moment)
     return copies
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime
 from uuid import UUID
 
 from django.utils import timezone
@@ -51,12 +50,11 @@ def find_relevant(actor: Actor, query: RecallQuery) -> list[Recalled]:
     return sorted(found, key=lambda one: one.score, reverse=True)[: query.limit]
 
 
-def load_memories(actor: Actor, ids: Iterable[UUID], as_of: datetime | None) -> list[Memory]:
+def load_memories(actor: Actor, query: RecallQuery, ids: Iterable[UUID]) -> list[Memory]:
+    """As the query's user sees them, at the query's moment."""
     memories = access.visible_memories(actor).filter(pk__in=list(ids))
-    if as_of:
-        return memories_at(memories, as_of)
-    loaded = list(memories.select_related("conversation"))
-    load_disputes(loaded)
+    loaded = memories_at(memories, query.as_of) if query.as_of else list(memories.select_related("conversation"))
+    load_disputes(loaded, for_user=actor.pinned_user_id or query.user_id, as_of=query.as_of)
     return loaded
 
 
@@ -75,7 +73,7 @@ def _memories(actor: Actor, query: RecallQuery, hits: list[Hit]) -> list[Recalle
     relevance = dict(hits)
     # The database has the last word on status, whatever the index believed.
     statuses = (Status.ACTIVE, Status.DEMOTED) if query.include_demoted else (Status.ACTIVE,)
-    memories = [memory for memory in load_memories(actor, relevance, query.as_of) if memory.current_status in statuses]
+    memories = [memory for memory in load_memories(actor, query, relevance) if memory.current_status in statuses]
     memories.sort(key=lambda memory: (memory.observed_at, memory.id), reverse=True)
     scores = {
         memory.id: relevance[memory.id] * (1 - TIE_BREAK * (1 - (memory.trust + memory.importance) / 2))

@@ -197,3 +197,15 @@ def test_scans_at_once_make_one_proposal_per_finding(team, agent):
     at_once(*[lambda: team.scan(grace=False)] * 3)
 
     assert sorted(card["kind"] for card in agent.proposals()) == ["conflict", "prune"]
+
+
+def test_a_merge_keeps_a_persons_guard_and_a_rollback_takes_the_evidence_back(team, agent, reviewer):
+    guess, confirmed = agent.remember(ACTIVE_VOICE), reviewer.remember(PASSIVE_VOICE, source="confirmed")
+    reviewer.decide(team.scan()[0], "approve", keep=guess["id"])
+    assert agent.send("DELETE", f"/memories/{guess['id']}").status_code == 202
+
+    reviewer.ok("POST", f"/memories/{confirmed['id']}/rollback", {"to": 1, "version": 2})
+    assert agent.read(guess)["trust"] == guess["trust"]
+
+    reviewer.ok("POST", f"/memories/{confirmed['id']}/rollback", {"to": 2, "version": 3})
+    assert agent.read(guess)["trust"] > guess["trust"]

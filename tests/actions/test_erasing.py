@@ -23,3 +23,16 @@ def test_erasing_one_side_of_a_merge_leaves_its_words_in_no_table(team, agent, r
     assert agent.send("GET", f"/memories/{first['id']}").status_code == 404
     (merge,) = reviewer.proposals(status="applied")
     assert reviewer.undo(merge).status_code == 409
+
+
+def test_erasure_reaches_what_an_undone_merge_had_copied(team, agent, reviewer):
+    kept = agent.remember("Ingrid leads the design team.")
+    erased = agent.remember("The design team is led by Ingrid.", source_ref="quokka.md", tags=["quokka"])
+    agent.signal(erased, "helped", note="Quokka asked")
+    (merge,) = team.scan()
+    reviewer.decide(merge, "approve", keep=kept["id"])
+    reviewer.undo(merge)
+
+    team.admin.ok("DELETE", f"/memories/{erased['id']}", erase="true")
+
+    assert (tables_holding("quokka"), agent.recall("Ingrid")) == ([], [kept["text"]])

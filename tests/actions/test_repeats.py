@@ -70,6 +70,9 @@ def test_a_repeat_of_a_merged_memory_returns_the_survivor(team, agent, reviewer)
 
     assert agent.remember("The design team is led by Ingrid.")["id"] == survivor["id"]
 
+    agent.edit(survivor, text="Bo leads the design team.")
+    assert agent.remember("The design team is led by Ingrid.")["text"] == "The design team is led by Ingrid."
+
 
 @pytest.fixture
 def superseded(team, agent, reviewer):
@@ -104,3 +107,8 @@ def test_moving_back_reopens_the_question(team, agent, reviewer, superseded):
 
     assert [proposal["kind"] for proposal in team.scan()] == ["conflict"]
     assert agent.read(superseded)["successor_id"] is None
+
+
+def test_an_agent_cannot_delete_its_way_around_a_reviewer(agent, superseded):
+    assert agent.send("DELETE", f"/memories/{superseded['id']}").status_code == 202
+    assert agent.remember(superseded["text"])["status"] == "superseded"

@@ -80,3 +80,27 @@ def test_a_pinned_token_stays_with_its_user(team, agent):
     assert pinned.send("POST", "/recall", {"query": "cat", "user_id": "bo"}).status_code == 403
     assert pinned.send("POST", "/memories", {"text": "Bo has no cat", "user_id": "bo"}).status_code == 403
     assert pinned.edit(shared, text="The office has no cat").status_code == 403
+
+
+def test_one_users_dispute_does_not_show_to_another(team, agent):
+    shared = agent.remember("Standup is on Tuesday")
+    agent.remember("Standup is on Thursday", user_id="ann")
+    (card,) = team.scan()
+    bo = team.add_agent("bos-phone", pinned_user_id="bo")
+
+    views = [
+        bo.read(shared),
+        *bo.ok("GET", "/memories")["items"],
+        *bo.ok("POST", "/recall", {"query": "standup"})["items"],
+    ]
+
+    assert [(view["conflicts_with"], view["trust"]) for view in views] == [([], shared["trust"])] * 3
+    assert "everyone's recall" in card["outcome"]
+
+
+def test_a_memory_from_a_users_conversation_is_theirs(agent):
+    conversation = agent.ok("POST", "/conversations", {"user_id": "ann", "turns": TURNS})
+
+    assert agent.remember("Has a cat", conversation_id=conversation["id"])["user_id"] == "ann"
+    for_bo = {"text": "Has a cat", "conversation_id": conversation["id"], "user_id": "bo"}
+    assert agent.send("POST", "/memories", for_bo).status_code == 422

@@ -7,17 +7,20 @@ from django.apps import apps
 from django.conf import settings
 
 from memoryhub.access import COMMAND_LINE, Actor
-from memoryhub.actions.accounts import ensure_workspace
+from memoryhub.actions.accounts import ensure_workspace, set_policy
 from memoryhub.actions.backups import create_backup, restore_backup
 from memoryhub.actions.backups.tables import Loading, latest_schema
 from memoryhub.actions.comparing import compare_next
 from memoryhub.actions.conversations import archive_conversation
 from memoryhub.actions.decisions import decide
+from memoryhub.actions.housekeeping import keep_house
+from memoryhub.actions.recalling import flush_recalls, recall
 from memoryhub.actions.remembering import remember
 from memoryhub.actions.signalling import give_signal
 from memoryhub.archive import ArchiveWriter, open_archive
-from memoryhub.drafts import Choice, ConversationDraft, MemoryDraft, SignalDraft
+from memoryhub.drafts import Choice, ConversationDraft, MemoryDraft, RecallQuery, SignalDraft
 from memoryhub.models import Backup
+from memoryhub.policy import Policy
 from memoryhub.vocabulary import ActorKind, Role
 
 # Values that the engines spell differently, or that an escape could mangle.
@@ -50,6 +53,12 @@ def fill(actor):
     thursday = write(actor, "Deploys are on Thursday")
     compare_next(actor.workspace)
     decide(actor.workspace.proposals.get().id, Choice(action="keep", keep=thursday.id), actor=actor)
+    recall(RecallQuery(query="deploys"), actor=actor)
+    flush_recalls()
+    set_policy(Policy(archive_days=1), actor=actor)
+    archive_conversation(ConversationDraft(turns=[turn]), actor=actor)
+    keep_house(actor.workspace, grace=False)
+    actor.workspace.notices.create(kind="drift", subject="scribe", details={"share": 0.5})
 
 
 def stored_rows():

@@ -64,7 +64,7 @@ def test_an_old_backup_is_migrated_forward_without_touching_the_live_data(backup
 
     safety = restore(backup.path).safety_backup
 
-    assert list(later.get_model("memoryhub", "Turn").objects.values_list("speaker", "mood")) == [("Bo!", "calm")]
+    assert list(later.get_model("memoryhub", "Turn").objects.values_list("speaker", "mood")) == [("Bo!", "calm")] * 2
     assert b'"Bo!"' in plain_bytes(safety.path)
 
 

@@ -25,7 +25,7 @@ def test_the_order_of_rows_does_not_matter(backup):
 @pytest.mark.parametrize(
     ("edit", "complaint"),
     [
-        (editing("turns", lambda lines: []), "the count of turns is 0, not 1"),
+        (editing("turns", lambda lines: []), "the count of turns is 0, not 2"),
         (editing("memories", lambda lines: lines[1:]), "break a reference"),
         (editing("turns", lambda lines: [b"[]\n"]), "a row does not fit"),
     ],

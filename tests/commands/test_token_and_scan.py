@@ -7,6 +7,7 @@ from django.core.management import CommandError, call_command
 from memoryhub.actions.accounts import issue_setup_secret
 from memoryhub.demo import fill_demo
 from memoryhub.models import Memory, User, Workspace
+from memoryhub.vocabulary import ProposalKind
 from tests.cast import Caller
 
 pytestmark = pytest.mark.django_db
@@ -72,5 +73,11 @@ def test_the_demo_is_told_once_in_its_own_workspace_and_fills_the_inbox(team):
     count = Memory.objects.count()
     fill_demo()
 
-    assert {card["kind"] for card in visitor.proposals()} >= {"admit", "conflict", "merge", "expire", "prune"}
+    assert {card["kind"] for card in visitor.proposals()} == set(ProposalKind) - {"demote", "retention"}
     assert (Memory.objects.count(), team.workspace.memories.count()) == (count, 0)
+
+
+def test_the_demo_has_memories_in_every_quadrant():
+    memories = Caller(fill_demo()).ok("GET", "/memories", limit=200)["items"]
+
+    assert len({(memory["trust"] >= 0.5, memory["importance"] >= 0.5) for memory in memories}) == 4

@@ -41,7 +41,11 @@ class Conflict(Handler):
         return reason
 
     def outcome(self, proposal: Proposal) -> str:
-        return _("The one that you keep stays. Those that contradict it are superseded and leave recall.")
+        outcome = _("The one that you keep stays. Those that contradict it are superseded and leave recall.")
+        if len({(memory.user_id, memory.agent_id, memory.run_id) for memory in proposal.memories}) == 1:
+            return outcome
+        caution = _("Their scopes differ: a shared one would leave everyone's recall. For an exception, keep both.")
+        return f"{outcome} {caution}"
 
     def apply(self, write: Write, proposal: Proposal, choice: Choice) -> None:
         write.revise_all(_keep_one(proposal, choice) if choice.action == KEEP else _keep_all(proposal, choice))
