@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from memoryhub.errors import NotFound
 from memoryhub.models import Memory, Signal, Version
+from memoryhub.vocabulary import SignalKind
 
 
 @dataclass(frozen=True)
@@ -31,8 +32,8 @@ def version_of(memory: Memory, number: int) -> Version:
     return version
 
 
-def latest_signals(memory: Memory, *, limit: int) -> list[Signal]:
-    return list(Signal.objects.standing().filter(memory=memory).order_by("-at", "-id")[:limit])
+def latest_signals(memory: Memory, kind: SignalKind, *, limit: int) -> list[Signal]:
+    return list(Signal.objects.standing().filter(memory=memory, kind=kind).order_by("-at", "-id")[:limit])
 
 
 def first_to_say(versions: Sequence[Version]) -> dict[UUID, Version]:

@@ -8,7 +8,7 @@ from django.db.models import Count, Max, Min, Prefetch
 
 from memoryhub import access
 from memoryhub.access import Actor
-from memoryhub.models import Decision, Memory, Proposal, ProposalItem
+from memoryhub.models import Decision, Memory, Proposal, ProposalConversation, ProposalItem
 from memoryhub.queries.paging import Page, page_of
 from memoryhub.queries.proposals import open_cards_on
 from memoryhub.vocabulary import ProposalKind
@@ -44,6 +44,8 @@ def waiting_on(actor: Actor, memory: Memory) -> list[Proposal]:
 def list_decisions(actor: Actor, *, cursor: UUID | None, limit: int) -> Page[Decision]:
     """Newest first, with those that were undone."""
     items = Prefetch("proposal__items", ProposalItem.objects.select_related("memory", "version"))
+    archived = Prefetch("proposal__conversation_items", ProposalConversation.objects.select_related("conversation"))
     decisions = Decision.objects.filter(proposal__in=access.visible_proposals(actor))
-    decisions = decisions.select_related("changeset", "proposal").prefetch_related(items, "changeset__versions")
+    decisions = decisions.select_related("changeset", "proposal")
+    decisions = decisions.prefetch_related(items, archived, "changeset__versions")
     return page_of(decisions, cursor=cursor, limit=limit, newest_first=True)

@@ -28,6 +28,16 @@ FIELD_NAMES = {
     "tags": _("Tags"),
     "metadata": _("Metadata"),
     "successor_id": _("Successor"),
+    "arc": _("Arc"),
+    "position": _("Place in identity"),
+    "stage": _("Stage"),
+    "went_wrong": _("What went wrong"),
+    "cases": _("Cases"),
+    "traces": _("Traces"),
+    "derived_from": _("Drawn from"),
+    "raw_value": _("Raw value"),
+    "readings": _("Readings"),
+    "settled_by": _("Settled by"),
 }
 VOCABULARIES: dict[str, Callable[[], labels.Labels]] = {
     "status": labels.statuses,
@@ -35,6 +45,7 @@ VOCABULARIES: dict[str, Callable[[], labels.Labels]] = {
     "tier": labels.tiers,
     "source": labels.sources,
     "stance": labels.stances,
+    "stage": labels.stages,
 }
 
 
@@ -53,14 +64,22 @@ class Changes:
 
 
 def changes_between(before: Mapping[str, Any], after: Mapping[str, Any]) -> Changes:
+    was, now = _filled_fields(before), _filled_fields(after)
     return Changes(
         text=diff(before["text"], after["text"]) if before["text"] != after["text"] else [],
         fields=[
-            FieldChange(str(name), in_words(before[field], field), in_words(after[field], field))
+            FieldChange(str(name), in_words(was.get(field), field), in_words(now.get(field), field))
             for field, name in FIELD_NAMES.items()
-            if before[field] != after[field]
+            if was.get(field) != now.get(field)
         ],
     )
+
+
+def _filled_fields(content: Mapping[str, Any]) -> dict[str, Any]:
+    """With a lesson's or a question's details as fields of their own, and places counted from one."""
+    place = None if content["position"] is None else content["position"] + 1
+    fields = {**content, **content["lesson"], **content["question"], "position": place}
+    return {name: value for name, value in fields.items() if value}
 
 
 def in_words(value: Any, field: str) -> str:
@@ -72,7 +91,7 @@ def in_words(value: Any, field: str) -> str:
         case datetime():
             return f"{timezone.localtime(value):%Y-%m-%d %H:%M %Z}"
         case list():
-            return ", ".join(value)
+            return (", " if field == "tags" else "; ").join(value)
         case dict():
             return json.dumps(value, ensure_ascii=False)
     return str(value)

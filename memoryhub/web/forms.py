@@ -1,4 +1,4 @@
-"""Forms draw the fields and read what was typed. The rules about a memory live in `drafts`."""
+"""Fields that read what was typed, and the forms for accounts."""
 
 from typing import Any
 
@@ -8,8 +8,7 @@ from django.contrib.auth.password_validation import validate_password
 from django.utils.translation import gettext_lazy as _
 
 from memoryhub import limits
-from memoryhub.models import User, labels
-from memoryhub.vocabulary import Source, Tier
+from memoryhub.models import User
 from memoryhub.web.parsing import as_typed, is_untouched
 
 
@@ -24,6 +23,22 @@ class TypedField(forms.CharField):
 
     def has_changed(self, initial: Any, data: Any) -> bool:
         return not is_untouched(data or "", initial or "")
+
+
+class LinesField(TypedField):
+    """A list, with one item to a line."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(rows=2, **options)
+
+    def prepare_value(self, value: Any) -> Any:
+        return "\n".join(value) if isinstance(value, list) else value
+
+    def clean(self, value: Any) -> list[str]:
+        return [line.strip() for line in super().clean(value).split("\n") if line.strip()]
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return super().has_changed(self.prepare_value(initial), data)
 
 
 class LineField(forms.CharField):
@@ -49,36 +64,6 @@ class MomentField(forms.DateTimeField):
     def __init__(self, **options: Any) -> None:
         widget = forms.DateTimeInput({"type": "datetime-local", "step": 1}, format="%Y-%m-%dT%H:%M:%S")
         super().__init__(required=False, widget=widget, **options)
-
-
-def memory_tiers() -> labels.Labels:
-    return {tier: label for tier, label in labels.tiers().items() if tier != Tier.ARCHIVE}
-
-
-class ExpiryForm(forms.Form):
-    expires_at = MomentField(label=_("Expires (UTC)"), help_text=_("Empty means never."))
-
-
-class ContentForm(forms.Form):
-    text = TypedField(label=_("Text"), rows=4, required=True, max_length=limits.MEMORY_TEXT)
-    applies_when = TypedField(
-        label=_("Applies when"), rows=1, max_length=limits.NOTE_TEXT, help_text=_("Empty means always.")
-    )
-    kind = forms.ChoiceField(label=_("Kind"), choices=labels.kinds)
-    tier = forms.ChoiceField(label=_("Tier"), choices=memory_tiers)
-    source = forms.ChoiceField(label=_("Source"), choices=labels.sources, initial=Source.STATED)
-    source_ref = LineField(label=_("Reference"), max_length=limits.REFERENCE, help_text=_("A link, file or ticket."))
-    basis = TypedField(label=_("Basis"), rows=1, max_length=limits.NOTE_TEXT, help_text=_("What it rests on."))
-    tags = TagsField(label=_("Tags"), help_text=_("Separated by commas."))
-
-
-class NewMemoryForm(ExpiryForm, ContentForm):
-    user_id = LineField(label=_("User"), max_length=limits.LABEL, help_text=_("Recalled only for this user."))
-    agent_id = LineField(label=_("Agent"), max_length=limits.LABEL, help_text=_("Empty means every agent."))
-
-
-class CorrectionForm(ContentForm):
-    note = LineField(label=_("Reason for the change"), max_length=limits.NOTE_TEXT)
 
 
 class WorkspaceForm(forms.Form):

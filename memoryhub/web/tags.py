@@ -10,6 +10,7 @@ from django.utils.html import format_html
 from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
 
+from memoryhub.models import Conversation, Turn
 from memoryhub.web import addresses, changes
 from memoryhub.web.navigation import navigation_for
 
@@ -24,6 +25,11 @@ def address(context: RequestContext, name: str, *arguments: object, **query: Any
 
 
 @register.simple_tag(takes_context=True)
+def turn_address(context: RequestContext, turn: Turn) -> str:
+    return f"{address(context, 'conversation', turn.conversation_id, turn=turn.position)}#turn-{turn.position}"
+
+
+@register.simple_tag(takes_context=True)
 def origin(context: RequestContext) -> str:
     return str(context["request"].build_absolute_uri("/").removesuffix("/"))
 
@@ -31,6 +37,11 @@ def origin(context: RequestContext) -> str:
 @register.simple_tag(takes_context=True)
 def navigation(context: RequestContext) -> dict[str, Any]:
     return navigation_for(context["request"])
+
+
+@register.filter
+def title_of(conversation: Conversation) -> str:
+    return conversation.title.strip() or conversation.ref.strip() or _("Untitled conversation")
 
 
 @register.filter

@@ -1,7 +1,15 @@
-from django.urls import path
+from django.urls import include, path
 
-from memoryhub.web.archive import reading
+from memoryhub.web.archive import editing, reading
+
+conversation_patterns = [
+    path("", reading.detail, name="conversation"),
+    path("delete/", editing.delete, name="delete_conversation"),
+    path("erase/", editing.erase, name="erase_conversation"),
+    path("turns/<int:position>/remember/", editing.remember_turn, name="remember_turn"),
+]
 
 urlpatterns = [
     path("", reading.browse, name="archive"),
+    path("<uuid:conversation_id>/", include(conversation_patterns)),
 ]

@@ -106,7 +106,8 @@ def _label(proposal: Proposal, action: str) -> str:
 
 
 def _set_aside_by(decision: Decision) -> set[UUID]:
-    return {version.memory_id for version in decision.changeset.versions.all() if version.status != Status.ACTIVE}
+    memories = {version.memory_id for version in decision.changeset.versions.all() if version.status != Status.ACTIVE}
+    return memories | {one.id for one in decision.proposal.conversations if one.deleted_in_id == decision.changeset_id}
 
 
 def _show(
@@ -114,7 +115,11 @@ def _show(
 ) -> HttpResponse:
     context = _queue(request, parse_filled(Place, request.GET))
     if proposal := opened or next(iter(context["page"].items), None):
-        context |= {"card": card_for(proposal, answer), "current": proposal.id, "is_opened": opened is not None}
+        context |= {
+            "card": card_for(request.actor, proposal, answer),
+            "current": proposal.id,
+            "is_opened": opened is not None,
+        }
         if proposal.status == ProposalStatus.STALE:
             context["replacement"] = replacement_for(request.actor, proposal)
     else:

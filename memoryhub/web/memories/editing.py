@@ -25,7 +25,7 @@ from memoryhub.queries.memories import merge_family
 from memoryhub.vocabulary import Status
 from memoryhub.web.addresses import address
 from memoryhub.web.changes import changes_between
-from memoryhub.web.forms import CorrectionForm, ExpiryForm, NewMemoryForm
+from memoryhub.web.memories.forms import CorrectionForm, ExpiryForm, NewMemoryForm, flattened, nested
 from memoryhub.web.memories.reading import memory_page
 from memoryhub.web.parsing import Read, VersionNumber, parse_filled
 from memoryhub.web.requests import View, WorkspaceRequest, for_reviewers, in_workspace
@@ -38,35 +38,42 @@ class Rollback(Read):
 
 @for_reviewers
 def add(request: WorkspaceRequest) -> HttpResponse:
-    form = NewMemoryForm(request.POST or None)
+    return adding_page(request, NewMemoryForm(request.POST or None), "memories/add.html", {})
+
+
+def adding_page(
+    request: WorkspaceRequest, form: NewMemoryForm, template: str, context: dict[str, Any], **origin: object
+) -> HttpResponse:
+    """`origin` holds fields of the memory that the form does not ask for."""
     if form.is_valid():
         try:
-            outcome = remember(parse(MemoryDraft, form.cleaned_data), actor=request.actor)
+            outcome = remember(parse(MemoryDraft, nested(form.cleaned_data) | origin), actor=request.actor)
         except Invalid as refusal:
             form.add_error(None, str(refusal))
         else:
             messages.success(request, _("Memory added.") if outcome.created else _("This was already remembered."))
             return redirect(address("memory", request.actor, outcome.memory.id))
     status = HTTPStatus.UNPROCESSABLE_ENTITY if form.errors else HTTPStatus.OK
-    return render(request, "memories/add.html", {"form": form}, status=status)
+    return render(request, template, {"form": form, **context}, status=status)
 
 
 @for_reviewers
 def correct(request: WorkspaceRequest, memory_id: UUID) -> HttpResponse:
     memory = access.get_memory(request.actor, memory_id)
     if request.method != "POST":
-        return _correction_page(request, memory, CorrectionForm(initial=memory.content()), version=memory.version)
+        return _correction_page(request, memory, CorrectionForm(initial=flattened(memory)), version=memory.version)
     read = version_of(memory, parse_filled(Read, request.POST).version)
-    form = CorrectionForm(request.POST, initial=read.content())
+    form = CorrectionForm(request.POST, initial=flattened(read))
     if form.is_valid():
         try:
-            return done(request, _edit(request, memory, read.number, _edited(form)), _("Memory corrected."))
+            changed = _edit(request, memory, read.number, nested(_edited(form), onto=read))
+            return done(request, changed, _("Memory corrected."))
         except Invalid as refusal:
             form.add_error(None, str(refusal))
         except Outdated as refusal:
             # Only what was typed carries over, so that saving again does not revert someone else's change.
             memory = access.get_memory(request.actor, memory_id)
-            rebased = CorrectionForm(initial=memory.content() | _edited(form))
+            rebased = CorrectionForm(initial=flattened(memory) | _edited(form))
             since = changes_between(read.content(), memory.content())
             return _correction_page(request, memory, rebased, refusal, version=memory.version, since=since)
     return _correction_page(request, memory, form, Invalid(_("Nothing was saved.")), version=read.number)

@@ -13,17 +13,25 @@ from memoryhub.actions.proposals import handler_for
 from memoryhub.drafts import MemoryFilter
 from memoryhub.errors import Refusal
 from memoryhub.models import labels
-from memoryhub.queries.history import Step, latest_signals, steps_of
+from memoryhub.queries.arcs import arc_of
+from memoryhub.queries.grounds import grounds_of
+from memoryhub.queries.history import Step, steps_of
 from memoryhub.queries.inbox import waiting_on
 from memoryhub.queries.memories import list_memories
+from memoryhub.queries.replay import Replay
+from memoryhub.queries.usage import RECALLS_KEPT, usage_of
+from memoryhub.vocabulary import Kind, Status
 from memoryhub.web.changes import Changes, changes_between
-from memoryhub.web.forms import ExpiryForm, memory_tiers
+from memoryhub.web.memories.chart import chart_of
+from memoryhub.web.memories.explaining import explain
+from memoryhub.web.memories.forms import ExpiryForm, memory_tiers
 from memoryhub.web.parsing import Paging, VersionNumber, parse_filled
 from memoryhub.web.requests import WorkspaceRequest, in_workspace
 
 PAGE_SIZE = 50
 VERSIONS_SHOWN = 25
-SIGNALS_SHOWN = 50
+SIGNALS_SHOWN = 25
+FELLOWS_SHOWN = 10
 
 
 class HistoryQuery(BaseModel):
@@ -55,11 +63,18 @@ def detail(request: WorkspaceRequest, memory_id: UUID) -> HttpResponse:
 def memory_page(request: WorkspaceRequest, memory_id: UUID, refusal: Refusal | None = None) -> HttpResponse:
     memory = access.get_memory(request.actor, memory_id)
     steps = steps_of(memory, before=parse_filled(HistoryQuery, request.GET).before, limit=VERSIONS_SHOWN)
+    replay = Replay(memory, limit=SIGNALS_SHOWN)
     context = {
         "memory": memory,
         "refusal": refusal,
         "cards": [(card, handler_for(card).reason(card)) for card in waiting_on(request.actor, memory)],
-        "signals": latest_signals(memory, limit=SIGNALS_SHOWN),
+        "can_signal": request.actor.can_review and memory.status != Status.DELETED,
+        "explanation": explain(replay),
+        "chart": chart_of(replay),
+        "usage": usage_of(memory),
+        "recall_days": RECALLS_KEPT.days,
+        "arc": arc_of(request.actor, memory, limit=FELLOWS_SHOWN),
+        "grounds": grounds_of(request.actor, memory) if memory.kind == Kind.LESSON else None,
         "history": [(step.version, _changes_in(step)) for step in steps],
         "older": steps[-1].version.number if steps and steps[-1].previous else None,
         "expiry_form": ExpiryForm(initial=memory.content()),

@@ -1,0 +1,61 @@
+"""Removing a conversation, and making a memory of one of its turns."""
+
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from memoryhub import access
+from memoryhub.actions.conversations import delete_conversation
+from memoryhub.actions.erasing import erase_conversation
+from memoryhub.queries.conversations import get_turn
+from memoryhub.web.addresses import address
+from memoryhub.web.memories.editing import adding_page
+from memoryhub.web.memories.forms import TurnMemoryForm
+from memoryhub.web.requests import WorkspaceRequest, for_reviewers, in_workspace
+from memoryhub.web.undo import announce
+
+
+@require_POST
+@for_reviewers
+def delete(request: WorkspaceRequest, conversation_id: UUID) -> HttpResponse:
+    changeset = delete_conversation(conversation_id, actor=request.actor)
+    page = address("conversation", request.actor, conversation_id)
+    announce(request, _("Conversation deleted. Its memories stay."), changeset, undo_leads_to=page)
+    return redirect(address("archive", request.actor))
+
+
+@in_workspace
+def erase(request: WorkspaceRequest, conversation_id: UUID) -> HttpResponse:
+    """Asks first, because it cannot be undone."""
+    access.require_admin(request.actor)
+    conversation = access.get_conversation(request.actor, conversation_id, or_deleted=True)
+    if request.method != "POST":
+        return render(request, "archive/erase.html", {"conversation": conversation})
+    erase_conversation(conversation_id, actor=request.actor)
+    messages.success(request, _("Erased for good."))
+    return redirect(address("archive", request.actor))
+
+
+@for_reviewers
+def remember_turn(request: WorkspaceRequest, conversation_id: UUID, position: int) -> HttpResponse:
+    turn = get_turn(request.actor, conversation_id, position)
+    conversation = turn.conversation
+    initial = {
+        "text": turn.text,
+        "source_ref": turn.ref,
+        "user_id": conversation.user_id,
+        "agent_id": conversation.agent_id,
+    }
+    # A turn may be dated in the future, which a memory may not.
+    origin = {
+        "conversation_id": conversation.id,
+        "run_id": conversation.run_id,
+        "observed_at": min(turn.at, timezone.now()),
+    }
+    form = TurnMemoryForm(request.POST or None, initial=initial)
+    return adding_page(request, form, "archive/remember.html", {"turn": turn}, **origin)

@@ -1,0 +1,91 @@
+"""The forms that write a memory. The rules about one live in `drafts`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from memoryhub import limits
+from memoryhub.models import labels
+from memoryhub.models.memories import Content
+from memoryhub.vocabulary import Kind, Source, Stage, Tier
+from memoryhub.web.forms import LineField, LinesField, MomentField, TagsField, TypedField
+
+# A memory keeps these together, in the field that is named after its kind.
+DETAILS: dict[str, tuple[str, ...]] = {
+    Kind.LESSON: ("went_wrong", "stage", "cases"),
+    Kind.QUESTION: ("raw_value", "readings", "settled_by"),
+}
+
+
+def memory_tiers() -> labels.Labels:
+    return {tier: label for tier, label in labels.tiers().items() if tier != Tier.ARCHIVE}
+
+
+def flattened(content: Content) -> dict[str, Any]:
+    """As a form's initial values."""
+    return content.content() | dict(content.lesson) | dict(content.question)
+
+
+def nested(values: Mapping[str, Any], onto: Content | None = None) -> dict[str, Any]:
+    """A form's values as a draft takes them. Details that the form does not give stay as they are in `onto`."""
+    stored = onto.content() if onto else {}
+    kind = values.get("kind") or stored["kind"]
+    plain = {name: value for name, value in values.items() if not any(name in names for names in DETAILS.values())}
+    details = {name: values[name] for name in DETAILS.get(kind, ()) if name in values}
+    return plain | {kind: stored.get(kind, {}) | details} if details else plain
+
+
+class ExpiryForm(forms.Form):
+    expires_at = MomentField(label=_("Expires (UTC)"), help_text=_("Empty means never."))
+
+
+class ContentForm(forms.Form):
+    text = TypedField(label=_("Text"), rows=4, required=True, max_length=limits.MEMORY_TEXT)
+    applies_when = TypedField(
+        label=_("Applies when"), rows=1, max_length=limits.NOTE_TEXT, help_text=_("Empty means always.")
+    )
+    kind = forms.ChoiceField(label=_("Kind"), choices=labels.kinds)
+    tier = forms.ChoiceField(label=_("Tier"), choices=memory_tiers)
+    source = forms.ChoiceField(label=_("Source"), choices=labels.sources, initial=Source.STATED)
+
+    went_wrong = TypedField(
+        label=_("What went wrong"),
+        rows=2,
+        max_length=limits.NOTE_TEXT,
+        help_text=_("A lesson is held for review until it also says when it applies, and gives its basis."),
+    )
+    stage = forms.ChoiceField(
+        label=_("Stage"),
+        choices=labels.stages,
+        initial=Stage.REFLECTION,
+        help_text=_("An experience needs two cases or more."),
+    )
+    cases = LinesField(label=_("Cases"), help_text=_("Tickets or files that it was drawn from, one to a line."))
+
+    raw_value = TypedField(
+        label=_("Raw value"), rows=2, max_length=limits.NOTE_TEXT, help_text=_("Exactly as it was found.")
+    )
+    readings = LinesField(label=_("Readings"), help_text=_("What it could mean, one to a line."))
+    settled_by = TypedField(label=_("What would settle it"), rows=2, max_length=limits.NOTE_TEXT)
+
+    source_ref = LineField(label=_("Reference"), max_length=limits.REFERENCE, help_text=_("A link, file or ticket."))
+    basis = TypedField(label=_("Basis"), rows=1, max_length=limits.NOTE_TEXT, help_text=_("What it rests on."))
+    tags = TagsField(label=_("Tags"), help_text=_("Separated by commas."))
+
+
+class NewMemoryForm(ExpiryForm, ContentForm):
+    user_id = LineField(label=_("User"), max_length=limits.LABEL, help_text=_("Recalled only for this user."))
+    agent_id = LineField(label=_("Agent"), max_length=limits.LABEL, help_text=_("Empty means every agent."))
+
+
+class TurnMemoryForm(NewMemoryForm):
+    """What was said in private stays private: the scope is the conversation's."""
+
+    user_id = LineField(label=_("User"), disabled=True, strip=False, help_text=_("As in the conversation."))
+    agent_id = LineField(label=_("Agent"), disabled=True, strip=False, help_text=_("As in the conversation."))
+
+
+class CorrectionForm(ContentForm):
+    note = LineField(label=_("Reason for the change"), max_length=limits.NOTE_TEXT)
