@@ -1,0 +1,97 @@
+"""The pieces that transformer encoders share, written out as ONNX."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+import onnx
+from onnx import TensorProto, helper, numpy_helper
+
+from memoryhub.inference.weights import Floats, Weights
+
+OPSET, IR_VERSION = 20, 10
+DATA_FILE = "weights.bin"
+# The runtime maps large tensors from the data file, which needs them to start on a page.
+PAGE = 65_536
+
+
+class Graph:
+    """Each method adds nodes and returns the name of their result. Large tensors go straight to `data`."""
+
+    def __init__(self, config: Mapping[str, Any], weights: Weights, data: BinaryIO) -> None:
+        self.config, self.weights = config, weights
+        self.heads: int = config["num_attention_heads"]
+        self.head_size: int = config["hidden_size"] // self.heads
+        self._data = data
+        self._nodes: list[onnx.NodeProto] = []
+        self._inputs: list[onnx.ValueInfoProto] = []
+        self._tensors: list[TensorProto] = []
+
+    def input(self, name: str, shape: Sequence[str | int], *, integer: bool = False) -> str:
+        self._inputs.append(
+            helper.make_tensor_value_info(name, TensorProto.INT64 if integer else TensorProto.FLOAT, shape)
+        )
+        return name
+
+    def op(self, kind: str, *inputs: str, **attributes: Any) -> str:
+        name = f"{kind}_{len(self._nodes)}"
+        self._nodes.append(helper.make_node(kind, inputs, [name], **attributes))
+        return name
+
+    def integers(self, values: int | Sequence[int]) -> str:
+        self._tensors.append(numpy_helper.from_array(np.array(values, np.int64), f"tensor_{len(self._tensors)}"))
+        return self._tensors[-1].name
+
+    def floats(self, values: Floats) -> str:
+        name, values = f"tensor_{len(self._tensors)}", np.ascontiguousarray(values, np.float32)
+        if values.nbytes < PAGE:
+            self._tensors.append(numpy_helper.from_array(values, name))
+            return name
+        self._data.write(bytes(-self._data.tell() % PAGE))
+        tensor = TensorProto(
+            name=name, dims=values.shape, data_type=TensorProto.FLOAT, data_location=TensorProto.EXTERNAL
+        )
+        for key, value in (("location", DATA_FILE), ("offset", self._data.tell()), ("length", values.nbytes)):
+            tensor.external_data.add(key=key, value=str(value))
+        self._data.write(values.data)
+        self._tensors.append(tensor)
+        return name
+
+    def linear(self, x: str, name: str, scale: float = 1.0) -> str:
+        product = self.op("MatMul", x, self.floats(self.weights[f"{name}.weight"].T * np.float32(scale)))
+        return self.op("Add", product, self.floats(self.weights[f"{name}.bias"] * np.float32(scale)))
+
+    def norm(self, x: str, name: str) -> str:
+        gain, bias = (self.floats(self.weights[f"{name}.LayerNorm.{part}"]) for part in ("weight", "bias"))
+        return self.op("LayerNormalization", x, gain, bias, epsilon=self.config["layer_norm_eps"])
+
+    def by_head(self, x: str) -> str:
+        """From [batch, token, hidden] to [batch, head, token, head size]."""
+        split = self.op("Reshape", x, self.integers([0, 0, self.heads, self.head_size]))
+        return self.op("Transpose", split, perm=[0, 2, 1, 3])
+
+    def flipped(self, x: str) -> str:
+        return self.op("Transpose", x, perm=[0, 1, 3, 2])
+
+    def finish_layer(self, x: str, scores: str, values: str, layer: str) -> str:
+        """Everything in a layer after its attention scores."""
+        mixed = self.op("MatMul", self.op("Softmax", scores, axis=-1), values)
+        joined = self.op(
+            "Reshape", self.op("Transpose", mixed, perm=[0, 2, 1, 3]), self.integers([0, 0, self.config["hidden_size"]])
+        )
+        x = self.norm(
+            self.op("Add", self.linear(joined, f"{layer}.attention.output.dense"), x), f"{layer}.attention.output"
+        )
+        inner = self.op("Gelu", self.linear(x, f"{layer}.intermediate.dense"))
+        return self.norm(self.op("Add", self.linear(inner, f"{layer}.output.dense"), x), f"{layer}.output")
+
+    def classify(self, x: str, activation: str) -> str:
+        first_token = self.op("Gather", x, self.integers(0), axis=1)
+        return self.linear(self.op(activation, self.linear(first_token, "pooler.dense")), "classifier")
+
+    def save(self, output: str, path: Path) -> None:
+        outputs = [helper.make_tensor_value_info(output, TensorProto.FLOAT, None)]
+        graph = helper.make_graph(self._nodes, "encoder", self._inputs, outputs, self._tensors)
+        model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", OPSET)], ir_version=IR_VERSION)
+        path.write_bytes(model.SerializeToString())

@@ -1,0 +1,48 @@
+"""The three things that local models do here."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from memoryhub.inference.network import Network
+from memoryhub.inference.weights import Floats
+
+ENTAILMENT_LABELS = ("entailment", "neutral", "contradiction")
+
+
+class Embedder:
+    def __init__(self, folder: Path) -> None:
+        self._network = Network(folder, most_tokens=128)
+
+    def __call__(self, texts: Sequence[str]) -> Floats:
+        """A vector of length one for each text: the mean of its tokens."""
+        means = np.array([tokens.mean(axis=0) for tokens in self._network.run(texts)], np.float32)
+        return unit_length(means.reshape(len(texts), self._network.config["hidden_size"]))
+
+
+class Judge:
+    def __init__(self, folder: Path) -> None:
+        self._network = Network(folder, most_tokens=256)
+        self._columns = [self._network.config["label2id"][label] for label in ENTAILMENT_LABELS]
+
+    def __call__(self, pairs: Sequence[tuple[str, str]]) -> Floats:
+        """For each premise and hypothesis, the probabilities of `ENTAILMENT_LABELS`."""
+        logits = np.array(self._network.run(pairs), np.float32).reshape(len(pairs), len(self._columns))
+        odds = np.exp(logits - logits.max(axis=1, keepdims=True))[:, self._columns]
+        probabilities: Floats = odds / odds.sum(axis=1, keepdims=True)
+        return probabilities
+
+
+class Reranker:
+    def __init__(self, folder: Path) -> None:
+        self._network = Network(folder, most_tokens=192)
+
+    def __call__(self, query: str, passages: Sequence[str]) -> Floats:
+        """A logit for how well each passage answers the query."""
+        return np.array(self._network.run([(query, passage) for passage in passages]), np.float32).reshape(-1)
+
+
+def unit_length(vectors: Floats) -> Floats:
+    scaled: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), np.float32(1e-12))
+    return scaled

@@ -1,0 +1,114 @@
+import hashlib
+import json
+import shutil
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from filelock import FileLock
+from platformdirs import user_cache_path
+from tokenizers import Tokenizer, Truncation
+
+from memoryhub.errors import Unavailable
+from memoryhub.inference import files
+from memoryhub.inference.architectures import ARCHITECTURES
+from memoryhub.inference.weights import Floats, Integers, Weights
+
+# Raise it when a graph's structure changes, so that cached ones are built again.
+GRAPH_VERSION = 1
+GRAPH_FILE = "graph.onnx"
+# Larger batches are no faster on a CPU, and their buffers stay resident.
+TOKENS_PER_BATCH = 768
+IGNORED = np.float32(-1e9)
+
+
+class Network:
+    """One loaded model. Any number of threads may use it at once."""
+
+    def __init__(self, folder: Path, *, most_tokens: int) -> None:
+        try:
+            self.config = json.loads((folder / files.CONFIG).read_text(encoding="utf-8"))
+            if self.config.get("model_type") not in ARCHITECTURES:
+                raise ValueError(f"its type must be one of: {', '.join(ARCHITECTURES)}")
+            self._architecture = ARCHITECTURES[self.config["model_type"]]
+            self._weights = Weights(folder / files.WEIGHTS)
+            self._tokenizer = Tokenizer.from_file(str(folder / files.TOKENIZER)).compile()
+            self._session = onnxruntime.InferenceSession(self._graph(folder), _options(), ["CPUExecutionProvider"])
+        # onnxruntime's and the tokenizer's errors have no base class of their own.
+        except Exception as error:
+            raise Unavailable(f"Cannot load the model in {folder}: {error}") from error
+        self._truncation = Truncation(min(most_tokens, self.config["max_position_embeddings"]))
+
+    def run(self, inputs: Sequence[str | tuple[str, str]]) -> list[Floats]:
+        """One output per text or pair of texts, in order. An output with a row per token has no padding."""
+        encodings = [
+            # A user's "[SEP]" is text like any other.
+            self._tokenizer.encode(one, encode_special_tokens=True, padding=None, truncation=self._truncation)
+            for one in inputs
+        ]
+        ids, types = [one.ids for one in encodings], [one.type_ids for one in encodings]
+        outputs: dict[int, Floats] = {}
+        for batch in _by_length(ids):
+            lengths = np.array([len(ids[number]) for number in batch])
+            is_padding = np.arange(lengths.max()) >= lengths[:, None]
+            feed = {
+                "words": self._weights.rows("embeddings.word_embeddings.weight", _padded(ids, batch)),
+                "padding": (is_padding * IGNORED)[:, None, None, :],
+                **self._architecture.further_inputs(self.config, _padded(types, batch)),
+            }
+            (result,) = self._session.run(None, feed)
+            for number, output, length in zip(batch, result, lengths, strict=True):
+                outputs[number] = output[:length] if output.ndim == 2 else output
+        return [outputs[number] for number in range(len(inputs))]
+
+    def _graph(self, folder: Path) -> Path:
+        """Built on first use, then kept in the user's cache folder."""
+        source = (folder / files.WEIGHTS).resolve()
+        identity = f"{GRAPH_VERSION} {source} {source.stat().st_size} {source.stat().st_mtime_ns}"
+        cached = user_cache_path("memoryhub", appauthor=False) / hashlib.sha256(identity.encode()).hexdigest()[:16]
+        cached.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(cached.with_suffix(".lock")):
+            if not cached.exists():
+                self._build(cached)
+        return cached / GRAPH_FILE
+
+    def _build(self, cached: Path) -> None:
+        # Only a build needs the onnx package, which is large.
+        from memoryhub.inference.graph import DATA_FILE, Graph
+
+        unfinished = cached.with_suffix(".partial")
+        shutil.rmtree(unfinished, ignore_errors=True)
+        unfinished.mkdir()
+        with (unfinished / DATA_FILE).open("wb") as data:
+            graph = Graph(self.config, self._weights, data)
+            graph.save(self._architecture.build(graph), unfinished / GRAPH_FILE)
+        unfinished.rename(cached)
+
+
+def _options() -> onnxruntime.SessionOptions:
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 3
+    options.enable_mem_pattern = False
+    # Idle threads would otherwise spin, on cores that the other processes need.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    return options
+
+
+def _by_length(ids: Sequence[Sequence[int]]) -> Iterator[list[int]]:
+    """Batches of positions, with texts of like length together so that little is padding."""
+    batch: list[int] = []
+    for number in sorted(range(len(ids)), key=lambda number: len(ids[number])):
+        if batch and (len(batch) + 1) * len(ids[number]) > TOKENS_PER_BATCH:
+            yield batch
+            batch = []
+        batch.append(number)
+    if batch:
+        yield batch
+
+
+def _padded(rows: Sequence[Sequence[int]], batch: list[int]) -> Integers:
+    padded = np.zeros((len(batch), max(len(rows[number]) for number in batch)), np.int64)
+    for row, number in zip(padded, batch, strict=True):
+        row[: len(rows[number])] = rows[number]
+    return padded
