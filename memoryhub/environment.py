@@ -2,6 +2,7 @@
 
 import os
 import secrets
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 from urllib.parse import SplitResult, urlsplit
@@ -18,6 +19,14 @@ SQLITE_OPTIONS = {
     "timeout": 30,
     "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
 }
+
+
+@dataclass(frozen=True)
+class EndpointSettings:
+    url: str
+    key: str = field(repr=False)
+    embedding_model: str
+    chat_model: str
 
 
 def data_folder() -> Path:
@@ -71,6 +80,25 @@ def redis_url() -> str | None:
 
 def public_url() -> SplitResult | None:
     return _url("MEMORYHUB_URL", "https", "http")
+
+
+def model_folder() -> Path | None:
+    folder = os.environ.get("MEMORYHUB_MODEL_DIR")
+    return Path(folder).expanduser().absolute() if folder else None
+
+
+def endpoint() -> EndpointSettings | None:
+    url = _url("MEMORYHUB_ENDPOINT_URL", "https", "http")
+    embedding_model, chat_model = text("MEMORYHUB_ENDPOINT_EMBEDDING_MODEL"), text("MEMORYHUB_ENDPOINT_CHAT_MODEL")
+    if bool(url) != bool(embedding_model or chat_model):
+        raise Unavailable(
+            "MEMORYHUB_ENDPOINT_URL goes with MEMORYHUB_ENDPOINT_EMBEDDING_MODEL, MEMORYHUB_ENDPOINT_CHAT_MODEL or both."
+        )
+    return EndpointSettings(url.geturl(), text("MEMORYHUB_ENDPOINT_KEY"), embedding_model, chat_model) if url else None
+
+
+def text(variable: str, default: str = "") -> str:
+    return os.environ.get(variable, "").strip() or default
 
 
 def _url(variable: str, *schemes: str) -> SplitResult | None:

@@ -1,7 +1,10 @@
 import pytest
+from django.conf import settings
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
+from memoryhub.inference.files import fetch_model, find_model
+from memoryhub.inference.local import Embedder, Judge, Reranker
 from memoryhub.models import User
 from tests.cast import PASSWORD, Team
 from tests.hub import Hub
@@ -46,3 +49,22 @@ def owner(db):
 def hub(tmp_path):
     with Hub(tmp_path) as hub:
         yield hub
+
+
+def _real_model(name):
+    return find_model(name, None) or fetch_model(name, None, lambda share: None)
+
+
+@pytest.fixture(scope="session")
+def embedder():
+    return Embedder(_real_model(settings.EMBEDDING_MODEL))
+
+
+@pytest.fixture(scope="session")
+def judge():
+    return Judge(_real_model(settings.JUDGE_MODEL))
+
+
+@pytest.fixture(scope="session")
+def reranker():
+    return Reranker(_real_model(settings.RERANKER_MODEL))

@@ -6,6 +6,8 @@ import shutil
 import tempfile
 
 os.environ["MEMORYHUB_DATA_DIR"] = tempfile.mkdtemp(prefix="memoryhub-tests-")
+# An empty folder, so that nothing is downloaded. Tests of the real models ask for them by fixture.
+os.environ["MEMORYHUB_MODEL_DIR"] = os.environ["MEMORYHUB_DATA_DIR"] + "/models"
 atexit.register(shutil.rmtree, os.environ["MEMORYHUB_DATA_DIR"], ignore_errors=True)
 
 from memoryhub.settings import *  # noqa: E402, F403
