@@ -1,5 +1,4 @@
 import json
-import uuid
 from functools import reduce
 
 import pytest
@@ -8,6 +7,7 @@ from memoryhub import limits
 from memoryhub.models import Conversation, Memory
 from tests.cast import Caller
 
+UNKNOWN_ID = "00000000-0000-4000-8000-000000000000"
 TOO_DEEP = reduce(lambda inner, _: {"k": inner}, range(limits.METADATA_DEPTH), {})
 
 
@@ -44,7 +44,7 @@ def assert_problem(response, status, cause):
         ({"tier": "archive"}, "conversations"),
         ({"userid": "ann"}, "userid: Unknown field"),
         ({"\ud800": 1}, "unicode"),
-        ({"conversation_id": str(uuid.uuid4())}, "No such conversation"),
+        ({"conversation_id": UNKNOWN_ID}, "No such conversation"),
     ],
     ids=lambda value: ascii(value)[:40],
 )
@@ -87,7 +87,7 @@ def test_a_bad_query_is_refused_by_name(agent, query):
     assert_problem(agent.send("GET", "/memories", **query), 422, next(iter(query)))
 
 
-@pytest.mark.parametrize("path", [f"/memories/{uuid.uuid4()}", "/memories/42", f"/proposals/{uuid.uuid4()}", "/nope"])
+@pytest.mark.parametrize("path", [f"/memories/{UNKNOWN_ID}", "/memories/42", f"/proposals/{UNKNOWN_ID}", "/nope"])
 def test_an_unknown_id_is_not_found(agent, path):
     assert_problem(agent.send("GET", path), 404, "No such")
 
