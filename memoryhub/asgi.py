@@ -10,17 +10,17 @@ from django.core.wsgi import get_wsgi_application
 from memoryhub import limits
 
 THREADS = 12
+HEARD_OUT = 4 * limits.BODY_BYTES
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "memoryhub.settings")
 django_application = WSGIMiddleware(cast(Any, get_wsgi_application()), workers=THREADS)
 
 
 async def application(scope: Scope, receive: Receive, send: Send) -> None:
-    if scope["type"] == "http" and any(name == b"transfer-encoding" for name, _value in scope["headers"]):
-        # Django reads no body without a length, so a chunked one is gathered first.
-        body = await _read_up_to_limit(receive)
+    if scope["type"] == "http" and _must_be_gathered(dict(scope["headers"])):
+        body, length = await _gather(receive)
         headers = [(name, value) for name, value in scope["headers"] if name != b"content-length"]
-        scope["headers"] = [*headers, (b"content-length", b"%d" % len(body))]
+        scope["headers"] = [*headers, (b"content-length", b"%d" % length)]
 
         async def replay() -> ReceiveEvent:
             return {"type": "http.request", "body": body, "more_body": False}
@@ -29,14 +29,21 @@ async def application(scope: Scope, receive: Receive, send: Send) -> None:
     await django_application(scope, receive, send)
 
 
-async def _read_up_to_limit(receive: Receive) -> bytes:
-    """Stops just past the limit, which is enough for Django to refuse the body."""
-    body = bytearray()
-    while len(body) <= limits.BODY_BYTES:
+def _must_be_gathered(headers: dict[bytes, bytes]) -> bool:
+    """Django reads no body without a length. And a client that is still sending would get a reset, not our 413."""
+    return b"transfer-encoding" in headers or limits.BODY_BYTES < int(headers.get(b"content-length", 0)) <= HEARD_OUT
+
+
+async def _gather(receive: Receive) -> tuple[bytes, int]:
+    """The body and its length. Past the limit only the length counts, since Django refuses by that."""
+    body, length = bytearray(), 0
+    while length <= HEARD_OUT:
         event = await receive()
         if event["type"] != "http.request":
-            return b""
-        body += event.get("body", b"")
+            return b"", 0
+        length += len(event.get("body", b""))
+        if length <= limits.BODY_BYTES:
+            body += event.get("body", b"")
         if not event.get("more_body"):
             break
-    return bytes(body)
+    return bytes(body), length
