@@ -4,10 +4,11 @@ import django.contrib.auth.models
 import django.contrib.auth.validators
 import django.db.models.deletion
 import django.utils.timezone
-import memoryhub.models.base
-import memoryhub.models.labels
 from django.conf import settings
 from django.db import migrations, models
+
+import memoryhub.models.base
+import memoryhub.models.labels
 
 
 class Migration(migrations.Migration):
