@@ -46,6 +46,7 @@ class ContentForm(forms.Form):
     applies_when = TypedField(
         label=_("Applies when"), rows=1, max_length=limits.NOTE_TEXT, help_text=_("Empty means always.")
     )
+    basis = TypedField(label=_("Basis"), rows=1, max_length=limits.NOTE_TEXT, help_text=_("What it rests on."))
     kind = forms.ChoiceField(label=_("Kind"), choices=labels.kinds)
     tier = forms.ChoiceField(label=_("Tier"), choices=memory_tiers)
     source = forms.ChoiceField(label=_("Source"), choices=labels.sources, initial=Source.STATED)
@@ -71,7 +72,6 @@ class ContentForm(forms.Form):
     settled_by = TypedField(label=_("What would settle it"), rows=2, max_length=limits.NOTE_TEXT)
 
     source_ref = LineField(label=_("Reference"), max_length=limits.REFERENCE, help_text=_("A link, file or ticket."))
-    basis = TypedField(label=_("Basis"), rows=1, max_length=limits.NOTE_TEXT, help_text=_("What it rests on."))
     tags = TagsField(label=_("Tags"), help_text=_("Separated by commas."))
 
 
