@@ -41,7 +41,9 @@ def test_a_rewrite_is_stored_as_typed(browser, agent, conflict):
 
 
 def test_an_untouched_box_is_not_the_reviewers_wording(browser, agent):
-    lesson = agent.remember("\nCheck the order\nof dates", kind="lesson")
+    lesson = agent.remember(
+        "\nCheck the order\nof dates", kind="lesson", applies_when="on Fridays", basis="It failed twice"
+    )
     press(browser.get(url("inbox")), "Save and approve")
     stored = agent.read(lesson)
     assert (stored["status"], stored["text"], stored["source"]) == ("active", lesson["text"], "inferred")
@@ -150,4 +152,4 @@ def test_lists_take_a_fixed_number_of_queries(browser, agent, reviewer, rows):
         agent.remember(f"Lesson number {number}", kind="lesson")
     for proposal in reviewer.proposals()[:rows]:
         reviewer.decide(proposal, "approve")
-    assert [count_queries(browser, url(name)) for name in ("inbox", "decided", "pulse")] == [14, 10, 6]
+    assert [count_queries(browser, url(name)) for name in ("inbox", "decided", "pulse")] == [14, 11, 6]

@@ -123,6 +123,9 @@ def test_viewers_read_but_do_not_change(team, memory):
     assert buttons(viewer.get(url("memory", memory["id"]))) == ["Sign out"]
     for name in ("correct_memory", "disable_memory", "set_expiry", "delete_memory", "roll_back_memory", "erase_memory"):
         assert viewer.post(url(name, memory["id"]), {"version": 1}).status_code == 403
+    for name in ("confirm_memory", "protect_memory", "release_memory"):
+        assert viewer.post(url(name, memory["id"]), {"version": 1}).status_code == 403
+    assert viewer.get(url("group_memories", memory=memory["id"])).status_code == 403
     assert viewer.post(url("add_memory"), {"text": "Bo rows"}).status_code == 403
 
 
@@ -132,4 +135,4 @@ def test_lists_take_a_fixed_number_of_queries(browser, agent, memory, rows):
         agent.remember(f"Note number {number}")
         agent.edit(memory, tags=[str(number)])
         agent.signal(memory, "helped")
-    assert [count_queries(browser, address) for address in (url("memories"), url("memory", memory["id"]))] == [9, 12]
+    assert [count_queries(browser, address) for address in (url("memories"), url("memory", memory["id"]))] == [9, 14]
