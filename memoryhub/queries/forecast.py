@@ -43,6 +43,7 @@ class Forecast:
     """Of the noise."""
     idle_doubtful: int = 0
     idle_trusted: int = 0
+    """These two are what a budget can draw on, and are counted only if there is one."""
     important: Sample = field(default_factory=Sample)
     """What pruning by trust alone would take."""
     fellows: Sample = field(default_factory=Sample)
@@ -73,8 +74,8 @@ def forecast_of(actor: Actor, policy: Policy) -> Forecast:
     noisy_in_arcs = []
     for memory in access.visible_memories(actor).active().only(*SURVEYED_FIELDS).order_by("id").iterator():
         forecast.active += 1
-        if survey.trust_in(memory) < policy.prune_below_trust and survey.spares(memory):
-            (forecast.important if survey.is_important(memory) else forecast.fellows).add(memory)
+        if survey.spares(memory):
+            _count_if_doubtful(forecast, survey, memory)
         elif memory.id in disputed:
             continue
         elif not survey.prune_rule(memory):
@@ -92,6 +93,11 @@ def forecast_of(actor: Actor, policy: Policy) -> Forecast:
     return forecast
 
 
+def _count_if_doubtful(forecast: Forecast, survey: Survey, spared: Memory) -> None:
+    if survey.trust_in(spared) < forecast.policy.prune_below_trust:
+        (forecast.important if survey.is_important(spared) else forecast.fellows).add(spared)
+
+
 def _count_noise(forecast: Forecast, survey: Survey, memory: Memory) -> None:
     forecast.noise.add(memory)
     if not survey.is_past_grace(memory):
@@ -99,6 +105,8 @@ def _count_noise(forecast: Forecast, survey: Survey, memory: Memory) -> None:
 
 
 def _count_if_idle(forecast: Forecast, survey: Survey, memory: Memory) -> None:
+    if forecast.policy.memory_budget is None:
+        return
     if survey.is_past_grace(memory) and survey.may_set_aside(memory) and not survey.is_in_use(memory):
         if survey.trust_in(memory) >= trust.HIGH:
             forecast.idle_trusted += 1

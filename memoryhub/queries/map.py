@@ -103,7 +103,7 @@ def _points(actor: Actor) -> Iterator[Point]:
     """From bare columns: building a model for each row would take several times as long."""
     now, disputed = timezone.now(), disputed_ids(actor)
     rows = access.visible_memories(actor).active().values_list("id", "tier", *SUPPORT_FIELDS, *WEIGHT_FIELDS)
-    for memory_id, tier, support, supported_at, backing, weight, weighed_at, protected in rows:
+    for memory_id, tier, support, supported_at, backing, weight, weighed_at, protected in rows.iterator():
         yield Point(
             memory_id,
             trust.score(trust.Support(support, supported_at, backing), now, disputed=memory_id in disputed),

@@ -23,8 +23,8 @@ class PruneForm(PolicyForm):
         label=_("Grace period (days)"), help_text=_("What is new stays."), **limits_of("grace_days")
     )
     memory_budget = forms.IntegerField(
-        label=_("Budget (active memories)"),
-        help_text=_("Empty means no limit."),
+        label=_("Memory budget"),
+        help_text=_("Active ones. Empty means no limit."),
         required=False,
         **limits_of("memory_budget"),
     )
