@@ -77,10 +77,14 @@ def get_to_change(actor: Actor, memory_id: UUID, version: int | None) -> Memory:
     access.require_writer(actor)
     memory = access.get_memory(actor, memory_id)
     access.require_own(actor, memory)
+    check_version(memory, version)
+    return memory
+
+
+def check_version(memory: Memory, version: int | None) -> None:
     if version is not None and version != memory.version:
         message = _("The memory has changed: you read version %(read)d, and it is now at version %(now)d.")
         raise Outdated(message % {"read": version, "now": memory.version})
-    return memory
 
 
 def with_consequences(memory: Memory, values: dict[str, Any]) -> dict[str, Any]:
@@ -118,7 +122,7 @@ def _new_values(actor: Actor, memory: Memory, changes: MemoryChanges) -> dict[st
         values["agent_id"] = actor.name
     if values.keys() & {"kind", "lesson", "question"}:
         after = Memory(id=memory.id, **(memory.content() | values))
-        details = lessons.checked_details(actor, after, given=values)
+        details = lessons.checked_details(actor, after, given=values, known_traces=memory.traces)
         values = {name: value for name, value in (values | details).items() if value != current[name]}
     if memory.status == Status.EXPIRED and "expires_at" in values:
         values.setdefault("status", Status.ACTIVE)

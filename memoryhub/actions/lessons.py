@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from typing import Any
+from uuid import UUID
 
 from django.utils.translation import gettext as _
 
@@ -16,13 +17,15 @@ from memoryhub.vocabulary import Kind, Stage
 CASES_FOR_AN_EXPERIENCE = 2
 
 
-def checked_details(actor: Actor, memory: Memory, *, given: Mapping[str, Any]) -> dict[str, Any]:
-    """The fields `lesson` and `question` as they should be stored."""
+def checked_details(
+    actor: Actor, memory: Memory, *, given: Mapping[str, Any], known_traces: Sequence[UUID] = ()
+) -> dict[str, Any]:
+    """The fields `lesson` and `question` as they should be stored. A known trace may have been deleted since."""
     for kind in (Kind.LESSON, Kind.QUESTION):
         if given.get(kind) and memory.kind != kind:
             raise Invalid(_("%(kind)s: Only a memory of the kind “%(kind)s” takes this.") % {"kind": kind})
     return {
-        "lesson": _checked_lesson(actor, memory) if memory.kind == Kind.LESSON else {},
+        "lesson": _checked_lesson(actor, memory, known_traces) if memory.kind == Kind.LESSON else {},
         "question": memory.question if memory.kind == Kind.QUESTION else {},
     }
 
@@ -36,7 +39,7 @@ def pooled(lesson: Memory, others: Sequence[Memory]) -> dict[str, Any]:
     return {**lesson.lesson, "cases": list(dict.fromkeys(cases)), "traces": list(dict.fromkeys(traces))}
 
 
-def _checked_lesson(actor: Actor, memory: Memory) -> dict[str, Any]:
+def _checked_lesson(actor: Actor, memory: Memory, known_traces: Sequence[UUID]) -> dict[str, Any]:
     details = LessonDetails.model_validate(memory.lesson)
     # Only this user's lessons, or shared ones: their cases and conditions are shown with this one.
     lessons = access.visible_memories(actor).filter(kind=Kind.LESSON, user_id__in=("", memory.user_id))
@@ -44,7 +47,7 @@ def _checked_lesson(actor: Actor, memory: Memory) -> dict[str, Any]:
     if len(parents) < len(set(details.derived_from)):
         raise Invalid(_("lesson.derived_from: No such lesson."))
     inherited = {trace for parent in parents for trace in parent.traces}
-    for trace in set(details.traces) - inherited:
+    for trace in set(details.traces) - inherited - set(known_traces):
         citable_conversation(actor, trace, memory.user_id, field="lesson.traces")
     memory.lesson = details.model_dump(mode="json")
     memory.lesson = pooled(memory, parents)

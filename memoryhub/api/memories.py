@@ -107,7 +107,7 @@ def roll_back(request: Request, memory_id: UUID, body: Rollback) -> Memory:
 
 @router.post("/{uuid:memory_id}/signals", response=MemoryOut)
 def create_signal(request: Request, memory_id: UUID, body: SignalDraft) -> Memory:
-    return give_signal(memory_id, body, actor=request.auth)
+    return give_signal(memory_id, body, actor=request.auth).memory
 
 
 @router.get("/{uuid:memory_id}/signals", response=PageOut[SignalOut])

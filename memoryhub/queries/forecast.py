@@ -10,8 +10,6 @@ from memoryhub.policy import Policy
 from memoryhub.queries.housekeeping import Survey
 from memoryhub.queries.map import SUPPORT_FIELDS, WEIGHT_FIELDS, disputed_ids
 from memoryhub.queries.memories import load_disputes
-from memoryhub.scoring import trust
-from memoryhub.vocabulary import Source
 
 EXAMPLES = 10
 SURVEYED_FIELDS = ("text", "kind", "tier", "arc", "conversation", "created_at", *SUPPORT_FIELDS, *WEIGHT_FIELDS)
@@ -105,13 +103,9 @@ def _count_noise(forecast: Forecast, survey: Survey, memory: Memory) -> None:
 
 
 def _count_if_idle(forecast: Forecast, survey: Survey, memory: Memory) -> None:
-    if forecast.policy.memory_budget is None:
-        return
-    if survey.is_past_grace(memory) and survey.may_set_aside(memory) and not survey.is_in_use(memory):
-        if survey.trust_in(memory) >= trust.HIGH:
-            forecast.idle_trusted += 1
-        elif memory.backing != Source.CONFIRMED:
-            forecast.idle_doubtful += 1
+    if forecast.policy.memory_budget is not None and survey.is_past_grace(memory):
+        forecast.idle_trusted += survey.demotes_for_room(memory)
+        forecast.idle_doubtful += survey.prunes_for_room(memory)
 
 
 def _load_in_full(actor: Actor, *samples: Sample) -> None:

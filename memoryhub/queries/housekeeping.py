@@ -78,6 +78,16 @@ class Survey:
             return PruneRule.LOW_TRUST
         return None
 
+    def prunes_for_room(self, memory: Memory) -> bool:
+        """What goes first when the budget is tight."""
+        return self.trust_in(memory) < trust.HIGH and memory.backing != Source.CONFIRMED and self._is_idle(memory)
+
+    def demotes_for_room(self, memory: Memory) -> bool:
+        return self.trust_in(memory) >= trust.HIGH and self._is_idle(memory)
+
+    def _is_idle(self, memory: Memory) -> bool:
+        return self.may_set_aside(memory) and not self.is_in_use(memory)
+
     def excess(self, *, counting_open_cards: bool = True) -> int:
         """How many active memories the budget has no room for."""
         if self.policy.memory_budget is None:

@@ -10,7 +10,7 @@ class UnicodeSlugConverter(StringConverter):
     regex = r"[-\w]+"
 
 
-def address(name: str, actor: Actor, *arguments: object, **query: Any) -> str:
+def address(name: str, actor: Actor, /, *arguments: object, **query: Any) -> str:
     """A page in the actor's workspace. Empty query values are left out."""
     given = {key: value for key, value in query.items() if value}
     return reverse(name, args=[actor.workspace.slug, *arguments], query=given)

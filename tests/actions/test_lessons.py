@@ -124,3 +124,13 @@ def test_a_question_is_recalled_as_unresolved_until_it_is_answered(agent, review
     reviewer.decide(card, "reject")
     agent.edit(question, tags=["albums"])
     assert (reviewer.proposals(), "Unresolved" in context(agent, "album")) == ([], True)
+
+
+def test_a_lesson_can_be_edited_after_its_trace_was_deleted(agent, reviewer):
+    trace = talk(agent)
+    memory = lesson(reviewer, lesson={"traces": [trace]})
+    agent.ok("DELETE", f"/conversations/{trace}")
+
+    edited = reviewer.edit(memory, lesson=memory["lesson"] | {"went_wrong": "Wrong month"}).json()
+
+    assert (edited["lesson"]["went_wrong"], edited["lesson"]["traces"]) == ("Wrong month", [trace])

@@ -6,7 +6,11 @@ from django.utils import timezone
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from memoryhub.actions.decisions import undo_changeset
 from memoryhub.actions.recalling import flush_recalls, forget_old_recalls
+from memoryhub.actions.signalling import give_signal
+from memoryhub.drafts import SignalDraft
+from memoryhub.errors import Outdated
 from memoryhub.models import Memory, RecallTally
 from memoryhub.queries.tallies import SCORE_FIELDS, tally_stored
 from memoryhub.vocabulary import IMPORTANCE_SIGNALS, TRUST_SIGNALS, SignalKind
@@ -93,3 +97,14 @@ def test_use_is_counted_per_day_and_forgotten_in_the_end(agent, time_machine):
     time_machine.shift(timedelta(days=181))
     forget_old_recalls()
     assert not RecallTally.objects.exists()
+
+
+def test_a_persons_signal_needs_the_version_that_was_read_and_can_be_undone(agent, reviewer):
+    memory, confirmed = agent.store("Ann has a cat"), SignalDraft(kind="confirmed")
+    with pytest.raises(Outdated):
+        give_signal(memory.id, confirmed, actor=reviewer.actor, version=2)
+
+    changed = give_signal(memory.id, confirmed, actor=reviewer.actor, version=1)
+    undo_changeset(changed.changeset.id, actor=reviewer.actor)
+
+    assert (changed.memory.stance, Memory.objects.get().stance) == ("confirmed", "unverified")

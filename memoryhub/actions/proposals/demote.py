@@ -49,7 +49,7 @@ class Demote(Housekeeper):
         survey = survey_for(proposal)
         if proposal.rule == OVER_BUDGET:
             is_tight = survey.excess(counting_open_cards=False) > 0
-            holds = is_tight and all(_can_wait(survey, memory) for memory in proposal.memories)
+            holds = is_tight and all(map(survey.demotes_for_room, proposal.memories))
         else:
             holds = set(proposal.memories) <= _misfits(survey).keys()
         return holds and super().has_grounds(proposal)
@@ -66,13 +66,9 @@ class Demote(Housekeeper):
     def _least_used(self, survey: Survey) -> Iterator[tuple[str, Memory]]:
         if excess := survey.excess():
             memories = self.eligible(survey.workspace).filter(created_at__lte=survey.now - survey.grace)
-            idle = (memory for memory in each(memories) if _can_wait(survey, memory))
+            idle = filter(survey.demotes_for_room, each(memories))
             for memory in heapq.nsmallest(excess, idle, key=lambda one: survey.last_used(one) or one.supported_at):
                 yield OVER_BUDGET, memory
-
-
-def _can_wait(survey: Survey, memory: Memory) -> bool:
-    return survey.trust_in(memory) >= trust.HIGH and survey.may_set_aside(memory) and not survey.is_in_use(memory)
 
 
 def _misfits(survey: Survey) -> dict[Memory, str]:

@@ -7,7 +7,7 @@ from typing import ClassVar
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
-from memoryhub.actions.cards import FOUND_BY_HOUSEKEEPING, Finding
+from memoryhub.actions.cards import FOUND_BY_COMPARING, FOUND_BY_HOUSEKEEPING, Finding
 from memoryhub.actions.proposals.base import Handler
 from memoryhub.models import Memory, Proposal, ProposalItem, Workspace
 from memoryhub.models.memories import MemoryQuerySet
@@ -30,9 +30,9 @@ class Housekeeper(Handler):
         """Runs without the workspace's lock, and changes nothing."""
 
     def eligible(self, workspace: Workspace) -> MemoryQuerySet:
-        """The active memories that are in no dispute, on no open housekeeping card and on no settled one of ours."""
+        """The active memories that are on no worker's open card, and on no settled one of this kind."""
         busy = ProposalItem.objects.filter(
-            proposal__kind__in=(*FOUND_BY_HOUSEKEEPING, ProposalKind.CONFLICT), proposal__status=ProposalStatus.OPEN
+            proposal__kind__in=(*FOUND_BY_HOUSEKEEPING, *FOUND_BY_COMPARING), proposal__status=ProposalStatus.OPEN
         )
         # What a reviewer has just kept from one kind of clean-up is not offered under another.
         kept = ProposalItem.objects.unchanged().filter(

@@ -12,8 +12,7 @@ from memoryhub.actions.writing import Write
 from memoryhub.drafts import Choice
 from memoryhub.models import Memory, Proposal
 from memoryhub.queries.housekeeping import PruneRule, Survey
-from memoryhub.scoring import trust
-from memoryhub.vocabulary import ProposalKind, Source, Status
+from memoryhub.vocabulary import ProposalKind, Status
 
 
 class Prune(Housekeeper):
@@ -40,7 +39,7 @@ class Prune(Housekeeper):
         survey = survey_for(proposal)
         if proposal.rule == PruneRule.OVER_BUDGET:
             is_tight = survey.excess(counting_open_cards=False) > 0
-            holds = is_tight and all(_goes_first(survey, memory) for memory in proposal.memories)
+            holds = is_tight and all(map(survey.prunes_for_room, proposal.memories))
         else:
             holds = all(map(survey.prune_rule, proposal.memories))
         return holds and super().has_grounds(proposal)
@@ -59,10 +58,5 @@ class Prune(Housekeeper):
                 excess -= 1
                 yield rule, memory
         if excess > 0:
-            doubtful = (one for one in each(memories) if _goes_first(survey, one) and not survey.prune_rule(one))
+            doubtful = (one for one in each(memories) if survey.prunes_for_room(one) and not survey.prune_rule(one))
             yield from ((PruneRule.OVER_BUDGET, one) for one in heapq.nsmallest(excess, doubtful, key=survey.trust_in))
-
-
-def _goes_first(survey: Survey, memory: Memory) -> bool:
-    is_doubtful = survey.trust_in(memory) < trust.HIGH and memory.backing != Source.CONFIRMED
-    return is_doubtful and survey.may_set_aside(memory) and not survey.is_in_use(memory)

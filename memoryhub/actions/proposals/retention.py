@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from memoryhub.actions.cards import Finding
 from memoryhub.actions.conversations import put_in_trash
@@ -30,8 +31,13 @@ class Retention(Housekeeper):
         return {APPROVE: _("Delete"), REJECT: _("Keep")}
 
     def reason(self, proposal: Proposal) -> str:
-        message = _("These conversations ended over %(days)s days ago, and nothing important rests on them.")
-        return message % {"days": proposal.details["days"]}
+        days = proposal.details["days"]
+        message = ngettext(
+            "These conversations ended over %(days)d day ago, and nothing important rests on them.",
+            "These conversations ended over %(days)d days ago, and nothing important rests on them.",
+            days,
+        )
+        return message % {"days": days}
 
     def outcome(self, proposal: Proposal) -> str:
         return _("They are deleted. Memories that came from them stay, marked “source deleted”.")

@@ -1,17 +1,13 @@
 """A person's word on a memory: that it is true, that it matters, or that it no longer does."""
 
-from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
-from memoryhub.actions.editing import get_to_change
 from memoryhub.actions.signalling import give_signal
 from memoryhub.drafts import SignalDraft
 from memoryhub.models import Memory
 from memoryhub.vocabulary import SignalKind
-from memoryhub.web.addresses import address
-from memoryhub.web.memories.editing import on_memory_page
+from memoryhub.web.memories.editing import done, on_memory_page
 from memoryhub.web.requests import WorkspaceRequest
 
 
@@ -31,8 +27,4 @@ def release(request: WorkspaceRequest, memory: Memory, version: int) -> HttpResp
 
 
 def _give(request: WorkspaceRequest, memory: Memory, version: int, kind: SignalKind, message: str) -> HttpResponse:
-    # Nobody should vouch for words that they have not read.
-    get_to_change(request.actor, memory.id, version)
-    give_signal(memory.id, SignalDraft(kind=kind), actor=request.actor)
-    messages.success(request, message)
-    return redirect(address("memory", request.actor, memory.id))
+    return done(request, give_signal(memory.id, SignalDraft(kind=kind), actor=request.actor, version=version), message)
