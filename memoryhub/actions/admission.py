@@ -1,6 +1,6 @@
 """Which of an agent's writes wait for a reviewer. Routine ones go live; only risk is held."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from enum import StrEnum, auto
 from typing import Any
 
@@ -10,14 +10,19 @@ from pydantic_core import to_jsonable_python
 from memoryhub.access import Actor
 from memoryhub.actions.cards import Finding, open_cards
 from memoryhub.errors import Outdated
-from memoryhub.models import Memory, Proposal, Workspace
+from memoryhub.models import Memory, Proposal
+from memoryhub.models.memories import Content
 from memoryhub.vocabulary import Kind, ProposalKind, ProposalStatus, Source, Status, Tier
+
+# Only a reviewer can bring these back.
+SET_ASIDE = (Status.SUPERSEDED, Status.DISABLED, Status.REJECTED, Status.DEMOTED)
 
 
 class Hold(StrEnum):
     IDENTITY = auto()
     LESSON = auto()
     POLICY = auto()
+    REWRITTEN = auto()
     RESTATED = auto()
     EDIT = auto()
     DELETE = auto()
@@ -37,14 +42,23 @@ def risk_of(content: Mapping[str, Any]) -> Hold | None:
     return None
 
 
+def gaps_in(content: Content) -> list[str]:
+    """The fields without which a lesson could be followed anywhere, or not be checked."""
+    needed = ("applies_when", "basis") if content.kind == Kind.LESSON else ()
+    return [name for name in needed if not getattr(content, name).strip()]
+
+
 def holds_new(actor: Actor, memory: Memory) -> bool:
+    if gaps_in(memory):
+        return True
     return actor.is_agent and (risk_of(memory.content()) is not None or actor.workspace.policy.review_everything)
 
 
 def holds_change(actor: Actor, memory: Memory, changes: Mapping[str, Any]) -> bool:
     if not actor.is_agent:
         return False
-    if memory.protected or memory.backing == Source.CONFIRMED:
+    # Deleting what a reviewer set aside would let the agent write it again as new.
+    if memory.protected or memory.status in (*SET_ASIDE, Status.MERGED) or _is_vouched_for(memory):
         return True
     if memory.status == Status.PENDING:
         return False
@@ -52,10 +66,10 @@ def holds_change(actor: Actor, memory: Memory, changes: Mapping[str, Any]) -> bo
     return revives or holds_new(actor, memory) or risk_of({**memory.content(), **changes}) is not None
 
 
-def ask_to_admit(workspace: Workspace, memories: Iterable[Memory]) -> None:
-    """Gives each pending memory its card."""
-    pending = (memory for memory in memories if memory.status == Status.PENDING)
-    open_cards(workspace, [Finding(ProposalKind.ADMIT, risk_of(m.content()) or Hold.POLICY, [m]) for m in pending])
+def _is_vouched_for(memory: Memory) -> bool:
+    """A person confirmed it, or a memory that was merged into it."""
+    confirmations = memory.signals.standing().filter(source=Source.CONFIRMED, claim=memory.claim())
+    return memory.backing == Source.CONFIRMED or confirmations.exists()
 
 
 def ask_once(actor: Actor, memory: Memory, hold: Hold, changes: Mapping[str, Any] | None = None) -> Proposal:

@@ -1,6 +1,7 @@
 import textwrap
 from collections import defaultdict
 from collections.abc import Iterable
+from datetime import datetime
 from functools import reduce
 from operator import or_
 from uuid import UUID
@@ -11,10 +12,10 @@ from memoryhub import access
 from memoryhub.access import Actor
 from memoryhub.drafts import MemoryFilter
 from memoryhub.language import required_terms
-from memoryhub.models import Memory, ProposalItem, SearchEntry, Version
+from memoryhub.models import Memory, ProposalItem, SearchEntry, Signal, Version
 from memoryhub.models.memories import MemoryQuerySet
 from memoryhub.queries.paging import Page, first_page, page_of
-from memoryhub.vocabulary import ProposalKind, ProposalStatus, Status
+from memoryhub.vocabulary import Status
 
 # More would hardly narrow the list further, and each term is a condition in the SQL.
 SEARCHED_CHARACTERS = 120
@@ -43,16 +44,14 @@ def _has_terms(terms: Iterable[str]) -> Q:
 def list_memories(actor: Actor, wanted: MemoryFilter, *, cursor: UUID | None, limit: int) -> Page[Memory]:
     memories = matching_memories(actor, wanted).select_related("conversation")
     page = page_of(memories, cursor=cursor, limit=limit, newest_first=True)
-    load_disputes(page.items)
+    load_disputes(page.items, for_user=actor.pinned_user_id or None)
     return page
 
 
-def load_disputes(memories: Iterable[Memory]) -> None:
+def load_disputes(memories: Iterable[Memory], *, for_user: str | None = None, as_of: datetime | None = None) -> None:
     """Fills in `conflicts_with`, on which trust and stance depend, with one query for them all."""
     memories = list(memories)
-    items = ProposalItem.objects.filter(
-        memory__in=memories, proposal__kind=ProposalKind.CONFLICT, proposal__status=ProposalStatus.OPEN
-    )
+    items = ProposalItem.objects.in_dispute(for_user=for_user, as_of=as_of).filter(memory__in=memories)
     rivals: defaultdict[UUID, set[UUID]] = defaultdict(set)
     for memory_id, peers in items.values_list("memory_id", "peers"):
         rivals[memory_id].update(map(UUID, peers))
@@ -66,6 +65,10 @@ def versions_of(actor: Actor, memory_id: UUID, *, cursor: UUID | None, limit: in
     if cursor:
         versions = versions.filter(number__gt=versions.filter(pk=cursor).values("number"))
     return first_page(versions, limit)
+
+
+def signals_of(actor: Actor, memory_id: UUID, *, cursor: UUID | None, limit: int) -> Page[Signal]:
+    return page_of(access.get_memory(actor, memory_id).signals.standing(), cursor=cursor, limit=limit)
 
 
 def merge_family(memory: Memory) -> list[Memory]:

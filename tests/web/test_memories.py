@@ -1,6 +1,6 @@
 import pytest
 
-from memoryhub.web import memories
+from memoryhub.web.memories import reading
 from tests.cast import signed_in
 from tests.web.pages import buttons, count_queries, press, url
 
@@ -19,7 +19,7 @@ def test_search_and_filters(browser, agent, memory):
 
 
 def test_paging_keeps_the_filters(browser, agent, memory, monkeypatch):
-    monkeypatch.setattr(memories, "PAGE_SIZE", 1)
+    monkeypatch.setattr(reading, "PAGE_SIZE", 1)
     newer = agent.remember("Bo feeds the cat")
     assert f"?q=cat&amp;cursor={newer['id']}" in browser.get(url("memories", q="cat")).text
     assert memory["text"] in browser.get(url("memories", q="cat", cursor=newer["id"])).text
@@ -123,6 +123,9 @@ def test_viewers_read_but_do_not_change(team, memory):
     assert buttons(viewer.get(url("memory", memory["id"]))) == ["Sign out"]
     for name in ("correct_memory", "disable_memory", "set_expiry", "delete_memory", "roll_back_memory", "erase_memory"):
         assert viewer.post(url(name, memory["id"]), {"version": 1}).status_code == 403
+    for name in ("confirm_memory", "protect_memory", "release_memory"):
+        assert viewer.post(url(name, memory["id"]), {"version": 1}).status_code == 403
+    assert viewer.get(url("group_memories", memory=memory["id"])).status_code == 403
     assert viewer.post(url("add_memory"), {"text": "Bo rows"}).status_code == 403
 
 
@@ -132,4 +135,4 @@ def test_lists_take_a_fixed_number_of_queries(browser, agent, memory, rows):
         agent.remember(f"Note number {number}")
         agent.edit(memory, tags=[str(number)])
         agent.signal(memory, "helped")
-    assert [count_queries(browser, address) for address in (url("memories"), url("memory", memory["id"]))] == [9, 12]
+    assert [count_queries(browser, address) for address in (url("memories"), url("memory", memory["id"]))] == [10, 15]
