@@ -10,8 +10,6 @@ from memoryhub.policy import Policy
 from memoryhub.queries.housekeeping import Survey
 from memoryhub.queries.map import SUPPORT_FIELDS, WEIGHT_FIELDS, disputed_ids
 from memoryhub.queries.memories import load_disputes
-from memoryhub.scoring import trust
-from memoryhub.vocabulary import Source
 
 EXAMPLES = 10
 SURVEYED_FIELDS = ("text", "kind", "tier", "arc", "conversation", "created_at", *SUPPORT_FIELDS, *WEIGHT_FIELDS)
@@ -43,6 +41,7 @@ class Forecast:
     """Of the noise."""
     idle_doubtful: int = 0
     idle_trusted: int = 0
+    """These two are what a budget can draw on, and are counted only if there is one."""
     important: Sample = field(default_factory=Sample)
     """What pruning by trust alone would take."""
     fellows: Sample = field(default_factory=Sample)
@@ -73,8 +72,8 @@ def forecast_of(actor: Actor, policy: Policy) -> Forecast:
     noisy_in_arcs = []
     for memory in access.visible_memories(actor).active().only(*SURVEYED_FIELDS).order_by("id").iterator():
         forecast.active += 1
-        if survey.trust_in(memory) < policy.prune_below_trust and survey.spares(memory):
-            (forecast.important if survey.is_important(memory) else forecast.fellows).add(memory)
+        if survey.spares(memory):
+            _count_if_doubtful(forecast, survey, memory)
         elif memory.id in disputed:
             continue
         elif not survey.prune_rule(memory):
@@ -92,6 +91,11 @@ def forecast_of(actor: Actor, policy: Policy) -> Forecast:
     return forecast
 
 
+def _count_if_doubtful(forecast: Forecast, survey: Survey, spared: Memory) -> None:
+    if survey.trust_in(spared) < forecast.policy.prune_below_trust:
+        (forecast.important if survey.is_important(spared) else forecast.fellows).add(spared)
+
+
 def _count_noise(forecast: Forecast, survey: Survey, memory: Memory) -> None:
     forecast.noise.add(memory)
     if not survey.is_past_grace(memory):
@@ -99,11 +103,9 @@ def _count_noise(forecast: Forecast, survey: Survey, memory: Memory) -> None:
 
 
 def _count_if_idle(forecast: Forecast, survey: Survey, memory: Memory) -> None:
-    if survey.is_past_grace(memory) and survey.may_set_aside(memory) and not survey.is_in_use(memory):
-        if survey.trust_in(memory) >= trust.HIGH:
-            forecast.idle_trusted += 1
-        elif memory.backing != Source.CONFIRMED:
-            forecast.idle_doubtful += 1
+    if forecast.policy.memory_budget is not None and survey.is_past_grace(memory):
+        forecast.idle_trusted += survey.demotes_for_room(memory)
+        forecast.idle_doubtful += survey.prunes_for_room(memory)
 
 
 def _load_in_full(actor: Actor, *samples: Sample) -> None:
