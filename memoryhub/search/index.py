@@ -4,24 +4,28 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 from uuid import UUID
 
 import numpy as np
 from numpy.typing import NDArray
 
+from memoryhub.search.vectors import NO_ROW, Vector, Vectors
 from memoryhub.vocabulary import Tier
 
 Mask = NDArray[np.bool_]
 Scores = NDArray[np.float32]
+Slots = NDArray[np.intp]
 
 # BM25's usual constants. Texts are short, so a term counts once however often it occurs.
 SATURATION = 1.2
 LENGTH_PENALTY = 0.75
 UNSET = 0
+NO_SLOT = -1
 
 
-class Entry(NamedTuple):
+@dataclass(slots=True)
+class Entry:
     item_id: UUID
     tier: str
     agent_id: str
@@ -30,6 +34,16 @@ class Entry(NamedTuple):
     searchable: bool
     expires_at: datetime | None
     demoted: bool = False
+    digest: str = ""
+    """Identifies the text that is embedded."""
+    conversation_id: UUID | None = None
+    position: int = 0
+    speaker: str = ""
+    at: datetime | None = None
+    """When a turn was said."""
+
+    # Only what the database stores so far. A caller that has the other fields names its own columns.
+    _fields: ClassVar = ("item_id", "tier", "agent_id", "run_id", "terms", "searchable", "expires_at", "demoted")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,6 +86,9 @@ class Index:
         self._agents = array("I")
         self._runs = array("I")
         self._expiries = array("d")
+        self._digests: list[str] = []
+        self._vectors = Vectors()
+        self._rows = array("i")
         for entry in entries:
             self.put(entry)
 
@@ -97,6 +114,27 @@ class Index:
         self._agents.append(self._code(entry.agent_id))
         self._runs.append(self._code(entry.run_id))
         self._expiries.append(entry.expires_at.timestamp() if entry.expires_at else math.inf)
+        self._digests.append(entry.digest)
+        self._rows.append(self._vectors.row_of(entry.item_id, entry.digest))
+
+    def put_vector(self, item_id: UUID, digest: str, vector: Vector) -> None:
+        """It may come before or after its entry, and counts only while their digests agree."""
+        row = self._vectors.put(item_id, digest, vector)
+        if (slot := self._slots.get(item_id)) is not None and self._digests[slot] == digest:
+            self._rows[slot] = row
+
+    def vector_of(self, item_id: UUID) -> Vector | None:
+        slot = self._slots.get(item_id)
+        if slot is None or self._rows[slot] == NO_ROW:
+            return None
+        return np.array(self._vectors.matrix[self._rows[slot]])
+
+    def cosines(self, vector: Vector) -> Scores:
+        """For each slot; NaN where there is no vector."""
+        matrix = self._vectors.matrix
+        # NO_ROW, being -1, picks the NaN at the end.
+        by_row = np.append(matrix @ vector if len(matrix) else np.empty(0, np.float32), np.float32("nan"))
+        return by_row.take(_view(self._rows))
 
     def holding(self, term: str) -> NDArray[np.uint32]:
         """The live slots in which a term occurs."""
