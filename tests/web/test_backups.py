@@ -21,9 +21,12 @@ def test_only_the_owner_is_let_in(team):
     assert not backup_health().queued
 
 
-def test_the_page_refreshes_only_while_a_backup_is_under_way(owner):
+def test_the_page_refreshes_only_while_a_backup_is_awaited(owner):
     page = signed_in(owner).get(reverse("backups"))
     assert "No verified backup yet" in page.text
+    assert "every 2s" in page.text
+    note_backup("verified", expected=3, reloaded=3)
+    page = signed_in(owner).get(reverse("backups"))
     assert "every 2s" not in page.text
     assert "every 2s" in press(page, "Back up now").text
     assert backup_health().queued
