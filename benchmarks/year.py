@@ -20,6 +20,7 @@ from memoryhub.actions import accounts
 from memoryhub.actions.conversations import archive_conversation
 from memoryhub.actions.decisions import decide
 from memoryhub.actions.housekeeping import keep_house
+from memoryhub.actions.policy import set_policy
 from memoryhub.actions.recalling import flush_recalls, recall
 from memoryhub.actions.remembering import remember_all
 from memoryhub.actions.signalling import give_signal
@@ -41,7 +42,7 @@ class Year:
     def __init__(self, budget: int) -> None:
         self.workspace = accounts.ensure_workspace("year", author=access.COMMAND_LINE)
         operator = access.operator_of(self.workspace)
-        accounts.set_policy(Policy(memory_budget=budget), actor=operator)
+        set_policy(Policy(memory_budget=budget), actor=operator)
         self.actors = {
             "agent": access.actor_for_token(accounts.create_agent_token("agent", actor=operator)),
             "person": access.actor_for_token(

@@ -1,9 +1,38 @@
 """What a workspace can choose about review and housekeeping."""
 
-from pydantic import BaseModel, ConfigDict, Field
+import math
+from enum import StrEnum, auto
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from memoryhub.scoring import importance, trust
-from memoryhub.vocabulary import Tier
+from memoryhub.vocabulary import ProposalKind, Tier
+
+
+class Sensitivity(StrEnum):
+    OFF = auto()
+    LOW = auto()
+    NORMAL = auto()
+    HIGH = auto()
+
+
+LEAST_CONFIDENCE = {Sensitivity.OFF: math.inf, Sensitivity.LOW: 0.75, Sensitivity.NORMAL: 0.5, Sensitivity.HIGH: 0.3}
+# The kinds that workers find. The others are asked for, so they always show.
+TUNABLE_KINDS = (
+    ProposalKind.CONFLICT,
+    ProposalKind.MERGE,
+    ProposalKind.EXPIRE,
+    ProposalKind.PRUNE,
+    ProposalKind.DEMOTE,
+    ProposalKind.PROMOTE,
+)
+
+
+def _tunable(sensitivity: dict[ProposalKind, Sensitivity]) -> dict[ProposalKind, Sensitivity]:
+    if not sensitivity.keys() <= set(TUNABLE_KINDS):
+        raise ValueError(f"Only these kinds have a sensitivity: {', '.join(TUNABLE_KINDS)}")
+    return {kind: level for kind, level in sensitivity.items() if level != Sensitivity.NORMAL}
 
 
 class Policy(BaseModel):
@@ -38,3 +67,12 @@ class Policy(BaseModel):
 
     archive_days: int | None = Field(default=None, ge=1, le=36500)
     """Older conversations are offered for deletion. By default they are kept."""
+
+    sensitivity: Annotated[dict[ProposalKind, Sensitivity], AfterValidator(_tunable)] = Field(default_factory=dict)
+    """By proposal kind; `normal` where it is not given."""
+
+    def sensitivity_of(self, kind: ProposalKind) -> Sensitivity:
+        return self.sensitivity.get(kind, Sensitivity.NORMAL)
+
+    def shows(self, kind: ProposalKind, confidence: float) -> bool:
+        return confidence >= LEAST_CONFIDENCE[self.sensitivity_of(kind)]

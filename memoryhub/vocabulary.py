@@ -123,6 +123,7 @@ class Event(StrEnum):
     CONVERSATION_ARCHIVED = "conversation.archived"
     CONVERSATION_DELETED = "conversation.deleted"
     CONVERSATION_ERASED = "conversation.erased"
+    DRAFTS_REQUESTED = "conversation.drafts_requested"
     NOTICE_DISMISSED = "notice.dismissed"
     PROPOSAL_DECIDED = "proposal.decided"
     CHANGE_UNDONE = "change.undone"
@@ -142,10 +143,16 @@ class Lane(StrEnum):
     BACKUP = auto()
     INDEX = auto()
     JUDGE = auto()
+    RULES = auto()
+    UPKEEP = auto()
 
 
 class JobKind(StrEnum):
     BACKUP = auto()
     COMPARE = auto()
+    DRAFT = auto()
+    EMBED = auto()
     HOUSEKEEPING = auto()
+    JUDGE = auto()
+    MODELS = auto()
     TIDY = auto()

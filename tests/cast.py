@@ -8,6 +8,7 @@ from memoryhub import access
 from memoryhub.actions import accounts
 from memoryhub.actions.comparing import compare_next
 from memoryhub.actions.housekeeping import keep_house
+from memoryhub.actions.policy import set_policy
 from memoryhub.actions.recalling import flush_recalls
 from memoryhub.actions.remembering import remember
 from memoryhub.drafts import MemoryDraft
@@ -85,7 +86,7 @@ class Team:
         return Caller(accounts.create_member_token(name, role, actor=self._operator))
 
     def set_policy(self, **choices):
-        accounts.set_policy(Policy(**choices), actor=self._operator)
+        set_policy(Policy(**choices), actor=self._operator)
 
     def scan(self, *, grace=True):
         """Does what the workers would, and returns the open proposals."""

@@ -15,7 +15,6 @@ from memoryhub.actions.locking import locked
 from memoryhub.errors import Invalid, NotFound
 from memoryhub.models import Agent, Membership, SetupLink, Token, User, Workspace
 from memoryhub.models.accounts import digest_of_secret
-from memoryhub.policy import Policy
 from memoryhub.vocabulary import ActorKind, Event, Role
 
 TOKEN_PREFIX = "mh_"
@@ -34,14 +33,6 @@ def ensure_workspace(name: str, *, author: Author) -> Workspace:
     elif name.casefold() not in (workspace.name.casefold(), workspace.slug):
         raise Invalid(_("That name is too close to the workspace “%(name)s”.") % {"name": workspace.name})
     return workspace
-
-
-def set_policy(policy: Policy, *, actor: Actor) -> None:
-    access.require_admin(actor)
-    with locked(actor.workspace):
-        actor.workspace.policy_overrides = policy.model_dump(mode="json", exclude_defaults=True)
-        actor.workspace.save(update_fields=["policy_overrides"])
-        audit.record(actor, Event.POLICY_CHANGED, workspace=actor.workspace)
 
 
 def create_agent_token(name: str, *, actor: Actor, pinned_user_id: str = "", pinned_agent_id: str = "") -> str:

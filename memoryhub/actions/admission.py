@@ -22,6 +22,7 @@ class Hold(StrEnum):
     IDENTITY = auto()
     LESSON = auto()
     POLICY = auto()
+    DRAFTED = auto()
     REWRITTEN = auto()
     RESTATED = auto()
     EDIT = auto()

@@ -6,7 +6,7 @@ from memoryhub.actions.admission import Hold, risk_of
 from memoryhub.actions.cards import Finding, open_cards
 from memoryhub.models import Memory, ProposalItem, Workspace
 from memoryhub.queries.lessons import unanswered_doubts
-from memoryhub.vocabulary import Kind, ProposalKind, ProposalStatus, Status
+from memoryhub.vocabulary import ActorKind, Kind, ProposalKind, ProposalStatus, Status
 
 OPEN_QUESTION = "open_question"
 
@@ -25,8 +25,7 @@ def ask_about(workspace: Workspace, memories: Sequence[Memory]) -> None:
 
 def _called_for(workspace: Workspace, memory: Memory) -> Finding | None:
     if memory.current_status == Status.PENDING:
-        otherwise = Hold.POLICY if workspace.policy.review_everything else Hold.REWRITTEN
-        return Finding(ProposalKind.ADMIT, risk_of(memory.content()) or otherwise, [memory])
+        return Finding(ProposalKind.ADMIT, _why_held(workspace, memory), [memory])
     if memory.current_status != Status.ACTIVE:
         return None
     if memory.kind == Kind.QUESTION:
@@ -34,3 +33,9 @@ def _called_for(workspace: Workspace, memory: Memory) -> Finding | None:
     if memory.kind == Kind.LESSON and (doubts := unanswered_doubts(memory)):
         return Finding(ProposalKind.CHALLENGE, doubts[0].kind, [memory], details={"by": doubts[0].actor_name})
     return None
+
+
+def _why_held(workspace: Workspace, memory: Memory) -> Hold:
+    if memory.actor_kind == ActorKind.SYSTEM:
+        return Hold.DRAFTED
+    return risk_of(memory.content()) or (Hold.POLICY if workspace.policy.review_everything else Hold.REWRITTEN)

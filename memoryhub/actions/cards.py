@@ -11,6 +11,8 @@ from django.utils import timezone
 from memoryhub.actions.indexing import index_memories
 from memoryhub.actions.jobs import enqueue
 from memoryhub.models import Conversation, Memory, Proposal, ProposalConversation, ProposalItem, Version, Workspace
+from memoryhub.queries.usage import recent_recalls
+from memoryhub.scoring.urgency import urgency
 from memoryhub.vocabulary import JobKind, ProposalKind, ProposalStatus
 
 FOUND_BY_COMPARING = (ProposalKind.MERGE, ProposalKind.CONFLICT)
@@ -45,6 +47,7 @@ def open_cards(workspace: Workspace, findings: Sequence[Finding]) -> list[Propos
     if not findings:
         return []
     versions = current_versions(memory for finding in findings for memory in finding.memories)
+    recalls = recent_recalls(versions)
     proposals, items, archived = [], [], []
     for finding in findings:
         proposal = Proposal(
@@ -54,6 +57,7 @@ def open_cards(workspace: Workspace, findings: Sequence[Finding]) -> list[Propos
             confidence=finding.confidence,
             details=dict(finding.details),
             user_id=finding.user_id,
+            urgency=urgency_of(finding.kind, finding.confidence, finding.memories, recalls),
         )
         proposals.append(proposal)
         archived += [ProposalConversation(proposal=proposal, conversation=one) for one in finding.conversations]
@@ -64,6 +68,12 @@ def open_cards(workspace: Workspace, findings: Sequence[Finding]) -> list[Propos
     ProposalItem.objects.bulk_create(items)
     ProposalConversation.objects.bulk_create(archived)
     return proposals
+
+
+def urgency_of(kind: str, confidence: float, memories: Sequence[Memory], recalls: Mapping[UUID, int]) -> int:
+    importance = max((memory.importance for memory in memories), default=0.0)
+    times = sum(recalls.get(memory.id, 0) for memory in memories)
+    return urgency(ProposalKind(kind), confidence=confidence, importance=importance, recalls=times)
 
 
 def current_versions(memories: Iterable[Memory]) -> dict[UUID, UUID]:

@@ -1,20 +1,22 @@
 """Compares new and changed memories with their neighbours. It proposes, and never changes a memory."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable
 
-from memoryhub.actions.grouping import Pair, propose_pairs
+from memoryhub.actions.grouping import Pair, propose_pairs, withdraw_overruled
 from memoryhub.actions.locking import locked
 from memoryhub.actions.merging import obstacle_to_merging
-from memoryhub.detect.pairs import Relation, compare, same_context
+from memoryhub.detect.pairs import Relation, Verdict, compare, same_context
 from memoryhub.models import Memory, SearchEntry, Workspace
-from memoryhub.queries.neighbours import neighbours_of
+from memoryhub.policy import Policy
+from memoryhub.queries.judgements import Couple, stored_verdicts
+from memoryhub.queries.neighbours import neighbourhoods_of
 from memoryhub.vocabulary import Kind, ProposalKind
 
 CHUNK = 200
 
 
 def compare_next(workspace: Workspace) -> bool:
-    """Works through one chunk of the line, and says whether it found any work."""
+    """Works through one chunk of the line with the rules alone, and says whether it found any work."""
     # Waiting for the lock lets a writer who has just joined this job's queue commit first.
     with locked(workspace):
         waiting = workspace.search_entries.filter(awaits_comparison=True).order_by("id")
@@ -22,36 +24,41 @@ def compare_next(workspace: Workspace) -> bool:
     if not entries:
         return False
     memories = list(Memory.objects.active().filter(pk__in=entries.values()).order_by("id"))
-    pairs = list(_related_pairs(workspace, memories))
+    neighbourhoods = neighbourhoods_of(workspace, memories)
+    propose_verdicts(workspace, [in_time_order(near.memory, other) for near in neighbourhoods for other in near.others])
     with locked(workspace):
-        propose_pairs(workspace, pairs)
         # A memory that changed meanwhile has a new entry, which stays in line.
         SearchEntry.objects.filter(pk__in=entries).update(awaits_comparison=False)
     return True
 
 
-def _related_pairs(workspace: Workspace, memories: Sequence[Memory]) -> Iterator[Pair]:
-    compared = set()
-    for memory, neighbours in neighbours_of(workspace, memories):
-        for neighbour in neighbours:
-            older, newer = sorted((memory, neighbour), key=lambda one: (one.observed_at, one.id))
-            if (older.id, newer.id) not in compared:
-                compared.add((older.id, newer.id))
-                if pair := _judge(older, newer):
-                    yield pair
+def propose_verdicts(workspace: Workspace, couples: Iterable[Couple]) -> None:
+    """The judge's verdict counts where there is one, and the rules' elsewhere."""
+    couples = [couple for couple in dict.fromkeys(couples) if can_meet(*couple)]
+    by_rules = {(older, newer): compare(older.text, newer.text) for older, newer in couples}
+    policy = workspace.policy
+    with locked(workspace):
+        # Read under the lock, or the rules could reopen what the judge has just withdrawn.
+        judged = stored_verdicts(couples)
+        pairs = {couple: _pair(couple, verdict, policy) for couple, verdict in (by_rules | judged).items()}
+        withdraw_overruled(workspace, {couple: pairs[couple] for couple in judged})
+        propose_pairs(workspace, [pair for pair in pairs.values() if pair])
 
 
-def _judge(older: Memory, newer: Memory) -> Pair | None:
-    if not _can_meet(older, newer) or (verdict := compare(older.text, newer.text)) is None:
-        return None
-    if verdict.relation == Relation.CONFLICT:
-        return Pair(ProposalKind.CONFLICT, older, newer, verdict)
-    return None if obstacle_to_merging(older, newer) else Pair(ProposalKind.MERGE, older, newer, verdict)
+def in_time_order(a: Memory, b: Memory) -> Couple:
+    return (a, b) if (a.observed_at, a.id) < (b.observed_at, b.id) else (b, a)
 
 
-def _can_meet(a: Memory, b: Memory) -> bool:
+def can_meet(a: Memory, b: Memory) -> bool:
     """Whether both could be taken as true by one agent, for one user, in one situation."""
     labels = ((a.user_id, b.user_id), (a.agent_id, b.agent_id), (a.run_id, b.run_id))
     if Kind.QUESTION in (a.kind, b.kind) or any(one and other and one != other for one, other in labels):
         return False
     return same_context(a.applies_when, b.applies_when)
+
+
+def _pair(couple: Couple, verdict: Verdict | None, policy: Policy) -> Pair | None:
+    if verdict is None or (verdict.relation == Relation.DUPLICATE and obstacle_to_merging(*couple)):
+        return None
+    kind = ProposalKind.CONFLICT if verdict.relation == Relation.CONFLICT else ProposalKind.MERGE
+    return Pair(kind, *couple, verdict) if policy.shows(kind, verdict.confidence) else None

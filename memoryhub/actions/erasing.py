@@ -15,7 +15,7 @@ from memoryhub.actions.editing import get_to_change
 from memoryhub.actions.indexing import start_new_epoch
 from memoryhub.actions.locking import locked
 from memoryhub.actions.writing import writing
-from memoryhub.models import Changeset, Conversation, Decision, Memory, Proposal, Signal, Turn, Version
+from memoryhub.models import Changeset, Conversation, Decision, Judgement, Memory, Proposal, Signal, Turn, Version
 from memoryhub.queries.memories import merge_family
 from memoryhub.vocabulary import Event, Role, Status
 
@@ -42,6 +42,7 @@ def erase_memory(memory_id: UUID, *, actor: Actor) -> None:
             undone_at=None
         )
         Version.objects.filter(changeset__in=undone_merges).update(tags=[], arc="", lesson={})
+        Judgement.objects.filter(Q(older__in=family) | Q(newer__in=family)).update(key="", differences=[])
         Proposal.objects.filter(items__memory__in=family).update(details={})
         decisions = Decision.objects.filter(proposal__items__memory__in=family)
         Version.objects.filter(changeset__in=decisions.values("changeset")).update(note="")

@@ -1,14 +1,15 @@
 """Turns pairs into cards: many copies make one merge, and a chain of corrections one conflict."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
-from memoryhub.actions.cards import Finding, close_cards, open_cards
+from memoryhub.actions.cards import Finding, close_cards, open_cards, retire_cards
 from memoryhub.actions.proposals import HANDLERS, retire_groundless
 from memoryhub.detect.pairs import Verdict
-from memoryhub.models import Memory, Proposal, Workspace
+from memoryhub.models import Memory, Proposal, ProposalItem, Workspace
+from memoryhub.queries.judgements import Couple
 from memoryhub.queries.proposals import open_cards_on
 from memoryhub.vocabulary import ProposalKind, ProposalStatus
 
@@ -49,6 +50,22 @@ def propose_pairs(workspace: Workspace, pairs: Sequence[Pair]) -> None:
             outgrown += replaced
     close_cards(outgrown, ProposalStatus.STALE)
     open_cards(workspace, findings)
+
+
+def withdraw_overruled(workspace: Workspace, judged: Mapping[Couple, Pair | None]) -> None:
+    """Retires the cards that join two memories in a way that the judge denies. The caller holds the lock."""
+    kinds = {(older.id, str(newer.id)): pair and pair.kind for (older, newer), pair in judged.items()}
+    items = ProposalItem.objects.filter(
+        memory__in={older for older, _newer in judged}, proposal__status=ProposalStatus.OPEN
+    )
+    overruled = {
+        proposal_id
+        for proposal_id, kind, memory_id, peers in items.values_list(
+            "proposal_id", "proposal__kind", "memory_id", "peers"
+        )
+        if any(kinds.get((memory_id, peer), kind) != kind for peer in peers)
+    }
+    retire_cards(workspace, Proposal.objects.filter(pk__in=overruled))
 
 
 def _ids(pairs: Sequence[Pair]) -> set[UUID]:

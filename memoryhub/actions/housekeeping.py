@@ -2,31 +2,42 @@
 
 from itertools import islice
 
-from memoryhub.actions.cards import Finding, open_cards
+from memoryhub.actions.cards import Finding, open_cards, urgency_of
 from memoryhub.actions.locking import locked
 from memoryhub.actions.notices import notice_drift
 from memoryhub.actions.proposals import HANDLERS, handler_for, retire_groundless
 from memoryhub.actions.proposals.housekeeper import Housekeeper
-from memoryhub.models import Workspace
+from memoryhub.models import Proposal, Workspace
 from memoryhub.queries.housekeeping import Survey
 from memoryhub.queries.paging import in_chunks
+from memoryhub.queries.usage import recent_recalls
 
 
 def keep_house(workspace: Workspace, *, grace: bool = True) -> None:
-    _sweep(workspace)
+    sweep(workspace)
     survey = Survey(workspace, grace=grace)
     for handler in HANDLERS.values():
         if isinstance(handler, Housekeeper):
-            _propose(workspace, handler, list(islice(handler.find(survey), _room(workspace, handler))))
+            findings = (one for one in handler.find(survey) if survey.policy.shows(one.kind, one.confidence))
+            _propose(workspace, handler, list(islice(findings, _room(workspace, handler))))
     notice_drift(workspace)
 
 
-def _sweep(workspace: Workspace) -> None:
-    """Retires the cards that time has overtaken. The lock is taken only if there are some."""
-    for proposals in in_chunks(workspace.proposals.open().with_items(), size=200):
+def sweep(workspace: Workspace) -> None:
+    """Retires the cards that time or the policy has overtaken, and puts the rest in order."""
+    for proposals in in_chunks(workspace.proposals.open().select_related("workspace").with_items(), size=200):
+        _reorder(proposals)
         if doubtful := [proposal.pk for proposal in proposals if not handler_for(proposal).stands(proposal)]:
             with locked(workspace):
                 retire_groundless(workspace, workspace.proposals.open().filter(pk__in=doubtful))
+
+
+def _reorder(proposals: list[Proposal]) -> None:
+    """Use goes on while a card waits."""
+    recalls = recent_recalls(memory.id for proposal in proposals for memory in proposal.memories)
+    for proposal in proposals:
+        if (urgency := urgency_of(proposal.kind, proposal.confidence, proposal.memories, recalls)) != proposal.urgency:
+            Proposal.objects.filter(pk=proposal.pk).update(urgency=urgency)
 
 
 def _room(workspace: Workspace, handler: Housekeeper) -> int:

@@ -10,9 +10,13 @@ from memoryhub.vocabulary import JobKind, Lane
 
 LANES = {
     JobKind.BACKUP: Lane.BACKUP,
-    JobKind.COMPARE: Lane.JUDGE,
-    JobKind.HOUSEKEEPING: Lane.INDEX,
-    JobKind.TIDY: Lane.INDEX,
+    JobKind.COMPARE: Lane.RULES,
+    JobKind.DRAFT: Lane.JUDGE,
+    JobKind.EMBED: Lane.INDEX,
+    JobKind.HOUSEKEEPING: Lane.UPKEEP,
+    JobKind.JUDGE: Lane.JUDGE,
+    JobKind.MODELS: Lane.INDEX,
+    JobKind.TIDY: Lane.UPKEEP,
 }
 LEASE = timedelta(seconds=30)
 MOST_ATTEMPTS = 5
@@ -27,8 +31,9 @@ def enqueue(kind: JobKind, key: str = "", *, scheduled_for: datetime | None = No
     Job.objects.bulk_create([job], ignore_conflicts=True)
 
 
-def claim(lane: Lane) -> Job | None:
-    while job := Job.objects.claimable().filter(lane=lane).order_by("run_after").first():
+def claim(lane: Lane, **which: str) -> Job | None:
+    """The lane's next job, or the next with this `kind` and `key`."""
+    while job := Job.objects.claimable().filter(lane=lane, **which).order_by("run_after").first():
         if job.attempts >= MOST_ATTEMPTS:
             fail(job, "Its worker stopped without finishing it.")
             continue

@@ -36,8 +36,13 @@ def remember(draft: MemoryDraft, *, actor: Actor) -> Remembered:
     return outcome
 
 
-def remember_all(drafts: Sequence[MemoryDraft], *, actor: Actor) -> list[Remembered | Refusal]:
-    """Answers in order. A draft that is refused does not stop the others."""
+def remember_all(
+    drafts: Sequence[MemoryDraft], *, actor: Actor, as_suggestions: bool = False
+) -> list[Remembered | Refusal]:
+    """Answers in order. A draft that is refused does not stop the others.
+
+    Suggestions are all held for review, and one that repeats a memory says nothing for it.
+    """
     access.require_writer(actor)
     with writing(actor, Event.MEMORY_CREATED) as write:
         candidates = [_candidate_or_refusal(actor, draft) for draft in drafts]
@@ -51,8 +56,9 @@ def remember_all(drafts: Sequence[MemoryDraft], *, actor: Actor) -> list[Remembe
             memory = known.setdefault(candidate.repeat_key, candidate)
             outcomes.append(Remembered(memory, created=memory is candidate))
             if memory is candidate:
+                memory.status = Status.PENDING if as_suggestions else memory.status
                 new.append(memory)
-            else:
+            elif not as_suggestions:
                 repeats.append((memory, candidate))
         write.create(new)
         for memory, repeat in repeats:

@@ -5,6 +5,7 @@ from ninja import Query, Router, Status
 
 from memoryhub import access
 from memoryhub.actions.conversations import archive_conversation, delete_conversation
+from memoryhub.actions.drafting import request_drafts
 from memoryhub.actions.erasing import erase_conversation
 from memoryhub.api.auth import Request
 from memoryhub.api.schemas import ConversationOut, ConversationQuery, PageOut, Paging, TurnOut
@@ -43,3 +44,10 @@ def remove_conversation(request: Request, conversation_id: UUID, erase: bool = F
     remove = erase_conversation if erase else delete_conversation
     remove(conversation_id, actor=request.auth)
     return Status(HTTPStatus.NO_CONTENT, None)
+
+
+@router.post("/{uuid:conversation_id}/drafts", response={202: None})
+def create_drafts(request: Request, conversation_id: UUID) -> Status[None]:
+    """Has the installation's model endpoint draft memories from it. They arrive in the inbox, held for review."""
+    request_drafts(conversation_id, actor=request.auth)
+    return Status(HTTPStatus.ACCEPTED, None)

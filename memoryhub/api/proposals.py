@@ -15,7 +15,7 @@ router = Router(tags=["proposals"])
 
 @router.get("", response=PageOut[ProposalOut])
 def read_proposals(request: Request, query: Query[ProposalQuery]) -> dict[str, Any]:
-    """Open ones oldest first, others newest first."""
+    """Open ones by risk and use, others newest first."""
     page = list_proposals(request.auth, status=query.status, kind=query.kind, cursor=query.cursor, limit=query.limit)
     return {"items": [ProposalOut.of(proposal) for proposal in page.items], "next": page.next}
 

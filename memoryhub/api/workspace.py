@@ -6,8 +6,8 @@ from uuid import UUID
 from ninja import Router, Status
 from pydantic import Field
 
-from memoryhub.actions.accounts import set_policy
 from memoryhub.actions.decisions import undo_changeset
+from memoryhub.actions.policy import set_policy
 from memoryhub.actions.rewinding import rewind
 from memoryhub.api.auth import Request
 from memoryhub.api.schemas import Out

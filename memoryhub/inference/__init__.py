@@ -1,1 +1,1 @@
-"""Local models on onnxruntime. Plain Python. Import the modules that you need: some are slow to load."""
+"""Models: local ones on onnxruntime, and an optional endpoint. Plain Python."""

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from memoryhub.inference.weights import Floats, Integers
+from memoryhub.inference.vectors import Floats
+from memoryhub.inference.weights import Integers
 
 if TYPE_CHECKING:
     from memoryhub.inference.graph import Graph
@@ -84,7 +85,7 @@ def _projected_distances(graph: "Graph", projection: str) -> Floats:
     centred = table - table.mean(axis=-1, keepdims=True)
     table = centred / np.sqrt(centred.var(axis=-1, keepdims=True) + graph.config["layer_norm_eps"])
     table = table * weights["encoder.LayerNorm.weight"] + weights["encoder.LayerNorm.bias"]
-    projected = table @ weights[f"{projection}.weight"].T + weights[f"{projection}.bias"]
+    projected: Floats = table @ weights[f"{projection}.weight"].T + weights[f"{projection}.bias"]
     return projected.reshape(len(table), graph.heads, graph.head_size).transpose(1, 2, 0)
 
 

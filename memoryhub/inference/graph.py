@@ -8,7 +8,8 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
-from memoryhub.inference.weights import Floats, Weights
+from memoryhub.inference.vectors import Floats
+from memoryhub.inference.weights import Weights
 
 OPSET, IR_VERSION = 20, 10
 DATA_FILE = "weights.bin"

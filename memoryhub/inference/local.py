@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from memoryhub.inference.network import Network
-from memoryhub.inference.weights import Floats
+from memoryhub.inference.vectors import Floats, unit_length
 
 ENTAILMENT_LABELS = ("entailment", "neutral", "contradiction")
 
@@ -41,8 +41,3 @@ class Reranker:
     def __call__(self, query: str, passages: Sequence[str]) -> Floats:
         """A logit for how well each passage answers the query."""
         return np.array(self._network.run([(query, passage) for passage in passages]), np.float32).reshape(-1)
-
-
-def unit_length(vectors: Floats) -> Floats:
-    scaled: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), np.float32(1e-12))
-    return scaled

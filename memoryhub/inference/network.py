@@ -13,7 +13,8 @@ from tokenizers import Tokenizer, Truncation
 from memoryhub.errors import Unavailable
 from memoryhub.inference import files
 from memoryhub.inference.architectures import ARCHITECTURES
-from memoryhub.inference.weights import Floats, Integers, Weights
+from memoryhub.inference.vectors import Floats
+from memoryhub.inference.weights import Integers, Weights
 
 # Raise it when a graph's structure changes, so that cached ones are built again.
 GRAPH_VERSION = 1

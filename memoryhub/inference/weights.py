@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float32]
+from memoryhub.inference.vectors import Floats
+
 Integers = NDArray[np.int64]
 
 NUMBER_TYPES = {"F32": "<f4", "F16": "<f2"}

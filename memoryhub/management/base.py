@@ -46,6 +46,12 @@ class HubCommand(BaseCommand):
         except OSError as error:
             raise CommandError(f"{error.filename or 'Failed'}: {error.strerror or _first_line(error)}") from error
 
+    def report(self, progress: str) -> None:
+        self.stderr.write(progress, style_func=str)
+
+    def report_download(self, name: str, share: float) -> None:
+        self.report(f"Fetching {name}: {share:.0%}")
+
     def print_json(self, document: object) -> None:
         self.stdout.write(json.dumps(document, cls=DjangoJSONEncoder))
 

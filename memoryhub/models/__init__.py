@@ -3,13 +3,15 @@
 from memoryhub.models.accounts import Agent, Membership, SetupLink, Token, User
 from memoryhub.models.backups import Backup
 from memoryhub.models.conversations import Conversation, Turn
+from memoryhub.models.downloads import Download
 from memoryhub.models.history import AuditEntry, Changeset
 from memoryhub.models.jobs import Job
+from memoryhub.models.judgements import Judgement
 from memoryhub.models.memories import Memory, Version
 from memoryhub.models.notices import Notice
 from memoryhub.models.proposals import Decision, Proposal, ProposalConversation, ProposalItem
 from memoryhub.models.recalls import RecallTally
-from memoryhub.models.search import SearchEntry
+from memoryhub.models.search import Embedding, SearchEntry
 from memoryhub.models.signals import Signal
 from memoryhub.models.workspaces import Workspace
 
@@ -20,7 +22,10 @@ __all__ = [
     "Changeset",
     "Conversation",
     "Decision",
+    "Download",
+    "Embedding",
     "Job",
+    "Judgement",
     "Membership",
     "Memory",
     "Notice",

@@ -1,3 +1,5 @@
+import hashlib
+import json
 from uuid import UUID
 
 from django.db import models
@@ -11,6 +13,10 @@ from memoryhub.models import labels
 def new_id() -> UUID:
     """Ids sort by creation, which pagination relies on, and never clash between installations."""
     return uuid7()
+
+
+def digest_of(*parts: str) -> str:
+    return hashlib.blake2b(json.dumps(parts).encode(), digest_size=16).hexdigest()
 
 
 class Record(models.Model):

@@ -130,6 +130,7 @@ def events() -> Labels:
         Event.CONVERSATION_ARCHIVED: _("Conversation archived"),
         Event.CONVERSATION_DELETED: _("Conversation deleted"),
         Event.CONVERSATION_ERASED: _("Conversation erased"),
+        Event.DRAFTS_REQUESTED: _("Drafts requested"),
         Event.NOTICE_DISMISSED: _("Notice dismissed"),
         Event.PROPOSAL_DECIDED: _("Decided in review"),
         Event.CHANGE_UNDONE: _("Undone"),

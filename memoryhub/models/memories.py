@@ -1,5 +1,3 @@
-import hashlib
-import json
 from datetime import datetime
 from functools import cached_property
 from typing import Any, Self
@@ -12,7 +10,7 @@ from django.utils import timezone
 from memoryhub import limits
 from memoryhub.language import normalise
 from memoryhub.models import labels
-from memoryhub.models.base import Attributed, Scoped
+from memoryhub.models.base import Attributed, Scoped, digest_of
 from memoryhub.models.conversations import Conversation
 from memoryhub.models.history import Changeset
 from memoryhub.models.workspaces import Workspace
@@ -20,10 +18,6 @@ from memoryhub.scoring import importance, trust
 from memoryhub.scoring.importance import Weight
 from memoryhub.scoring.trust import Support
 from memoryhub.vocabulary import LIVE_STATUSES, Kind, Source, Stance, Status, Tier
-
-
-def _digest(*parts: str) -> str:
-    return hashlib.blake2b(json.dumps(parts).encode(), digest_size=16).hexdigest()
 
 
 class Content(Scoped):
@@ -72,12 +66,12 @@ class Content(Scoped):
 
     def claim(self) -> str:
         """Identifies what is said. Evidence for one claim does not carry over to a corrected one."""
-        return _digest(normalise(self.text))
+        return digest_of(normalise(self.text))
 
     def key(self) -> str:
         """Two memories with the same key are repeats."""
         scope = (self.user_id, self.agent_id, self.run_id, self.kind, self.tier)
-        return _digest(normalise(self.text), normalise(self.applies_when), *scope)
+        return digest_of(normalise(self.text), normalise(self.applies_when), *scope)
 
 
 CONTENT_FIELDS = tuple(field.attname for field in Content._meta.fields)

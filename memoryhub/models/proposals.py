@@ -1,8 +1,9 @@
 from datetime import datetime
 from typing import Self
+from uuid import UUID
 
 from django.db import models
-from django.db.models import F, Prefetch, Q
+from django.db.models import F, Prefetch, Q, Subquery
 
 from memoryhub import limits
 from memoryhub.models import labels
@@ -17,6 +18,13 @@ from memoryhub.vocabulary import ProposalKind, ProposalStatus
 class ProposalQuerySet(models.QuerySet["Proposal"]):
     def open(self) -> Self:
         return self.filter(status=ProposalStatus.OPEN)
+
+    def most_urgent_first(self, *, after: UUID | None = None) -> Self:
+        proposals = self.order_by("-urgency", "id")
+        if after is None:
+            return proposals
+        urgency = Subquery(Proposal.objects.filter(pk=after).values("urgency"))
+        return proposals.filter(Q(urgency__lt=urgency) | Q(urgency=urgency, id__gt=after))
 
     def with_items(self) -> Self:
         items = ProposalItem.objects.select_related("memory__conversation", "version")
@@ -34,12 +42,16 @@ class Proposal(Record):
     rule = models.CharField(max_length=40, help_text="Why, as a code that is put into words when it is shown.")
     details = models.JSONField(default=dict, blank=True)
     confidence = models.FloatField(default=1.0)
+    urgency = models.SmallIntegerField(default=0, help_text="From risk and use. The inbox shows the highest first.")
     closed_at = models.DateTimeField(null=True, blank=True)
 
     objects = ProposalQuerySet.as_manager()
 
     class Meta:
-        indexes = [models.Index(fields=["workspace", "status", "id"], name="proposal_by_status")]
+        indexes = [
+            models.Index(fields=["workspace", "status", "id"], name="proposal_by_status"),
+            models.Index(fields=["workspace", "status", "-urgency", "id"], name="proposal_by_urgency"),
+        ]
 
     @property
     def memories(self) -> list[Memory]:

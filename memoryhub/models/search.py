@@ -1,6 +1,7 @@
 from django.db import models
 from django.db.models import Q
 
+from memoryhub import limits
 from memoryhub.models import labels
 from memoryhub.models.base import Scoped
 from memoryhub.models.workspaces import Workspace
@@ -20,14 +21,45 @@ class SearchEntry(Scoped):
     searchable = models.BooleanField()
     demoted = models.BooleanField(default=False)
     expires_at = models.DateTimeField(null=True, blank=True)
+    digest = models.CharField(max_length=32, blank=True, help_text="Of the text that its vector is made from.")
+
+    # For turns.
+    conversation_id = models.UUIDField(null=True, blank=True)
+    position = models.PositiveIntegerField(default=0)
+    speaker = models.CharField(max_length=limits.LABEL, blank=True)
+    at = models.DateTimeField(null=True, blank=True)
+
+    # The lines that it waits in.
     awaits_comparison = models.BooleanField(default=False)
+    awaits_embedding = models.BooleanField(default=False)
+    awaits_judging = models.BooleanField(default=False)
 
     class Meta:
         verbose_name_plural = "search entries"
         indexes = [
             models.Index(fields=["workspace", "user_id", "id"], name="entry_by_user"),
             models.Index(fields=["workspace", "id"], condition=Q(awaits_comparison=True), name="entry_to_compare"),
+            models.Index(fields=["workspace", "id"], condition=Q(awaits_embedding=True), name="entry_to_embed"),
+            models.Index(fields=["workspace", "id"], condition=Q(awaits_judging=True), name="entry_to_judge"),
         ]
+
+    def __str__(self) -> str:
+        return str(self.item_id)
+
+
+class Embedding(models.Model):
+    """The vector of one memory or turn. Like an entry it is derived, and replaced rather than changed."""
+
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="embeddings", db_index=False)
+    item_id = models.UUIDField(unique=True)
+    user_id = models.CharField(max_length=limits.LABEL, blank=True)
+    archive = models.BooleanField()
+    space = models.TextField(help_text="The model that made it.")
+    digest = models.CharField(max_length=32)
+    vector = models.BinaryField(help_text="Little-endian float32, of length one.")
+
+    class Meta:
+        indexes = [models.Index(fields=["workspace", "user_id", "id"], name="embedding_by_user")]
 
     def __str__(self) -> str:
         return str(self.item_id)

@@ -31,10 +31,10 @@ def waiting_by_kind(actor: Actor) -> dict[str, int]:
 
 
 def next_waiting(actor: Actor, *, after: UUID, kind: ProposalKind | None) -> UUID | None:
-    waiting = access.visible_proposals(actor).open().filter(pk__gt=after)
+    waiting = access.visible_proposals(actor).open().most_urgent_first(after=after)
     if kind:
         waiting = waiting.filter(kind=kind)
-    return waiting.order_by("pk").values_list("pk", flat=True).first()
+    return waiting.values_list("pk", flat=True).first()
 
 
 def waiting_on(actor: Actor, memory: Memory) -> list[Proposal]:

@@ -4,20 +4,24 @@ import threading
 from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from uuid import UUID
 
-from django.db.models import QuerySet
+import numpy as np
+from django.db.models import Q, QuerySet
 
+from memoryhub.engines import vector_space
 from memoryhub.language import terms
-from memoryhub.models import SearchEntry, Workspace
+from memoryhub.models import Embedding, SearchEntry, Workspace
 from memoryhub.models.memories import Content
 from memoryhub.search.index import Entry, Index
 from memoryhub.vocabulary import Tier
 
 # Beyond these, the scopes that were used longest ago are dropped, to be loaded again when needed.
-MOST_ENTRIES = 1_000_000
+MOST_ENTRIES = 500_000
 MOST_SCOPES = 2_000
+VECTORS_PER_READ = 2_000
+ENTRY_COLUMNS = [column.name for column in fields(Entry)]
 
 
 def analysed(*texts: str) -> str:
@@ -37,9 +41,35 @@ class Scope:
     archive: bool = False
 
     def entries(self, workspace: Workspace) -> QuerySet[SearchEntry]:
-        entries = SearchEntry.objects.filter(workspace=workspace)
-        entries = entries.exclude(user_id="") if self.user_id is None else entries.filter(user_id=self.user_id)
+        entries = SearchEntry.objects.filter(self._of_user, workspace=workspace)
         return entries.filter(tier=Tier.ARCHIVE) if self.archive else entries.exclude(tier=Tier.ARCHIVE)
+
+    def embeddings(self, workspace: Workspace) -> QuerySet[Embedding]:
+        return Embedding.objects.filter(self._of_user, workspace=workspace, archive=self.archive, space=vector_space())
+
+    @property
+    def _of_user(self) -> Q:
+        return ~Q(user_id="") if self.user_id is None else Q(user_id=self.user_id)
+
+
+def put_entries(index: Index, entries: QuerySet[SearchEntry]) -> int:
+    """Returns the last id, or 0 if there were none."""
+    entry_id = 0
+    for entry_id, *values in entries.order_by("id").values_list("id", *ENTRY_COLUMNS):  # noqa: B007
+        index.put(Entry(*values))
+    return entry_id
+
+
+def put_vectors(index: Index, embeddings: QuerySet[Embedding]) -> int:
+    """Returns the last id, or 0 if there were none. It reads a little at a time, since vectors are bulky."""
+    last_id = 0
+    rows = embeddings.order_by("id").values_list("id", "item_id", "digest", "vector")
+    while True:
+        chunk = list(rows.filter(id__gt=last_id)[:VECTORS_PER_READ])
+        for last_id, item_id, digest, vector in chunk:  # noqa: B007
+            index.put_vector(item_id, digest, np.frombuffer(vector, "<f4"))
+        if len(chunk) < VECTORS_PER_READ:
+            return last_id
 
 
 def scopes_for(user_id: str, *, archive: bool = False) -> list[Scope]:
@@ -49,19 +79,21 @@ def scopes_for(user_id: str, *, archive: bool = False) -> list[Scope]:
 
 @dataclass
 class _Loaded:
-    epoch: UUID
+    epoch: tuple[UUID, str]
     index: Index = field(default_factory=Index)
-    last_id: int = 0
+    last_entry: int = 0
+    last_vector: int = 0
     lock: threading.Lock = field(default_factory=threading.Lock)
 
-    def catch_up(self, entries: QuerySet[SearchEntry]) -> None:
+    def catch_up(self, workspace: Workspace, scope: Scope, *, with_vectors: bool) -> None:
         if len(self.index.ids) > 2 * len(self.index) + 1000:
             # Mostly dead slots by now.
-            self.index, self.last_id = Index(), 0
-        rows = entries.filter(id__gt=self.last_id).order_by("id").values_list("id", *Entry._fields)
-        for entry_id, *values in rows:
-            self.index.put(Entry(*values))
-            self.last_id = entry_id
+            self.index, self.last_entry, self.last_vector = Index(), 0, 0
+        entries = scope.entries(workspace).filter(id__gt=self.last_entry)
+        self.last_entry = put_entries(self.index, entries) or self.last_entry
+        if with_vectors:
+            embeddings = scope.embeddings(workspace).filter(id__gt=self.last_vector)
+            self.last_vector = put_vectors(self.index, embeddings) or self.last_vector
 
 
 _loaded: OrderedDict[tuple[str, Scope], _Loaded] = OrderedDict()
@@ -69,7 +101,9 @@ _loaded_lock = threading.Lock()
 
 
 @contextmanager
-def current_indexes(workspace: Workspace, scopes: Sequence[Scope]) -> Iterator[list[Index]]:
+def current_indexes(
+    workspace: Workspace, scopes: Sequence[Scope], *, with_vectors: bool = False, catch_up: bool = True
+) -> Iterator[list[Index]]:
     """Use them only inside the block, and never inside a write, whose entries might be rolled back.
 
     Pass the shared scope first, so that all threads take the locks in one order.
@@ -79,17 +113,18 @@ def current_indexes(workspace: Workspace, scopes: Sequence[Scope]) -> Iterator[l
         for scope in scopes:
             loaded = _get(workspace, scope)
             stack.enter_context(loaded.lock)
-            loaded.catch_up(scope.entries(workspace))
+            if catch_up:
+                loaded.catch_up(workspace, scope, with_vectors=with_vectors)
             indexes.append(loaded.index)
         yield indexes
 
 
 def _get(workspace: Workspace, scope: Scope) -> _Loaded:
-    key = (workspace.slug, scope)
+    key, epoch = (workspace.slug, scope), (workspace.index_epoch, vector_space())
     with _loaded_lock:
-        if key not in _loaded or _loaded[key].epoch != workspace.index_epoch:
+        if key not in _loaded or _loaded[key].epoch != epoch:
             _make_room()
-            _loaded[key] = _Loaded(workspace.index_epoch)
+            _loaded[key] = _Loaded(epoch)
         _loaded.move_to_end(key)
         return _loaded[key]
 

@@ -1,5 +1,7 @@
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
 from uuid import UUID
 
 from django.utils import timezone
@@ -8,22 +10,56 @@ from memoryhub.language import query_terms
 from memoryhub.models import Memory, Workspace
 from memoryhub.queries.indexes import Scope, current_indexes
 from memoryhub.search.index import Selection, search
+from memoryhub.search.ranking import nearest, rarity_in, similarities, vector_of
 from memoryhub.vocabulary import Tier
 
-NEIGHBOURS = 20
+BY_WORDS = 20
+BY_MEANING = 10
 
 
-def neighbours_of(workspace: Workspace, memories: Sequence[Memory]) -> list[tuple[Memory, list[Memory]]]:
-    """For each memory, the active ones that share its rarest words and that some recall could return with it."""
+@dataclass(frozen=True)
+class Neighbourhood:
+    memory: Memory
+    others: list[Memory]
+    """Active memories that some recall could return with it."""
+    similarity: dict[UUID, float]
+    """For those that have a vector."""
+    rarity: Callable[[str], float]
+    """Of a term, in its scope."""
+
+
+def neighbourhoods_of(
+    workspace: Workspace, memories: Sequence[Memory], *, by_meaning: bool = False
+) -> list[Neighbourhood]:
+    """By shared rare words and, if asked, by meaning too."""
     by_user = defaultdict(list)
     for memory in memories:
         by_user[memory.user_id].append(memory)
-    selection = Selection(now=timezone.now(), tiers=(Tier.IDENTITY, Tier.FACT))
-    found: dict[Memory, list[UUID]] = {}
+    now, found = timezone.now(), []
     for user_id, its_memories in by_user.items():
-        with current_indexes(workspace, [Scope(""), Scope(user_id or None)]) as indexes:
+        with current_indexes(workspace, [Scope(""), Scope(user_id or None)], with_vectors=by_meaning) as indexes:
             for memory in its_memories:
-                hits = search(indexes, query_terms(memory.text), selection, NEIGHBOURS + 1)
-                found[memory] = [hit.item_id for hit in hits if hit.item_id != memory.id]
-    loaded = Memory.objects.active().in_bulk({one for ids in found.values() for one in ids})
-    return [(memory, [loaded[one] for one in ids if one in loaded]) for memory, ids in found.items()]
+                selection = Selection(
+                    now=now, tiers=(Tier.IDENTITY, Tier.FACT), agent_id=memory.agent_id, run_id=memory.run_id
+                )
+                hits = search(indexes, query_terms(memory.text), selection, BY_WORDS + 1)
+                vector = vector_of(indexes, memory.id) if by_meaning else None
+                if vector is not None:
+                    hits += nearest(indexes, vector, selection, BY_MEANING + 1)
+                ids = list(dict.fromkeys(hit.item_id for hit in hits if hit.item_id != memory.id))
+                found.append((memory, ids, {} if vector is None else similarities(indexes, vector, ids)))
+    loaded = Memory.objects.active().in_bulk({one for _, ids, _ in found for one in ids})
+    rarities = {user_id: _rarity(workspace, user_id) for user_id in by_user}
+    return [
+        Neighbourhood(memory, [loaded[one] for one in ids if one in loaded], similarity, rarities[memory.user_id])
+        for memory, ids, similarity in found
+    ]
+
+
+def _rarity(workspace: Workspace, user_id: str) -> Callable[[str], float]:
+    @cache
+    def rarity(term: str) -> float:
+        with current_indexes(workspace, [Scope(""), Scope(user_id or None)], catch_up=False) as indexes:
+            return rarity_in(indexes)(term)
+
+    return rarity

@@ -1,14 +1,14 @@
 """The store as it was at a moment, by when things were recorded."""
 
-from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any
 
 from django.db.models import Q, QuerySet
 
 from memoryhub.models import Conversation, Memory, SearchEntry, Turn, Version, Workspace
+from memoryhub.models.base import digest_of
 from memoryhub.models.memories import MemoryQuerySet
-from memoryhub.queries.indexes import Scope, terms_of
+from memoryhub.queries.indexes import Scope, put_entries, put_vectors, terms_of
 from memoryhub.queries.paging import batched
 from memoryhub.queries.tallies import tally_stored
 from memoryhub.search.index import Entry, Index
@@ -30,12 +30,9 @@ def memories_at(memories: MemoryQuerySet, moment: datetime, condition: Q | None 
     return copies
 
 
-def indexes_at(workspace: Workspace, scopes: Sequence[Scope], moment: datetime) -> list[Index]:
-    """Built for one search. Only what has changed since the moment is analysed again."""
-    return [Index(_entries_at(workspace, scope, moment)) for scope in scopes]
-
-
-def _entries_at(workspace: Workspace, scope: Scope, moment: datetime) -> Iterator[Entry]:
+def index_at(workspace: Workspace, scope: Scope, moment: datetime, *, with_vectors: bool) -> Index:
+    """Built for one search. What has been reworded since the moment is found by its keywords alone."""
+    index = Index()
     existing = {"workspace": workspace, "user_id": scope.user_id, "created_at__lte": moment}
     unchanged: QuerySet[Any, Any]
     if scope.archive:
@@ -43,13 +40,17 @@ def _entries_at(workspace: Workspace, scope: Scope, moment: datetime) -> Iterato
     else:
         memories = Memory.objects.filter(**existing)
         unchanged = memories.filter(updated_at__lte=moment).values("id")
-        changed = memories.filter(updated_at__gt=moment)
-        yield from map(_entry_of, Version.objects.current_at(moment).filter(memory__in=changed))
-    for values in SearchEntry.objects.filter(item_id__in=unchanged).values_list(*Entry._fields):
-        yield Entry(*values)
+        for version in Version.objects.current_at(moment).filter(memory__in=memories.filter(updated_at__gt=moment)):
+            index.put(_entry_of(version))
+    put_entries(index, SearchEntry.objects.filter(item_id__in=unchanged))
+    if with_vectors:
+        put_vectors(index, scope.embeddings(workspace))
+    return index
 
 
 def _entry_of(version: Version) -> Entry:
     searchable, demoted = version.status in (Status.ACTIVE, Status.DEMOTED), version.status == Status.DEMOTED
     labels = (version.tier, version.agent_id, version.run_id)
-    return Entry(version.memory_id, *labels, terms_of(version), searchable, version.expires_at, demoted)
+    return Entry(
+        version.memory_id, *labels, terms_of(version), searchable, version.expires_at, demoted, digest_of(version.text)
+    )

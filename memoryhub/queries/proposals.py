@@ -7,18 +7,20 @@ from memoryhub import access
 from memoryhub.access import Actor
 from memoryhub.models import Decision, Memory, Proposal, ProposalConversation, ProposalItem
 from memoryhub.models.proposals import ProposalQuerySet
-from memoryhub.queries.paging import Page, page_of
+from memoryhub.queries.paging import Page, first_page, page_of
 from memoryhub.vocabulary import ProposalKind, ProposalStatus
 
 
 def list_proposals(
     actor: Actor, *, status: ProposalStatus, kind: ProposalKind | None, cursor: UUID | None, limit: int
 ) -> Page[Proposal]:
-    """Open ones oldest first, since they have waited longest; the rest newest first."""
+    """Open ones by risk and use, then oldest first; the rest newest first."""
     proposals = access.visible_proposals(actor).filter(status=status).with_items()
     if kind:
         proposals = proposals.filter(kind=kind)
-    return page_of(proposals, cursor=cursor, limit=limit, newest_first=status != ProposalStatus.OPEN)
+    if status == ProposalStatus.OPEN:
+        return first_page(proposals.most_urgent_first(after=cursor), limit)
+    return page_of(proposals, cursor=cursor, limit=limit, newest_first=True)
 
 
 def open_cards_on(memories: Iterable[Memory]) -> ProposalQuerySet:

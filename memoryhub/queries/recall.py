@@ -1,24 +1,33 @@
 """What is relevant to a query. Looking is not use: `actions.recalling` counts what agents are given."""
 
+import logging
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from uuid import UUID
 
 from django.utils import timezone
 
-from memoryhub import access
+from memoryhub import access, engines
 from memoryhub.access import Actor
 from memoryhub.drafts import RecallQuery
-from memoryhub.language import query_terms
+from memoryhub.errors import Unavailable
+from memoryhub.inference.vectors import Floats
 from memoryhub.models import Memory, Turn
 from memoryhub.queries.indexes import current_indexes, scopes_for
 from memoryhub.queries.memories import load_disputes
-from memoryhub.queries.past import indexes_at, memories_at
-from memoryhub.search.index import Hit, Selection, search
+from memoryhub.queries.past import index_at, memories_at
+from memoryhub.scoring.evidence import remaining
+from memoryhub.search.index import Selection
+from memoryhub.search.ranking import Ranked, rank
+from memoryhub.search.turns import RERANKED, TurnText, rerank
 from memoryhub.vocabulary import Status, Tier
 
-# Relevance comes first: trust and importance together can take away no more than this share of it.
+logger = logging.getLogger(__name__)
+
+# Relevance comes first: trust, importance and recency together can take away no more than this share of it.
 TIE_BREAK = 0.2
+RECENCY_HALF_LIFE = timedelta(days=180)
 # Fetched beyond the limit, so that the tie-break has something to choose from.
 SPARE_CANDIDATES = 10
 
@@ -27,6 +36,8 @@ SPARE_CANDIDATES = 10
 class Recalled:
     item: Memory | Turn
     score: float
+    match: Ranked | None = None
+    """How it matched. None for what is sent whatever the query, such as an identity line."""
 
 
 def scope_of(actor: Actor, query: RecallQuery) -> tuple[str, Selection]:
@@ -43,10 +54,10 @@ def scope_of(actor: Actor, query: RecallQuery) -> tuple[str, Selection]:
 
 
 def find_relevant(actor: Actor, query: RecallQuery) -> list[Recalled]:
-    hits = _search(actor, query)
-    found = _memories(actor, query, hits) if set(query.tiers) != {Tier.ARCHIVE} else []
+    matches = _search(actor, query)
+    found = _memories(actor, query, matches) if set(query.tiers) != {Tier.ARCHIVE} else []
     if Tier.ARCHIVE in query.tiers:
-        found += _turns(actor, hits)
+        found += _turns(actor, query, matches)
     return sorted(found, key=lambda one: one.score, reverse=True)[: query.limit]
 
 
@@ -58,35 +69,59 @@ def load_memories(actor: Actor, query: RecallQuery, ids: Iterable[UUID]) -> list
     return loaded
 
 
-def _search(actor: Actor, query: RecallQuery) -> list[Hit]:
+def _search(actor: Actor, query: RecallQuery) -> dict[UUID, Ranked]:
     user_id, selection = scope_of(actor, query)
     corpora = sorted({tier == Tier.ARCHIVE for tier in query.tiers})
     scopes = [scope for archive in corpora for scope in scopes_for(user_id, archive=archive)]
-    terms, limit = query_terms(query.query), query.limit + SPARE_CANDIDATES
+    limit = max(query.limit + SPARE_CANDIDATES, RERANKED if Tier.ARCHIVE in query.tiers else 0)
+    vector = _embedded(query.query)
     if query.as_of:
-        return search(indexes_at(actor.workspace, scopes, query.as_of), terms, selection, limit)
-    with current_indexes(actor.workspace, scopes) as indexes:
-        return search(indexes, terms, selection, limit)
+        past = [index_at(actor.workspace, scope, query.as_of, with_vectors=vector is not None) for scope in scopes]
+        ranked = rank(past, query.query, vector, selection, limit)
+    else:
+        with current_indexes(actor.workspace, scopes, with_vectors=vector is not None) as indexes:
+            ranked = rank(indexes, query.query, vector, selection, limit)
+    return {match.item_id: match for match in ranked}
 
 
-def _memories(actor: Actor, query: RecallQuery, hits: list[Hit]) -> list[Recalled]:
-    relevance = dict(hits)
+def _embedded(text: str) -> Floats | None:
+    """None, and keywords serve, if there is no embedder or it fails."""
+    try:
+        embed = engines.embedder()
+        return None if embed is None else embed([text])[0]
+    except Unavailable as refusal:
+        logger.warning("Recall went by keywords alone: %s", refusal)
+        return None
+
+
+def _memories(actor: Actor, query: RecallQuery, matches: dict[UUID, Ranked]) -> list[Recalled]:
     # The database has the last word on status, whatever the index believed.
     statuses = (Status.ACTIVE, Status.DEMOTED) if query.include_demoted else (Status.ACTIVE,)
-    memories = [memory for memory in load_memories(actor, query, relevance) if memory.current_status in statuses]
+    memories = [memory for memory in load_memories(actor, query, matches) if memory.current_status in statuses]
     memories.sort(key=lambda memory: (memory.observed_at, memory.id), reverse=True)
-    scores = {
-        memory.id: relevance[memory.id] * (1 - TIE_BREAK * (1 - (memory.trust + memory.importance) / 2))
-        for memory in memories
-    }
+    now = query.as_of or timezone.now()
+    scores = {memory.id: matches[memory.id].score * standing_of(memory, now) for memory in memories}
     # The sides of a dispute share their best score. The stable sort then leaves the newer one first.
     return [
-        Recalled(memory, max(scores.get(side, 0.0) for side in (memory.id, *memory.conflicts_with)))
+        Recalled(memory, max(scores.get(side, 0.0) for side in (memory.id, *memory.conflicts_with)), matches[memory.id])
         for memory in memories
     ]
 
 
-def _turns(actor: Actor, hits: list[Hit]) -> list[Recalled]:
-    turns = Turn.objects.filter(conversation__workspace=actor.workspace, conversation__deleted_at=None)
-    loaded = turns.in_bulk([hit.item_id for hit in hits])
-    return [Recalled(loaded[hit.item_id], hit.score) for hit in hits if hit.item_id in loaded]
+def standing_of(memory: Memory, now: datetime) -> float:
+    """The share of its relevance that a memory keeps."""
+    recency = remaining(memory.observed_at, now, RECENCY_HALF_LIFE)
+    return 1 - TIE_BREAK * (1 - (2 * memory.trust + 2 * memory.importance + recency) / 5)
+
+
+def _turns(actor: Actor, query: RecallQuery, matches: dict[UUID, Ranked]) -> list[Recalled]:
+    stored = Turn.objects.filter(conversation__workspace=actor.workspace, conversation__deleted_at=None)
+    turns = stored.in_bulk(matches)
+    ranked = [match for match in matches.values() if match.item_id in turns]
+    try:
+        if len(ranked) > 1 and (reranker := engines.reranker()):
+            texts = {turn.id: TurnText(turn.speaker, turn.text, turn.at) for turn in turns.values()}
+            ranked = rerank(query.query, ranked, texts, reranker)
+    except Unavailable as refusal:
+        logger.warning("Recall went without the reranker: %s", refusal)
+    return [Recalled(turns[match.item_id], match.score, match) for match in ranked]

@@ -7,17 +7,36 @@ from django.core.management import call_command
 from memoryhub.actions import jobs
 from memoryhub.actions.backups import run_backup_job
 from memoryhub.actions.comparing import compare_next
+from memoryhub.actions.drafting import draft_memories
+from memoryhub.actions.embedding import embed_next, notice_missing_vectors
 from memoryhub.actions.erasing import empty_trash
+from memoryhub.actions.fetching import fetch_models
 from memoryhub.actions.housekeeping import keep_house
+from memoryhub.actions.judging import judge_next
 from memoryhub.actions.recalling import forget_old_recalls
 from memoryhub.models import Workspace
 from memoryhub.vocabulary import JobKind
 
 
-def compare(slug: str) -> None:
-    # One chunk per job, so that a busy workspace takes turns with the others.
-    if compare_next(Workspace.objects.get(slug=slug)):
-        jobs.enqueue(JobKind.COMPARE, slug)
+def in_chunks(kind: JobKind, work_on_next: Callable[[Workspace], bool]) -> Callable[[str], None]:
+    """One chunk per job, so that a busy workspace takes turns with the others."""
+
+    def handler(slug: str) -> None:
+        if work_on_next(Workspace.objects.get(slug=slug)):
+            jobs.enqueue(kind, slug)
+
+    return handler
+
+
+def models(_key: str) -> None:
+    """Fetches what is missing, then sets to work on whatever was waiting for a model."""
+    try:
+        fetch_models()
+    finally:
+        for workspace in Workspace.objects.all():
+            notice_missing_vectors(workspace)
+            for kind in (JobKind.EMBED, JobKind.JUDGE):
+                jobs.enqueue(kind, workspace.slug)
 
 
 def housekeeping(slug: str) -> None:
@@ -39,7 +58,11 @@ def tidy(_key: str) -> None:
 
 HANDLERS: dict[JobKind, Callable[[str], object]] = {
     JobKind.BACKUP: run_backup_job,
-    JobKind.COMPARE: compare,
+    JobKind.COMPARE: in_chunks(JobKind.COMPARE, compare_next),
+    JobKind.DRAFT: draft_memories,
+    JobKind.EMBED: in_chunks(JobKind.EMBED, embed_next),
     JobKind.HOUSEKEEPING: housekeeping,
+    JobKind.JUDGE: in_chunks(JobKind.JUDGE, judge_next),
+    JobKind.MODELS: models,
     JobKind.TIDY: tidy,
 }

@@ -11,7 +11,8 @@ from functools import partial
 
 from django.conf import settings
 
-from memoryhub.vocabulary import Lane
+from memoryhub.actions.jobs import enqueue
+from memoryhub.vocabulary import JobKind, Lane
 from memoryhub.worker.runner import drain, repeat
 from memoryhub.worker.schedules import fire_due_schedules
 
@@ -23,6 +24,8 @@ RESTART_SECONDS = 2.0
 
 
 def run_jobs(stopping: threading.Event) -> None:
+    # The settings may name another model than last time.
+    enqueue(JobKind.MODELS)
     threads = [repeat(partial(drain, lane, stopping), stopping) for lane in Lane]
     threads.append(repeat(fire_due_schedules, stopping, seconds=1))
     stopping.wait()

@@ -1,5 +1,6 @@
 import logging
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -8,6 +9,7 @@ from django.db import Error, close_old_connections, connections
 
 from memoryhub.actions import jobs
 from memoryhub.errors import Refusal
+from memoryhub.models import Job
 from memoryhub.vocabulary import JobKind, Lane
 from memoryhub.worker.handlers import HANDLERS
 
@@ -23,18 +25,32 @@ def run_next(lane: Lane) -> bool:
     if job is None:
         return False
     try:
-        with repeating(partial(jobs.renew_lease, job), seconds=jobs.LEASE.total_seconds() / 4):
-            HANDLERS[JobKind(job.kind)](job.key)
+        _run(job)
     except Refusal as refusal:
         logger.error("The %s job failed: %s", job.kind, refusal)
-        jobs.fail(job, str(refusal))
-    except Exception as error:
+    except Exception:
         logger.exception("The %s job failed", job.kind)
-        # Only the class: a database's message can quote a memory.
-        jobs.fail(job, type(error).__name__)
-    else:
-        jobs.finish(job)
     return True
+
+
+def help_with(kind: JobKind, key: str) -> None:
+    """Runs one such job here, or waits a moment if a worker is at it. They never both do the same work."""
+    jobs.enqueue(kind, key)
+    if job := jobs.claim(jobs.LANES[kind], kind=kind, key=key):
+        _run(job)
+    else:
+        time.sleep(POLL_SECONDS)
+
+
+def _run(job: Job) -> None:
+    try:
+        with repeating(partial(jobs.renew_lease, job), seconds=jobs.LEASE.total_seconds() / 4):
+            HANDLERS[JobKind(job.kind)](job.key)
+    except Exception as error:
+        # Of an unexpected error only the class: a database's message can quote a memory.
+        jobs.fail(job, str(error) if isinstance(error, Refusal) else type(error).__name__)
+        raise
+    jobs.finish(job)
 
 
 def drain(lane: Lane, stopping: threading.Event) -> None:

@@ -23,6 +23,7 @@ class Schedule:
 SCHEDULES = (
     Schedule(JobKind.BACKUP, every=timedelta(days=1), offset=timedelta(hours=3)),
     Schedule(JobKind.HOUSEKEEPING, every=timedelta(hours=1)),
+    Schedule(JobKind.MODELS, every=timedelta(hours=1)),
     Schedule(JobKind.TIDY, every=timedelta(days=1)),
 )
 

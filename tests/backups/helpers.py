@@ -7,19 +7,20 @@ from django.apps import apps
 from django.conf import settings
 
 from memoryhub.access import COMMAND_LINE, Actor
-from memoryhub.actions.accounts import ensure_workspace, set_policy
+from memoryhub.actions.accounts import ensure_workspace
 from memoryhub.actions.backups import create_backup, restore_backup
 from memoryhub.actions.backups.tables import Loading, latest_schema
 from memoryhub.actions.comparing import compare_next
 from memoryhub.actions.conversations import archive_conversation
 from memoryhub.actions.decisions import decide
 from memoryhub.actions.housekeeping import keep_house
+from memoryhub.actions.policy import set_policy
 from memoryhub.actions.recalling import flush_recalls, recall
 from memoryhub.actions.remembering import remember
 from memoryhub.actions.signalling import give_signal
 from memoryhub.archive import ArchiveWriter, open_archive
 from memoryhub.drafts import Choice, ConversationDraft, MemoryDraft, RecallQuery, SignalDraft
-from memoryhub.models import Backup
+from memoryhub.models import Backup, Judgement
 from memoryhub.policy import Policy
 from memoryhub.vocabulary import ActorKind, Role
 
@@ -53,6 +54,7 @@ def fill(actor):
     thursday = write(actor, "Deploys are on Thursday")
     compare_next(actor.workspace)
     decide(actor.workspace.proposals.get().id, Choice(action="keep", keep=thursday.id), actor=actor)
+    Judgement.objects.create(key="k", older=refunds, newer=thursday, differences=["退款", ""], confidence=0.1)
     recall(RecallQuery(query="deploys"), actor=actor)
     flush_recalls()
     set_policy(Policy(archive_days=1), actor=actor)

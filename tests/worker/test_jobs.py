@@ -19,9 +19,9 @@ NOON = datetime(2030, 5, 1, 12, tzinfo=UTC)
 def test_a_write_leads_to_a_proposal_with_no_command(agent):
     agent.remember("Deploys are on Tuesday")
     agent.remember("Deploys are on Thursday")
-    assert (Job.objects.count(), lanes_with_work()) == (1, [Lane.JUDGE])
+    assert (Job.objects.count(), lanes_with_work()) == (1, [Lane.RULES])
 
-    drain(Lane.JUDGE, threading.Event())
+    drain(Lane.RULES, threading.Event())
 
     assert ([card["kind"] for card in agent.proposals()], lanes_with_work()) == (["conflict"], [])
 
@@ -32,7 +32,7 @@ def test_the_hourly_job_keeps_house_in_every_workspace(team, outsiders, time_mac
     time_machine.move_to(datetime.now(UTC) + timedelta(days=8))
 
     fire_due_schedules()
-    drain(Lane.INDEX, threading.Event())
+    drain(Lane.UPKEEP, threading.Event())
 
     assert [[card["kind"] for card in each.agent.proposals()] for each in (team, outsiders)] == [["prune"]] * 2
     assert not Job.objects.exclude(error="").exists()
@@ -40,27 +40,27 @@ def test_the_hourly_job_keeps_house_in_every_workspace(team, outsiders, time_mac
 
 def test_a_running_job_blocks_its_twin_and_nothing_else():
     jobs.enqueue(JobKind.COMPARE, "a")
-    running = jobs.claim(Lane.JUDGE)
+    running = jobs.claim(Lane.RULES)
     for kind, key in [(JobKind.COMPARE, "a"), (JobKind.COMPARE, "b"), (JobKind.BACKUP, "")]:
         jobs.enqueue(kind, key)
 
-    assert (jobs.claim(Lane.JUDGE).key, jobs.claim(Lane.JUDGE)) == ("b", None)
+    assert (jobs.claim(Lane.RULES).key, jobs.claim(Lane.RULES)) == ("b", None)
     assert jobs.claim(Lane.BACKUP).kind == JobKind.BACKUP
     jobs.finish(running)
-    assert jobs.claim(Lane.JUDGE).key == "a"
+    assert jobs.claim(Lane.RULES).key == "a"
 
 
 def test_a_job_is_taken_over_only_when_its_lease_runs_out(time_machine):
     time_machine.move_to(NOON, tick=False)
     jobs.enqueue(JobKind.TIDY)
-    first = jobs.claim(Lane.INDEX)
+    first = jobs.claim(Lane.UPKEEP)
     time_machine.shift(jobs.LEASE * 0.9)
     jobs.renew_lease(first)
     time_machine.shift(jobs.LEASE * 0.9)
-    assert jobs.claim(Lane.INDEX) is None
+    assert jobs.claim(Lane.UPKEEP) is None
 
     time_machine.shift(jobs.LEASE)
-    second = jobs.claim(Lane.INDEX)
+    second = jobs.claim(Lane.UPKEEP)
     jobs.finish(first)
 
     assert (second.id, second.attempts, Job.objects.get().state) == (first.id, 2, "running")
@@ -72,10 +72,10 @@ def test_a_failing_job_backs_off_and_gives_up_without_keeping_the_message(monkey
     jobs.enqueue(JobKind.TIDY)
 
     for _ in range(jobs.MOST_ATTEMPTS):
-        assert (run_next(Lane.INDEX), run_next(Lane.INDEX)) == (True, False)
+        assert (run_next(Lane.UPKEEP), run_next(Lane.UPKEEP)) == (True, False)
         time_machine.shift(timedelta(hours=1))
 
-    assert (Job.objects.get().state, Job.objects.get().error, run_next(Lane.INDEX)) == ("failed", "ValueError", False)
+    assert (Job.objects.get().state, Job.objects.get().error, run_next(Lane.UPKEEP)) == ("failed", "ValueError", False)
 
 
 def test_a_schedule_fires_once_and_catches_up_once_after_a_sleep(time_machine):

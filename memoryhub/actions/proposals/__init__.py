@@ -40,4 +40,5 @@ def handler_for(proposal: Proposal) -> Handler:
 
 def retire_groundless(workspace: Workspace, proposals: ProposalQuerySet) -> None:
     """The caller holds the workspace's lock."""
-    retire_cards(workspace, [card for card in proposals.with_items() if not handler_for(card).stands(card)])
+    cards = proposals.select_related("workspace").with_items()
+    retire_cards(workspace, [card for card in cards if not handler_for(card).stands(card)])

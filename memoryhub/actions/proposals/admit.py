@@ -22,6 +22,7 @@ class Admit(Handler):
             Hold.IDENTITY: _("%(agent)s wants to add this to an identity, which is loaded on every turn."),
             Hold.LESSON: _("%(agent)s drew a lesson, and lessons get followed."),
             Hold.POLICY: _("This workspace reviews everything that agents write."),
+            Hold.DRAFTED: _("The model %(agent)s drafted this from a conversation."),
             Hold.REWRITTEN: _("This was held, and has been changed since."),
             Hold.RESTATED: _("This was set aside, and %(agent)s has heard it again."),
             Hold.EDIT: _("%(agent)s wants to change a memory that only a person may change."),

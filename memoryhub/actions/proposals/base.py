@@ -35,7 +35,9 @@ class Handler(ABC):
 
     def stands(self, proposal: Proposal) -> bool:
         unchanged = all(item.version.number == item.memory.version for item in proposal.items.all())
-        return unchanged and self.has_grounds(proposal)
+        return (
+            unchanged and proposal.workspace.policy.shows(self.kind, proposal.confidence) and self.has_grounds(proposal)
+        )
 
     def has_grounds(self, proposal: Proposal) -> bool:
         """Time and signals can take the grounds away without making a version."""

@@ -28,6 +28,7 @@ class Conflict(Handler):
             Rule.DATE: _("They give different dates or times for the same thing."),
             Rule.NEGATION: _("One denies what the other says."),
             Rule.OPPOSITE: _("They say opposite things about the same subject."),
+            Rule.INCOMPATIBLE: _("A model reads them as claims that cannot both be true."),
             Rule.CHANGED: _("One says that what the other describes has changed."),
         }
         reason = reasons.get(proposal.rule, _("They give different values for the same thing."))

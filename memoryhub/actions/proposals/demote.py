@@ -28,6 +28,7 @@ WORN_DOWN = 0.65
 class Demote(Housekeeper):
     kind = ProposalKind.DEMOTE
     final_actions = (REJECT, APPROVE)
+    unsure_rules = (CONTRADICTED,)
 
     def actions(self, proposal: Proposal) -> dict[str, str]:
         return {APPROVE: _("Demote"), REJECT: _("Keep")}

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from memoryhub.actions.cards import Finding
 from memoryhub.actions.proposals.base import APPROVE, REJECT, not_spared
-from memoryhub.actions.proposals.housekeeper import Housekeeper, each, survey_for
+from memoryhub.actions.proposals.housekeeper import SURE, Housekeeper, each, survey_for
 from memoryhub.actions.writing import Write
 from memoryhub.detect.time_bound import find_time_bound
 from memoryhub.drafts import Choice
@@ -35,6 +35,7 @@ WORKING_KNOWLEDGE = (Source.TOOL, Source.DOCUMENT)
 class Expire(Housekeeper):
     kind = ProposalKind.EXPIRE
     final_actions = (REJECT, APPROVE)
+    unsure_rules = (UNCONFIRMED,)
 
     def actions(self, proposal: Proposal) -> dict[str, str]:
         if proposal.rule == LAPSING:
@@ -106,7 +107,7 @@ class Expire(Housekeeper):
         if bound is None or bound.ends_at > survey.now + notice or not survey.may_set_aside(memory):
             return None
         details = {"phrase": bound.phrase, "ends_at": bound.ends_at.isoformat()}
-        return Finding(self.kind, TIME_BOUND, [memory], self.confidence, details)
+        return Finding(self.kind, TIME_BOUND, [memory], SURE, details)
 
 
 def _is_unconfirmed(survey: Survey, memory: Memory) -> bool:

@@ -16,6 +16,8 @@ from memoryhub.queries.paging import in_chunks
 from memoryhub.vocabulary import ProposalKind, ProposalStatus
 
 MOST_PER_CARD = 25
+# Confidences that show at a low, a normal and a high sensitivity.
+SURE, UNSURE, NEAR_MISS = 0.9, 0.6, 0.4
 CLEAN_UPS = (ProposalKind.EXPIRE, ProposalKind.PRUNE, ProposalKind.DEMOTE)
 RESPITE = timedelta(days=30)
 
@@ -23,7 +25,11 @@ RESPITE = timedelta(days=30)
 class Housekeeper(Handler):
     """A kind that is found by looking over a whole workspace."""
 
-    confidence: ClassVar[float] = 0.8
+    unsure_rules: ClassVar[tuple[str, ...]] = ()
+    """Those that a low sensitivity leaves out."""
+
+    def confidence(self, rule: str) -> float:
+        return UNSURE if rule in self.unsure_rules else SURE
 
     @abstractmethod
     def find(self, survey: Survey) -> Iterator[Finding]:
@@ -59,10 +65,10 @@ class Housekeeper(Handler):
             key = (rule, memory.user_id, memory.arc)
             groups[key].append(memory)
             if len(groups[key]) == (survey.arc_sizes.get(memory.arc) if memory.arc else MOST_PER_CARD):
-                yield Finding(self.kind, rule, groups.pop(key), self.confidence)
+                yield Finding(self.kind, rule, groups.pop(key), self.confidence(rule))
         for (rule, _user_id, arc), memories in groups.items():
             if not arc:
-                yield Finding(self.kind, rule, memories, self.confidence)
+                yield Finding(self.kind, rule, memories, self.confidence(rule))
 
 
 def each(memories: MemoryQuerySet) -> Iterator[Memory]:

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from memoryhub.actions.cards import Finding
 from memoryhub.actions.proposals.base import APPROVE, REJECT
-from memoryhub.actions.proposals.housekeeper import Housekeeper, each
+from memoryhub.actions.proposals.housekeeper import NEAR_MISS, SURE, UNSURE, Housekeeper, each
 from memoryhub.actions.writing import Write
 from memoryhub.drafts import Choice
 from memoryhub.models import Memory, Proposal, Signal
@@ -17,7 +17,7 @@ from memoryhub.vocabulary import ActorKind, ProposalKind, SignalKind, Tier
 
 KEEPS_RETURNING = "keeps_returning"
 # An occasion is a named reflection or, without a name, a day.
-OCCASIONS = 5
+CONFIDENCE_FROM_OCCASIONS = {8: SURE, 5: UNSURE, 3: NEAR_MISS}
 
 
 class Promote(Housekeeper):
@@ -46,19 +46,24 @@ class Promote(Housekeeper):
 
     def find(self, survey: Survey) -> Iterator[Finding]:
         reflections = Signal.objects.standing().filter(memory__workspace=survey.workspace, kind=SignalKind.REFLECTED)
-        often = reflections.values("memory_id").annotate(times=Count("id")).filter(times__gte=OCCASIONS)
+        often = (
+            reflections.values("memory_id")
+            .annotate(times=Count("id"))
+            .filter(times__gte=min(CONFIDENCE_FROM_OCCASIONS))
+        )
         facts = self.eligible(survey.workspace).filter(tier=Tier.FACT, weight_level__gt=0).exclude(kind__in=NEVER_NOISE)
         for memory in each(facts.filter(pk__in=often.values("memory_id"))):
-            if agent := _who_keeps_returning(memory):
-                details = {"agent": memory.agent_id or agent}
-                yield Finding(self.kind, KEEPS_RETURNING, [memory], self.confidence, details)
+            agent, count = _who_returns_most(memory)
+            if confidence := max(
+                (level for least, level in CONFIDENCE_FROM_OCCASIONS.items() if count >= least), default=0
+            ):
+                yield Finding(self.kind, KEEPS_RETURNING, [memory], confidence, {"agent": memory.agent_id or agent})
 
 
-def _who_keeps_returning(memory: Memory) -> str | None:
+def _who_returns_most(memory: Memory) -> tuple[str, int]:
     reflections = memory.signals.standing().filter(kind=SignalKind.REFLECTED, actor_kind=ActorKind.AGENT)
     occasions = {(signal.actor_name, signal.source_ref or signal.at.date()) for signal in reflections}
-    counts = Counter(agent for agent, _occasion in occasions)
-    return next((agent for agent, count in counts.most_common(1) if count >= OCCASIONS), None)
+    return next(iter(Counter(agent for agent, _occasion in occasions).most_common(1)), ("", 0))
 
 
 def _agent(proposal: Proposal) -> str:

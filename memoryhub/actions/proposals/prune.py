@@ -18,6 +18,7 @@ from memoryhub.vocabulary import ProposalKind, Status
 class Prune(Housekeeper):
     kind = ProposalKind.PRUNE
     final_actions = (REJECT, APPROVE)
+    unsure_rules = (PruneRule.LOW_TRUST,)
 
     def actions(self, proposal: Proposal) -> dict[str, str]:
         return {APPROVE: _("Delete"), REJECT: _("Keep")}

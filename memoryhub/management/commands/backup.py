@@ -40,14 +40,14 @@ class Command(HubCommand):
     def create(self, *, as_json: bool) -> None:
         with self.failure_in_json(as_json):
             backup = create_backup(author=COMMAND_LINE, trigger=Backup.Trigger.MANUAL)
-        self.report(backup.path, backup.reloaded_counts, as_json=as_json)
+        self._show(backup.path, backup.reloaded_counts, as_json=as_json)
         if fuller := backup_health().fell_from:
             self.stderr.write(f"Warning: memories fell from {fuller.memory_count:,} in {fuller.file_name}; it is kept.")
 
     def verify(self, path: Path, *, as_json: bool) -> None:
         with self.failure_in_json(as_json):
             verification = verify_backup(path)
-        self.report(path.absolute(), verification.counts, as_json=as_json)
+        self._show(path.absolute(), verification.counts, as_json=as_json)
 
     def restore(self, path: Path, *, agreed: bool) -> None:
         if not agreed and sys.stdin and sys.stdin.isatty():
@@ -69,7 +69,7 @@ class Command(HubCommand):
         if sys.stdin.readline().strip().lower() not in ("y", "yes"):
             raise Refusal("Nothing was restored.")
 
-    def report(self, path: Path, counts: dict[str, int], *, as_json: bool) -> None:
+    def _show(self, path: Path, counts: dict[str, int], *, as_json: bool) -> None:
         if as_json:
             self.print_json({"path": str(path), "verified": True, "counts": counts})
             return

@@ -9,5 +9,5 @@ class Command(HubCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         check_broker()
-        self.stderr.write("The clock is starting.", style_func=str)
+        self.report("The clock is starting.")
         app.start(["--quiet", "beat"])

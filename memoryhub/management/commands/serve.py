@@ -3,7 +3,7 @@ import ipaddress
 import signal
 import socket
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import Any
 
 import uvicorn
@@ -12,6 +12,7 @@ from django.core.management import CommandParser
 from django.db import connections
 from django.urls import reverse
 
+from memoryhub import engines
 from memoryhub.actions.accounts import issue_setup_secret
 from memoryhub.actions.recalling import flush_recalls
 from memoryhub.demo import fill_demo
@@ -50,6 +51,7 @@ class Command(HubCommand):
             with ExitStack() as background:
                 if not settings.REDIS_URL:
                     background.enter_context(supervised_child())
+                background.enter_context(repeating(_warm_up, seconds=1))
                 background.callback(flush_recalls)
                 background.enter_context(repeating(flush_recalls))
                 uvicorn.Server(config).run(sockets=[listener])
@@ -72,6 +74,12 @@ class Command(HubCommand):
             lines += ["", "MEMORYHUB_REDIS_URL is set, so also run `memoryhub worker` and `memoryhub beat`."]
         self.stdout.write("\n".join([*lines, "", ""]))
         self.stdout.flush()
+
+
+def _warm_up() -> None:
+    """Loads the embedder as soon as its files are there, so that no recall has to wait for that."""
+    with suppress(Unavailable):
+        engines.embedder()
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -1,7 +1,8 @@
 from typing import Any
 
+from memoryhub.actions.jobs import enqueue
 from memoryhub.management.base import HubCommand
-from memoryhub.vocabulary import Lane
+from memoryhub.vocabulary import JobKind, Lane
 from memoryhub.worker.celery import app, check_broker
 
 
@@ -10,7 +11,9 @@ class Command(HubCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         check_broker()
-        self.stderr.write("The worker is starting.", style_func=str)
+        # The settings may name another model than last time.
+        enqueue(JobKind.MODELS)
+        self.report("The worker is starting.")
         # A thread for each lane, and one for the clock.
         pool = ["--pool=threads", f"--concurrency={len(Lane) + 1}"]
         alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]

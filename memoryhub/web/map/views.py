@@ -8,7 +8,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 from pydantic import BaseModel, Field
 
 from memoryhub import access
-from memoryhub.actions.accounts import set_policy
+from memoryhub.actions.policy import set_policy
 from memoryhub.queries.forecast import forecast_of
 from memoryhub.queries.map import COLUMNS, ROWS, Cell, Quadrant, list_points, map_of
 from memoryhub.web.addresses import address

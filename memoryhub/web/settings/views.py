@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods
 
 from memoryhub import access
-from memoryhub.actions.accounts import set_policy
+from memoryhub.actions.policy import set_policy
 from memoryhub.web.addresses import address
 from memoryhub.web.requests import WorkspaceRequest, in_workspace
 from memoryhub.web.rewind.forms import RewindForm

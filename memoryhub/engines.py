@@ -1,0 +1,90 @@
+"""This process's models: one copy of each, loaded on first use.
+
+A model whose files are not there yet is None. One that is there and will not load raises `Unavailable`.
+"""
+
+import threading
+import time
+from collections.abc import Callable, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from django.conf import settings
+
+from memoryhub.environment import EndpointSettings
+from memoryhub.errors import Unavailable
+from memoryhub.inference.endpoint import Endpoint
+from memoryhub.inference.files import find_model
+from memoryhub.inference.local import Embedder, Judge, Reranker
+from memoryhub.inference.vectors import Floats
+
+Embed = Callable[[Sequence[str]], Floats]
+Model = TypeVar("Model")
+
+RETRY_SECONDS = 300
+
+
+class _Slot(Generic[Model]):
+    def __init__(self, load: Callable[[Path], Model]) -> None:
+        self._load = load
+        self._lock = threading.Lock()
+        self._model: Model | None = None
+        self._failure = ""
+        self._next_try = 0.0
+
+    def get(self, name: str) -> Model | None:
+        with self._lock:
+            if self._model is None and time.monotonic() >= self._next_try and (folder := folder_of(name)):
+                try:
+                    self._model = self._load(folder)
+                except Unavailable as refusal:
+                    self._failure, self._next_try = str(refusal), time.monotonic() + RETRY_SECONDS
+            if self._model is None and self._failure:
+                raise Unavailable(self._failure)
+            return self._model
+
+
+_embedder, _judge, _reranker = _Slot(Embedder), _Slot(Judge), _Slot(Reranker)
+
+
+def embedder() -> Embed | None:
+    endpoint = _embedding_endpoint()
+    return endpoint.embed if endpoint else _embedder.get(settings.EMBEDDING_MODEL)
+
+
+def judge() -> Judge | None:
+    return _judge.get(settings.JUDGE_MODEL)
+
+
+def reranker() -> Reranker | None:
+    return _reranker.get(settings.RERANKER_MODEL)
+
+
+def chat() -> Endpoint | None:
+    return _endpoint(settings.ENDPOINT) if settings.ENDPOINT and settings.ENDPOINT.chat_model else None
+
+
+def vector_space() -> str:
+    """Vectors can be compared only with others that have the same name here."""
+    endpoint = _embedding_endpoint()
+    return f"endpoint:{endpoint.embedding_model}" if endpoint else settings.EMBEDDING_MODEL
+
+
+def local_models() -> list[str]:
+    """The names of those that this installation uses, most needed first."""
+    embedding = [] if _embedding_endpoint() else [settings.EMBEDDING_MODEL]
+    return [*embedding, settings.JUDGE_MODEL, settings.RERANKER_MODEL]
+
+
+def folder_of(name: str) -> Path | None:
+    return find_model(name, settings.MODEL_DIR)
+
+
+def _embedding_endpoint() -> Endpoint | None:
+    return _endpoint(settings.ENDPOINT) if settings.ENDPOINT and settings.ENDPOINT.embedding_model else None
+
+
+@cache
+def _endpoint(chosen: EndpointSettings) -> Endpoint:
+    return Endpoint(chosen.url, key=chosen.key, embedding_model=chosen.embedding_model, chat_model=chosen.chat_model)
