@@ -4,24 +4,19 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, ClassVar, NamedTuple
+from typing import NamedTuple
 from uuid import UUID
 
 import numpy as np
 from numpy.typing import NDArray
 
+from memoryhub.search import bm25
+from memoryhub.search.arrays import Mask, Scores, best, view
+from memoryhub.search.timeline import Timeline
 from memoryhub.search.vectors import NO_ROW, Vector, Vectors
 from memoryhub.vocabulary import Tier
 
-Mask = NDArray[np.bool_]
-Scores = NDArray[np.float32]
-Slots = NDArray[np.intp]
-
-# BM25's usual constants. Texts are short, so a term counts once however often it occurs.
-SATURATION = 1.2
-LENGTH_PENALTY = 0.75
 UNSET = 0
-NO_SLOT = -1
 
 
 @dataclass(slots=True)
@@ -41,9 +36,6 @@ class Entry:
     speaker: str = ""
     at: datetime | None = None
     """When a turn was said."""
-
-    # Only what the database stores so far. A caller that has the other fields names its own columns.
-    _fields: ClassVar = ("item_id", "tier", "agent_id", "run_id", "terms", "searchable", "expires_at", "demoted")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,17 +63,19 @@ class Hit(NamedTuple):
 
 
 class Index:
-    """An inverted index. Entries only append: a changed one takes a new slot and its old slot dies."""
+    """An inverted index, with vectors. Entries only append: a changed one takes a new slot and its old slot dies."""
 
     def __init__(self, entries: Iterable[Entry] = ()) -> None:
         self.ids: list[UUID] = []
+        self.terms: list[str] = []
+        self.lengths = array("I")
         self.total_length = 0
+        self.timeline = Timeline()
         self._slots: dict[UUID, int] = {}
         self._postings: defaultdict[str, array[int]] = defaultdict(lambda: array("I"))
         self._codes = {"": UNSET}
         self._alive = array("B")
         self._demoted = array("B")
-        self._lengths = array("I")
         self._tiers = array("I")
         self._agents = array("I")
         self._runs = array("I")
@@ -98,7 +92,8 @@ class Index:
     def put(self, entry: Entry) -> None:
         if (old := self._slots.pop(entry.item_id, None)) is not None:
             self._alive[old] = False
-            self.total_length -= self._lengths[old]
+            self.total_length -= self.lengths[old]
+            self.timeline.remove(old)
         if not entry.searchable:
             return
         slot = self._slots[entry.item_id] = len(self.ids)
@@ -106,10 +101,12 @@ class Index:
         for term in terms:
             self._postings[term].append(slot)
         self.ids.append(entry.item_id)
+        self.terms.append(entry.terms)
+        self.timeline.append(entry.conversation_id, entry.position, entry.speaker, entry.at)
         self.total_length += len(terms)
         self._alive.append(True)
         self._demoted.append(entry.demoted)
-        self._lengths.append(len(terms))
+        self.lengths.append(len(terms))
         self._tiers.append(self._code(entry.tier))
         self._agents.append(self._code(entry.agent_id))
         self._runs.append(self._code(entry.run_id))
@@ -134,23 +131,18 @@ class Index:
         matrix = self._vectors.matrix
         # NO_ROW, being -1, picks the NaN at the end.
         by_row = np.append(matrix @ vector if len(matrix) else np.empty(0, np.float32), np.float32("nan"))
-        return by_row.take(_view(self._rows))
+        return by_row.take(view(self._rows))
 
     def holding(self, term: str) -> NDArray[np.uint32]:
         """The live slots in which a term occurs."""
-        slots = _view(self._postings.get(term, array("I")))
-        return np.compress(_view(self._alive)[slots], slots)
-
-    def length_factors(self, mean_length: float) -> Scores:
-        relative = _view(self._lengths).astype(np.float32) / mean_length
-        factors = (SATURATION + 1) / (1 + SATURATION * (1 - LENGTH_PENALTY + LENGTH_PENALTY * relative))
-        return factors.astype(np.float32, copy=False)
+        slots = view(self._postings.get(term, array("I")))
+        return np.compress(view(self._alive)[slots], slots)
 
     def selected(self, selection: Selection) -> Mask:
-        mask: Mask = (_view(self._alive) > 0) & (_view(self._expiries) > selection.now.timestamp())
+        mask: Mask = (view(self._alive) > 0) & (view(self._expiries) > selection.now.timestamp())
         mask &= self._among(self._tiers, selection.tiers)
         if not selection.include_demoted:
-            mask &= _view(self._demoted) == 0
+            mask &= view(self._demoted) == 0
         if selection.agent_id:
             mask &= self._among(self._agents, ("", selection.agent_id))
         if selection.run_id:
@@ -166,7 +158,7 @@ class Index:
         mask = np.zeros(len(column), dtype=np.bool_)
         for label in labels:
             if label in self._codes:
-                mask |= _view(column) == self._codes[label]
+                mask |= view(column) == self._codes[label]
         return mask
 
 
@@ -177,30 +169,12 @@ def search(indexes: Sequence[Index], terms: Iterable[str], selection: Selection,
     if not mean_length:
         return []
     holders = {term: [index.holding(term) for index in indexes] for term in terms}
-    rarity = {term: _rarity(sum(map(len, slots)), size) for term, slots in holders.items()}
+    rarity = {term: bm25.rarity(sum(map(len, slots)), size) for term, slots in holders.items()}
     hits = []
     for number, index in enumerate(indexes):
         scores = np.zeros(len(index.ids), dtype=np.float32)
         for term, slots in holders.items():
             scores[slots[number]] += rarity[term]
-        scores *= index.length_factors(mean_length) * index.selected(selection)
-        hits += [Hit(index.ids[slot], float(scores[slot])) for slot in _best(scores, limit)]
+        scores *= bm25.length_factors(view(index.lengths), mean_length) * index.selected(selection)
+        hits += [Hit(index.ids[slot], float(scores[slot])) for slot in best(scores, scores > 0, limit)]
     return sorted(hits, key=lambda hit: (hit.score, hit.item_id), reverse=True)[:limit]
-
-
-def _rarity(holders: int, size: int) -> float:
-    return math.log(1 + (size - holders + 0.5) / (holders + 0.5))
-
-
-def _best(scores: Scores, limit: int) -> list[int]:
-    slots = np.flatnonzero(scores)
-    if len(slots) > limit:
-        cut = np.partition(scores[slots], -limit)[-limit]
-        better, tied = slots[scores[slots] > cut], slots[scores[slots] == cut]
-        slots = np.concatenate([better, tied[len(better) - limit :]])
-    return [int(slot) for slot in slots]
-
-
-def _view(column: "array[Any]") -> NDArray[Any]:
-    """Shares the column's memory, so it must be dropped before the column grows."""
-    return np.frombuffer(column, dtype=column.typecode)

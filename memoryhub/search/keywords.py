@@ -1,0 +1,102 @@
+"""How much of a query's wording each entry holds."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from memoryhub.language import query_terms
+from memoryhub.language.scripts import CJK
+from memoryhub.search import bm25
+from memoryhub.search.arrays import NO_SLOT, Scores, Slots
+from memoryhub.search.corpus import Corpus
+
+# A handful of entries cannot show which words are common, so a scope counts as at least this large.
+SMALLEST_SCOPE = 50
+# Above 1, so that one rare word outweighs several common ones.
+RARITY_POWER = 1.5
+# No entry holds all of a long query, so this many of the rarest terms count as the whole of it.
+ENOUGH_TERMS = 4
+# Milder than usual: a longer text here tends to say more, not to ramble.
+LENGTH_PENALTY = 0.5
+# A Chinese character alone is often only part of a word.
+CHARACTER_WEIGHT = 0.5
+# These say how a question is put rather than what it is about.
+FRAMING_WEIGHT = 0.2
+FRAMING = frozenset(query_terms("kind type sort many much often both ever also other during after before recently"))
+# When a query asks something, its other sentences are background.
+BACKGROUND_WEIGHT = 0.5
+# What a turn gets for a word in the turn one, then two, places away. An answer seldom repeats its question's words.
+FROM_EARLIER = (0.6, 0.5)
+FROM_LATER = (0.3, 0.15)
+
+_SENTENCE_END = re.compile(r"(?<=[。！？\n])|(?<=[.!?])\s")
+_CJK = re.compile(f"[{CJK}]")
+
+
+class KeywordMatch(NamedTuple):
+    weights: dict[str, float]
+    """Of the query's terms."""
+    own: Scores
+    """The share of the query's weight that an entry holds. For a long query it can pass 1."""
+    in_context: Scores
+    """The same, with what the turns around it hold."""
+    length_factors: Scores
+
+
+def match_keywords(corpus: Corpus, query: str) -> KeywordMatch:
+    weights = {term: emphasis * weight_of(corpus, term) for term, emphasis in _emphases(query).items()}
+    total = sum(weight for term, weight in weights.items() if not _is_accidental(corpus, term))
+    total = min(total, ENOUGH_TERMS * _rarity(corpus, holders=1))
+    shares = {term: weight / total for term, weight in weights.items() if len(corpus.holding(term))}
+    own = np.zeros(corpus.slot_count, dtype=np.float32)
+    for term, share in shares.items():
+        own[corpus.holding(term)] += share
+    in_context = _with_neighbours(corpus, shares) if corpus.has_turns else own
+    factors = bm25.length_factors(corpus.lengths, corpus.mean_length, LENGTH_PENALTY)
+    return KeywordMatch(weights, own * corpus.selected, in_context * corpus.selected, factors)
+
+
+def weight_of(corpus: Corpus, term: str) -> float:
+    weight = _rarity(corpus, len(corpus.holding(term)))
+    if term in FRAMING:
+        return FRAMING_WEIGHT * weight
+    return CHARACTER_WEIGHT * weight if _CJK.fullmatch(term) else weight
+
+
+def _rarity(corpus: Corpus, holders: int) -> float:
+    return float(bm25.rarity(holders, max(corpus.size, SMALLEST_SCOPE)) ** RARITY_POWER)
+
+
+def _emphases(query: str) -> dict[str, float]:
+    sentences = _SENTENCE_END.split(query.strip())
+    questions = [sentence for sentence in sentences if sentence.endswith(("?", "？"))]
+    asked = set(query_terms(" ".join([*questions, sentences[-1]])))
+    return {term: 1.0 if term in asked or not questions else BACKGROUND_WEIGHT for term in query_terms(query)}
+
+
+def _is_accidental(corpus: Corpus, term: str) -> bool:
+    """A pair of characters that nothing holds probably straddles two words, so to lack it is no failing."""
+    return len(term) > 1 and bool(_CJK.match(term)) and not len(corpus.holding(term))
+
+
+def _with_neighbours(corpus: Corpus, shares: Mapping[str, float]) -> Scores:
+    """A term counts once for each turn, from wherever it counts most."""
+    # The extra place at the end takes what is written to NO_SLOT.
+    total = np.zeros(corpus.slot_count + 1, dtype=np.float32)
+    for term, share in shares.items():
+        credits = np.zeros_like(total)
+        for credit, slots in sorted(_reach(corpus, corpus.holding(term)), key=lambda reached: reached[0]):
+            credits[slots] = credit * share
+        total += credits
+    return total[:-1]
+
+
+def _reach(corpus: Corpus, holders: Slots) -> Iterator[tuple[float, Slots]]:
+    yield 1.0, holders
+    for links, credits in ((corpus.following, FROM_EARLIER), (corpus.previous, FROM_LATER)):
+        slots = holders
+        for credit in credits:
+            slots = links[slots[slots != NO_SLOT]]
+            yield credit, slots
