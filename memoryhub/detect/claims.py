@@ -1,6 +1,6 @@
 """Reads a memory as a claim: what it is about, what it says of that, and whether it denies it or reports a change."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
@@ -22,6 +22,8 @@ _UNSPOKEN = frozenset({Role.BE, Role.NOW, Role.COMMA})
 @dataclass(frozen=True, slots=True)
 class Claim:
     text: str
+    tokens: tuple[Token, ...]
+    """All but the fillers, in the order in which they were written."""
     wording: tuple[Token, ...]
     """All that it says, in the active voice and without fillers. Duplicates have the same wording."""
     content: tuple[Token, ...]
@@ -35,24 +37,31 @@ class Claim:
     link: Token | None
     """The "is", "runs on" or "moved" that follows the subject."""
     negations: tuple[Token, ...]
+    retracted: tuple[Token, ...]
+    """What a correction says is wrong, as in ", not Monday"."""
     is_past: bool
     is_change: bool
     is_question: bool
 
     @property
     def is_denial(self) -> bool:
-        # "Not ... any more" is one denial, though both parts are negative.
-        return sum(token.key != "anymore" for token in self.negations) % 2 == 1
+        return is_denied(self.negations)
 
     def quote(self, tokens: Sequence[Token]) -> str:
         """Return the stretch of the text that these tokens cover, as it was written."""
         return self.text[min(t.start for t in tokens) : max(t.end for t in tokens)] if tokens else ""
 
 
+def is_denied(tokens: Iterable[Token]) -> bool:
+    # "Not ... any more" is one denial, though both parts are negative.
+    return sum(token.role in NEGATIONS and token.key != "anymore" for token in tokens) % 2 == 1
+
+
 @lru_cache(maxsize=2048)
 def read_claim(text: str) -> Claim:
     """Parse a text. Results are cached, since one memory is compared with many."""
-    tokens = _owner_first(list(_resolve_ambiguous([t for t in tokenise(text) if t.role is not Role.FILLER])))
+    in_order = tuple(_resolve_ambiguous([token for token in tokenise(text) if token.role is not Role.FILLER]))
+    tokens = _owner_first(list(in_order))
     asserted = _without_former_value(tokens)
     is_change = len(asserted) < len(tokens) or any(t.role in {Role.NOW, Role.BECOME, Role.CEASE} for t in tokens)
     predicate = _predicate_start(asserted)
@@ -60,6 +69,7 @@ def read_claim(text: str) -> Claim:
     content = tuple(_content(asserted))
     return Claim(
         text=text,
+        tokens=in_order,
         wording=tuple(token for token in _active_voice(tokens) if token.role not in _UNSPOKEN),
         content=content,
         keys=tuple(MILDER.get(token.key, token.key) for token in content),
@@ -67,6 +77,7 @@ def read_claim(text: str) -> Claim:
         has_verb=predicate is not None,
         link=next((t for t in asserted[subject_end : subject_end + 1] if t.role in _AUXILIARIES), None),
         negations=tuple(token for token in asserted if token.role in NEGATIONS),
+        retracted=tuple(_content([token for token in tokens if token not in asserted])),
         is_past=_is_past(asserted, subject_end),
         is_change=is_change,
         is_question=any(token.key in {"?", "吗"} for token in tokens),
@@ -94,6 +105,8 @@ def _resolve_ambiguous(tokens: Sequence[Token]) -> Iterator[Token]:
             yield replace(token, role=Role.WORD)
         elif token.key == "了" and previous and previous.role is Role.NUMBER:  # 四十岁了
             yield replace(token, role=Role.NOW)
+        elif token.key == "会" and _ends_noun(token, previous, tokens[index + 1 : index + 2]):  # 发布会的地点
+            yield replace(token, role=Role.WORD)
         elif token.key in AVERSIONS:
             yield replace(token, role=Role.NEGATION)
             yield replace(token, key=AVERSIONS[token.key])
@@ -103,6 +116,12 @@ def _resolve_ambiguous(tokens: Sequence[Token]) -> Iterator[Token]:
             yield replace(token, role=Role.WORD)
         else:
             yield token
+
+
+def _ends_noun(token: Token, previous: Token | None, following: Sequence[Token]) -> bool:
+    """Tell 会 as "meeting" from 会 as "can", which a verb follows at once."""
+    is_last = all(t.start > token.end or t.role in _GRAMMAR | {Role.TIME} for t in following)
+    return is_last and previous is not None and previous.role is Role.WORD
 
 
 def _is_noun(token: Token, previous: Token | None, following: Token | None) -> bool:
@@ -151,7 +170,7 @@ def _predicate_start(tokens: Sequence[Token]) -> int | None:
     listed = (index for index, token in enumerate(tokens) if token.role in _PREDICATES)
     first = next(listed, None)
     if first is None:
-        return next((index for index, token in enumerate(tokens) if index and _is_inflected(token)), None)
+        return next((index for index, token in enumerate(tokens) if index and is_inflected(token)), None)
     for index, token in enumerate(tokens[first:], start=first):
         if token.role in {Role.CONJUNCTION, Role.COMMA}:
             break
@@ -160,7 +179,8 @@ def _predicate_start(tokens: Sequence[Token]) -> int | None:
     return first
 
 
-def _is_inflected(token: Token) -> bool:
+def is_inflected(token: Token) -> bool:
+    """Whether an unlisted English word ends as a verb might."""
     word = token.written
     return token.role is Role.WORD and (is_past_form(word) or (word.endswith("s") and not word.endswith(("ss", "us"))))
 

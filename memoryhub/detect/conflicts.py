@@ -21,6 +21,7 @@ _OPPOSITES = frozenset(frozenset(pair.split("/")) for pair in lexicon.OPPOSITES.
 _CLAUSE_BREAKS = frozenset({Role.PREPOSITION, Role.CONJUNCTION})
 _PROPER = frozenset({Role.NAME, Role.CODE})
 _PRONOUNS = frozenset({"i", "he", "she", "我", "你", "他", "她"})
+_ADDRESSES = frozenset({"email", "url", "邮箱", "网址"})
 _MAX_VALUE_TOKENS = 14
 _MAX_OPPOSITE_TOKENS = 3
 
@@ -37,6 +38,10 @@ def find_conflict(a: Claim, b: Claim) -> Verdict | None:
     if (rule := _rule_for(gap)) is None:
         return None
     return _verdict(Rule.CHANGED if a.is_change or b.is_change else rule, a.quote(gap.sides[0]), b.quote(gap.sides[1]))
+
+
+def are_opposites(one: Token, other: Token) -> bool:
+    return {one.key, other.key} in _OPPOSITES
 
 
 def _verdict(rule: Rule, in_a: str, in_b: str) -> Verdict:
@@ -115,7 +120,16 @@ def _is_other_time(gap: Gap) -> bool:
     # "Is $5 in March" and "is free on Monday" say nothing of other days.
     dates_an_amount = any(token.role is Role.NUMBER for token in gap.lead_in)
     dates_a_state = "clock" not in rivals and any(token.key in lexicon.AVAILABILITY for token in gap.lead_in)
-    return bool(rivals) and not (dates_an_amount or dates_a_state or gap.is_one_of_many or _is_dated_entry(gap))
+    is_one_of_many = gap.is_one_of_many or _is_a_persons_run(gap)
+    return bool(rivals) and not (dates_an_amount or dates_a_state or is_one_of_many or _is_dated_entry(gap))
+
+
+def _is_a_persons_run(gap: Gap) -> bool:
+    """Tell "Ann runs on Monday", who may run on other days too, from "The backup runs on Monday"."""
+    if len(gap.before) != 1 or not all(claim.link and claim.link.key == "runs_on" for claim in gap.claims):
+        return False
+    subject = gap.before[0]
+    return subject.key in _PRONOUNS or (subject.is_capitalised and not subject.written.endswith(("s", "ing")))
 
 
 def _is_dated_entry(gap: Gap) -> bool:
@@ -164,7 +178,7 @@ def _is_opposite(gap: Gap) -> bool:
         return False
     if not all(claim.has_verb for claim in gap.claims) and not first[0].written.isascii():
         return False  # With no verb to go by, 大 and 小 may be parts of two names.
-    return any({one.key, other.key} in _OPPOSITES for one in first for other in second)
+    return any(are_opposites(one, other) for one in first for other in second)
 
 
 def _is_other_alternative(gap: Gap) -> bool:
@@ -217,7 +231,10 @@ def _verb_takes_one(lead_in: Sequence[Token], gap: Gap) -> bool:
         return False
     if verb.key in {"use", "用", "prefer", "偏好"}:
         has_purpose = bool(gap.after) and gap.after[0].key in {"for", "as", "作为"}
-        return has_purpose or any(claim.is_change for claim in gap.claims)
+        is_choice = verb.key in {"prefer", "偏好"} and any(
+            choices.issuperset(token.key for token in gap.tokens) for choices in lexicon.PREFERENCES
+        )
+        return has_purpose or is_choice or any(claim.is_change for claim in gap.claims)
     if verb.key == "叫" and rest and rest[0].key in _PRONOUNS and gap.subject_length:
         return False  # 叫我写报告 is an order, not a name.
     is_alike = len({side[0].is_capitalised for side in gap.sides}) == 1  # Not "lives in Porto" and "lives alone".
@@ -231,6 +248,8 @@ def _subject_has_one(gap: Gap) -> bool:
         return False
     head = subject[-1]
     is_attribute = head.role is Role.ATTRIBUTE and head.key not in lexicon.DESCRIBABLE
+    if len({any(token.role is Role.CODE for token in side) for side in gap.sides}) > 1 and head.key in _ADDRESSES:
+        return False  # One gives the address, and the other describes it.
     if is_attribute or any(token.role is Role.SOLE for token in subject):
         return True
     if gap.after and gap.after[0].role is Role.ATTRIBUTE and not gap.after[0].written.isascii():  # 在上海工作

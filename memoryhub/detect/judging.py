@@ -1,32 +1,56 @@
-"""Which pairs of memories are worth the judge model, and what its answers mean."""
+"""Verdicts from the judge model, checked against the wording.
+
+Left alone, the judge takes two people, two occasions or two of many values for a contradiction, and overlooks a changed
+number. So the wording settles what is possible and adds its own evidence, and the judge says what the texts mean.
+"""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from memoryhub.detect.contrasts import Contrast, fits_the_judge
+from memoryhub.detect.leads import Lead, Neighbour, shortlist
 from memoryhub.detect.pairs import compare
+from memoryhub.detect.reasons import explain_conflict
 from memoryhub.detect.verdicts import Relation, Rule, Verdict
 from memoryhub.language.scripts import fold_characters
 
-METHOD_VERSION = 1
+__all__ = ["METHOD_VERSION", "Comparison", "Lead", "Neighbour", "judge_pairs", "shortlist"]
+
+METHOD_VERSION = 3
+"""Raise it whenever a pair's verdict may change, so that cached ones are made again."""
 
 Entail = Callable[[Sequence[tuple[str, str]]], NDArray[np.float32]]
+"""For each premise and hypothesis, the probabilities of entailment, neutrality and contradiction."""
 
-_CLOSE = 0.8
-_SURE = 0.9
+# The confidence that the default sensitivity shows, and the least that any does.
+_LIKELY = 0.5
+_NEAR_MISS = 0.3
+# A verdict by rule is easier to check, so the surest of those come first.
+_MOST_CONFIDENCE = 0.85
 
+# With no support from the wording, one direction alone cannot make a conflict.
+_CONTRADICTION_WEIGHT = 0.85
+_CUE_BONUS = 0.15
+# Two values for one attribute conflict unless the judge finds that one implies the other.
+_TWO_VALUES_BONUS = 0.4
+_RIVAL_VALUES_CONFIDENCE = 0.7
+# Texts less alike than this have no topic in common, whatever the judge says.
+_UNRELATED = 0.15
+_UNRELATED_TRANSLATION = 0.4
 
-class Neighbour(NamedTuple):
-    text: str
-    similarity: float
-    is_older: bool
-
-
-class Lead(NamedTuple):
-    position: int
-    likelihood: float
+# From this similarity up, one text that implies the other is enough for a merge; below it, each must imply the other.
+_PARAPHRASE = 0.8
+_SIMILARITY_WEIGHT = 1.0
+# A merge drops a text, so each word of it that the other lacks, beyond a few, counts against.
+_FREE_WORDS = 2
+_LOST_WORD_PENALTY = 0.05
+# Once the longer text is this surely silent on the shorter, the other direction seldom changes the verdict.
+_SURELY_NEUTRAL = 0.95
 
 
 class Comparison(NamedTuple):
@@ -35,20 +59,98 @@ class Comparison(NamedTuple):
     similarity: float
 
 
-def shortlist(text: str, neighbours: Sequence[Neighbour], rarity: Callable[[str], float]) -> list[Lead]:
-    """Return the neighbours that are worth the judge, likeliest first."""
-    leads = [Lead(position, one.similarity) for position, one in enumerate(neighbours) if one.similarity >= _CLOSE]
-    return sorted(leads, key=lambda lead: -lead.likelihood)[:1]
+class _Answer(NamedTuple):
+    entailment: float
+    neutral: float
+    contradiction: float
+
+
+@dataclass
+class _Hearing:
+    """One pair, and what the judge has said of it so far."""
+
+    pair: Comparison
+    contrast: Contrast
+    answers: list[_Answer] = field(default_factory=list)
+
+    @property
+    def next_question(self) -> tuple[str, str]:
+        """The longer text is the premise first. The judge reads Simplified characters best."""
+        shorter, longer = sorted(map(fold_characters, (self.pair.older, self.pair.newer)), key=len)
+        return (shorter, longer) if self.answers else (longer, shorter)
+
+    @property
+    def is_decided(self) -> bool:
+        could_merge = self.contrast.can_merge and self.pair.similarity >= _PARAPHRASE
+        return self.answers[0].neutral >= _SURELY_NEUTRAL and not could_merge and not self.contrast.has_cue
+
+    @property
+    def entailment(self) -> float:
+        return fmean(answer.entailment for answer in self.answers)
+
+    @property
+    def best_entailment(self) -> float:
+        return max(answer.entailment for answer in self.answers)
+
+    @property
+    def contradiction(self) -> float:
+        return fmean(answer.contradiction for answer in self.answers)
 
 
 def judge_pairs(pairs: Sequence[Comparison], entail: Entail) -> list[Verdict | None]:
-    """Return the final verdict on each pair."""
-    return [compare(pair.older, pair.newer) or _judge(pair, entail) for pair in pairs]
+    """Return the final verdict on each pair. It depends on nothing but that pair."""
+    verdicts = [compare(pair.older, pair.newer) for pair in pairs]
+    hearings = {}
+    for index, pair in enumerate(pairs):
+        if verdicts[index] is None and fits_the_judge(pair.older) and fits_the_judge(pair.newer):
+            contrast = Contrast.of(pair.older, pair.newer)
+            if contrast.can_merge or not contrast.can_both_hold:
+                hearings[index] = _Hearing(pair, contrast)
+    _ask(list(hearings.values()), entail)
+    _ask([hearing for hearing in hearings.values() if not hearing.is_decided], entail)
+    return [_verdict(hearings[index]) if index in hearings else verdict for index, verdict in enumerate(verdicts)]
 
 
-def _judge(pair: Comparison, entail: Entail) -> Verdict | None:
-    older, newer = fold_characters(pair.older), fold_characters(pair.newer)
-    entailment, _, contradiction = entail([(older, newer), (newer, older)]).min(axis=0)
-    if contradiction >= _SURE:
-        return Verdict(Relation.CONFLICT, Rule.INCOMPATIBLE, float(contradiction))
-    return Verdict(Relation.DUPLICATE, Rule.REWORDED, float(entailment)) if entailment >= _SURE else None
+def _ask(hearings: Sequence[_Hearing], entail: Entail) -> None:
+    if hearings:
+        for hearing, answer in zip(hearings, entail([one.next_question for one in hearings]), strict=True):
+            hearing.answers.append(_Answer(*answer.tolist()))
+
+
+def _verdict(hearing: _Hearing) -> Verdict | None:
+    conflict, merge = (min(weigh(hearing), _MOST_CONFIDENCE) for weigh in (_as_conflict, _as_merge))
+    if max(conflict, merge) < _NEAR_MISS:
+        return None
+    # A wrong merge loses a correction, and a wrong conflict only a glance.
+    if conflict >= min(merge, _LIKELY):
+        rule, differences = explain_conflict(hearing.contrast)
+        return Verdict(Relation.CONFLICT, rule, conflict, differences)
+    return Verdict(Relation.DUPLICATE, Rule.TRANSLATED if hearing.contrast.is_translation else Rule.REWORDED, merge)
+
+
+def _as_conflict(hearing: _Hearing) -> float:
+    contrast = hearing.contrast
+    least_similarity = _UNRELATED_TRANSLATION if contrast.is_translation else _UNRELATED
+    if contrast.can_both_hold or hearing.pair.similarity < least_similarity:
+        return 0
+    confidence = _CONTRADICTION_WEIGHT * hearing.contradiction + _CUE_BONUS * contrast.has_cue
+    if contrast.is_denial:
+        return confidence
+    if contrast.has_same_attribute and all(contrast.own_values) and not contrast.is_translation:
+        confidence += _TWO_VALUES_BONUS * (1 - hearing.best_entailment)
+    # If the judge takes them for one claim although a figure differs, that figure is all that differs.
+    if contrast.rivals and (contrast.has_same_attribute or hearing.best_entailment >= _LIKELY):
+        return max(confidence, _RIVAL_VALUES_CONFIDENCE)
+    return confidence
+
+
+def _as_merge(hearing: _Hearing) -> float:
+    contrast = hearing.contrast
+    if not contrast.can_merge:
+        return 0
+    confidence = hearing.entailment - hearing.contradiction / 2
+    if contrast.is_translation:
+        return confidence
+    if not contrast.has_other_subject:
+        confidence += _SIMILARITY_WEIGHT * max(hearing.pair.similarity - _PARAPHRASE, 0)
+    return confidence - _LOST_WORD_PENALTY * max(min(contrast.own_word_counts) - _FREE_WORDS, 0)

@@ -55,11 +55,11 @@ WORDS = {
         必须|一定要 应该|应当 要 可以 能|能够 允许
     """,
     Role.NEGATION: """
-        not|no need_not never forbidden|prohibited|banned|disallowed avoid
+        not|no nobody|no_one need_not never forbidden|prohibited|banned|disallowed avoid
         不 没 从不|从来不 从没|从未|从来没 不要|别|请勿|勿 禁止|严禁|不准|不得|不许 未
     """,
     Role.PAST: """
-        did used_to yesterday ago last_night last_week last_month last_year previously|formerly
+        did used_to yesterday ago last_night last_week last_month last_year recently previously|formerly
         了 过 昨天 前天 上周 上个月 去年 以前|从前 曾经|曾
     """,
     Role.NOW: "now|currently|nowadays|these_days from_now_on 现在|目前|如今 从现在起|今后",
@@ -112,13 +112,14 @@ WORDS = {
     """,
     Role.ONE_OF_MANY: """
         friend colleague|coworker hobby interest goal option example task todo note member customer client user
-        child|kid son daughter brother sister pet skill topic tag item feature
+        child|kid|children son daughter brother sister pet skill topic tag item feature
         朋友 同事 爱好 兴趣 目标 选项 例子 任务 成员 客户 用户|使用者 之一
     """,
     Role.SOLE: "favourite|favorite default preferred primary current 最喜欢|最爱 默认|预设 首选",
     # Synonyms, and words that only look as if they held a negation, a particle or a number.
     Role.WORD: """
-        big|large small|little quick|fast answer|response repository|repo photo|photograph movie|film
+        big|large small|little quick|fast answer|response tea coffee chat text 茶 咖啡 repository|repo
+        photo|photograph movie|film
         postgres|postgresql not_only
         妈妈|母亲 爸爸|父亲 妻子|老婆 丈夫|老公 不错 不过 不仅 不管 特别 别人 区别 分别 级别 类别 性别 别名 识别 未来
         目的 了解 为了 除了 通过 超过 过期 过程 过去 一起 一样 一般 一些 一下 一定 统一 唯一 十分 会议 例会 开会 机会
@@ -127,6 +128,17 @@ WORDS = {
     """,
 }
 
+# Those who are known by their relation to someone else. Each is a subject apart: "Ann's son" is not "Ann".
+RELATIONS = """
+    mother|mom|mum father|dad wife husband partner boyfriend girlfriend son daughter brother sister aunt uncle cousin
+    niece nephew grandmother|grandma grandfather|grandpa neighbour|neighbor friend colleague|coworker manager|boss
+    妈妈|母亲 爸爸|父亲 妻子|老婆 丈夫|老公 男朋友|男友 女朋友|女友 儿子 女儿 哥哥 姐姐|姊姊 弟弟 妹妹 爷爷 奶奶 外公 外婆
+    表哥 表姐 表弟 表妹 堂哥 堂姐 堂弟 堂妹 叔叔 婶婶 伯伯 伯母 舅舅 舅妈 姑姑 姑父 阿姨 姨妈 姨父 侄子 侄女 外甥 外甥女
+    孙子 孙女 邻居 室友 同学 朋友 同事 上司 下属 老板 主管
+"""
+PEOPLE = frozenset(entry.partition("|")[0] for entry in RELATIONS.split())
+# Subjects that single nobody out.
+INDEFINITES = frozenset({"someone", "somebody", "something", "one", "person", "people"})
 # Verbs whose object is settled once, so that two accounts of the past cannot both be right.
 ONCE_IN_A_LIFE = frozenset({"born_in", "born", "die", "founded", "出生于", "成立于"})
 # States that can hold on one day and on another too.
@@ -176,12 +188,19 @@ ALTERNATIVES = {
         english chinese japanese korean french german spanish portuguese italian russian arabic
         英文|英语 中文 日文|日语 韩文|韩语 法文|法语 德文|德语 西班牙文|西班牙语
     """,
+    "degree": "小学 初中|国中 高中 中专 大专|专科 本科|学士 硕士|研究生 博士",
     "occupation": """
         engineer designer doctor nurse teacher lawyer|attorney accountant chef driver farmer pilot journalist architect
         dentist student
         工程师 设计师 医生|医师 护士 老师|教师 律师 会计|会计师 厨师 司机 警察 记者 学生
     """,
 }
+
+# Sets of which one member is preferred at a time, though many can be had.
+PREFERENCES = (
+    frozenset({"tea", "coffee", "茶", "咖啡"}),
+    frozenset({"email", "phone", "chat", "text", "邮箱", "电话"}),
+)
 
 # By dimension, each unit with its size.
 UNITS = {

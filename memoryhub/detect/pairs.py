@@ -1,6 +1,6 @@
 """Compares two memories by rule: a duplicate, a conflict, or neither.
 
-The rules prefer silence to a false alarm. They do not translate, and know few synonyms.
+The rules prefer silence to a false alarm. They know few synonyms, and translate only the commonest words.
 """
 
 import re
@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from memoryhub.detect.claims import Claim, read_claim, read_in_mainland_words
 from memoryhub.detect.conflicts import find_conflict
+from memoryhub.detect.glossary import ENGLISH_KEYS
 from memoryhub.detect.lexicon import Role
 from memoryhub.detect.tokens import Token, tokenise
 from memoryhub.detect.verdicts import Relation, Rule, Verdict
@@ -17,6 +18,7 @@ from memoryhub.language.scripts import fold_characters
 __all__ = ["Relation", "Rule", "Verdict", "compare", "most_informative", "same_context"]
 
 _REWORDED = Verdict(Relation.DUPLICATE, Rule.REWORDED, confidence=0.95)
+_TRANSLATED = Verdict(Relation.DUPLICATE, Rule.TRANSLATED, confidence=0.85)
 _MAX_CLAIM_LENGTH = 500
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？\n])")
 _CONTEXT_OPENERS = frozenset(
@@ -56,7 +58,7 @@ def _compare_claims(a: str, b: str) -> Verdict | None:
     first, second = read_claim(a), read_claim(b)
     if _say_the_same(first, second) or _say_the_same(read_in_mainland_words(a), read_in_mainland_words(b)):
         return _REWORDED
-    return find_conflict(first, second)
+    return _TRANSLATED if _is_word_for_word(first, second) else find_conflict(first, second)
 
 
 def _say_the_same(a: Claim, b: Claim) -> bool:
@@ -65,6 +67,15 @@ def _say_the_same(a: Claim, b: Claim) -> bool:
     if not a.wording:
         return normalise(a.text) == normalise(b.text)
     return all(map(_is_same_word, a.wording, b.wording))
+
+
+def _is_word_for_word(a: Claim, b: Claim) -> bool:
+    """Whether an English claim is a Chinese one with each word looked up."""
+    if a.text.isascii() == b.text.isascii() or a.is_past != b.is_past:
+        return False
+    english, chinese = (a, b) if a.text.isascii() else (b, a)
+    looked_up = [ENGLISH_KEYS.get(token.key, token.key) for token in chinese.wording]
+    return looked_up != [token.key for token in chinese.wording] and looked_up == [t.key for t in english.wording]
 
 
 def _is_same_word(one: Token, other: Token) -> bool:

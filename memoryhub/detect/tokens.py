@@ -51,7 +51,7 @@ def _lemma(word: str) -> str:
 def _entries() -> Iterator[tuple[tuple[str, ...], tuple[str, Role, str]]]:
     """Yield each listed spelling, as a run of words or characters, with its key, role and family."""
     opposites = lexicon.OPPOSITES.replace("/", " ")
-    groups = [(opposites, Role.WORD, "")]
+    groups = [(opposites, Role.WORD, ""), (lexicon.RELATIONS, Role.WORD, "")]
     groups += [(words, role, "") for role, words in lexicon.WORDS.items()]
     groups += [(words, Role.WORD, family) for family, words in lexicon.ALTERNATIVES.items()]
     for words, role, family in groups:
