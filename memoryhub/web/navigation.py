@@ -45,7 +45,9 @@ def navigation_for(request: Request) -> dict[str, Any]:
     if actor:
         areas = {
             "inbox": _("Inbox"),
+            "overview": _("Overview"),
             "memories": _("Memories"),
+            "recall": _("Recall"),
             "map": _("Map"),
             "agents": _("Agents"),
             "archive": _("Archive"),

@@ -1,5 +1,6 @@
 """Error pages. They are drawn without the database, which may be what failed."""
 
+import re
 from http import HTTPStatus
 
 from django.http import HttpRequest, HttpResponse
@@ -7,6 +8,15 @@ from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 from django_htmx.http import push_url, reswap
 from django_htmx.middleware import HtmxDetails
+
+from memoryhub.errors import Refusal
+
+_FIELD_NAME = re.compile(r"(?:^|(?<=; ))[a-z_]+(?:\.\S+)?: ")
+
+
+def sentence_of(refusal: Refusal) -> str:
+    """Without the field names that lead an API caller to the fault, and mean nothing on a page."""
+    return _FIELD_NAME.sub("", str(refusal))
 
 
 def problem_page(request: HttpRequest, status: HTTPStatus, message: str) -> HttpResponse:

@@ -11,11 +11,13 @@ from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
 
 from memoryhub.models import Conversation, Turn
-from memoryhub.web import addresses, changes
+from memoryhub.queries.engines import EngineStatus
+from memoryhub.web import addresses, changes, problems
 from memoryhub.web.navigation import navigation_for
 
 register = template.Library()
 register.filter(changes.in_words)
+register.filter(problems.sentence_of)
 
 
 @register.simple_tag(takes_context=True)
@@ -42,6 +44,22 @@ def navigation(context: RequestContext) -> dict[str, Any]:
 @register.filter
 def title_of(conversation: Conversation) -> str:
     return conversation.title.strip() or conversation.ref.strip() or _("Untitled conversation")
+
+
+@register.filter
+def percent(share: float) -> str:
+    return f"{share:.0%}"
+
+
+@register.filter
+def lacks_a_model(engines: EngineStatus) -> bool:
+    return not all(model.is_present for model in engines.models)
+
+
+@register.filter
+def expects_download(engines: EngineStatus) -> bool:
+    """Whether one is running or about to start, so that what shows it should refresh."""
+    return bool(engines.fetching) or (lacks_a_model(engines) and not engines.error and not engines.reads_model_dir)
 
 
 @register.filter

@@ -10,6 +10,8 @@ register_converter(UnicodeSlugConverter, "unicode_slug")
 workspace_patterns: list[URLPattern | URLResolver] = [
     path("", accounts.workspace_home, name="workspace"),
     path("inbox/", include("memoryhub.web.inbox.urls")),
+    path("overview/", include("memoryhub.web.overview.urls")),
+    path("recall/", include("memoryhub.web.recall.urls")),
     path("memories/", include("memoryhub.web.memories.urls")),
     path("map/", include("memoryhub.web.map.urls")),
     path("agents/", include("memoryhub.web.agents.urls")),

@@ -4,6 +4,7 @@ import pytest
 import time_machine
 from django.utils import timezone
 
+from memoryhub.web.inbox import views
 from tests.cast import signed_in
 from tests.web.pages import HTMX, buttons, count_queries, press, url
 
@@ -28,6 +29,25 @@ def test_keeping_one_and_undoing_it(browser, agent, conflict):
 def test_the_next_card_comes_by_itself(browser, agent, conflict):
     agent.remember("Check the date order first", kind="lesson")
     assert "Approve" in buttons(press(browser.get(url("inbox")), "Not a conflict"))
+
+
+def test_pages_and_the_next_card_follow_urgency_not_age(browser, team, agent, monkeypatch):
+    monkeypatch.setattr(views, "PAGE_SIZE", 2)
+    agent.remember("Ann likes green tea")
+    agent.remember("Ann really likes green tea")
+    team.scan()
+    agent.remember("Deploys are on Tuesday")
+    agent.remember("Deploys are on Thursday")
+    agent.remember("Check the date order first", kind="lesson")
+    team.scan()
+    first = browser.get(url("inbox")).context["page"]
+    queue = first.items + browser.get(url("inbox", cursor=first.next)).context["page"].items
+    assert [proposal.kind for proposal in queue][2:] == ["merge"]
+    page = browser.get(url("inbox"))
+    for proposal in queue:
+        assert page.context["card"].proposal == proposal
+        page = browser.post(url("card", proposal.id), {"action": "reject"}, follow=True)
+    assert "All reviewed" in page.text
 
 
 def test_keeping_both_with_contexts(browser, agent, conflict):
@@ -105,6 +125,11 @@ def test_a_bad_answer_is_refused_on_the_card(browser, conflict, typed):
     page = press(browser.get(url("inbox")), "Keep as rewritten", **typed)
     assert page.status_code == 422
     assert "Keep this one" in buttons(page)
+
+
+def test_a_refusal_is_a_sentence_without_a_field_name(browser, conflict):
+    page = press(browser.get(url("inbox")), "Keep this one", keep="")
+    assert "<b>Say which memory to keep.</b>" in page.text
 
 
 def test_decided_says_who_and_offers_undo_once(browser, team, conflict):

@@ -1,4 +1,4 @@
-"""Removing a conversation, and making a memory of one of its turns."""
+"""Removing a conversation, and making memories of it."""
 
 from uuid import UUID
 
@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST
 
 from memoryhub import access
 from memoryhub.actions.conversations import delete_conversation
+from memoryhub.actions.drafting import request_drafts
 from memoryhub.actions.erasing import erase_conversation
 from memoryhub.queries.conversations import get_turn
 from memoryhub.web.addresses import address
@@ -39,6 +40,14 @@ def erase(request: WorkspaceRequest, conversation_id: UUID) -> HttpResponse:
     erase_conversation(conversation_id, actor=request.actor)
     messages.success(request, _("Erased for good."))
     return redirect(address("archive", request.actor))
+
+
+@require_POST
+@for_reviewers
+def draft(request: WorkspaceRequest, conversation_id: UUID) -> HttpResponse:
+    request_drafts(conversation_id, actor=request.actor)
+    messages.success(request, _("Drafts requested. They will arrive in the inbox."))
+    return redirect(address("conversation", request.actor, conversation_id))
 
 
 @for_reviewers

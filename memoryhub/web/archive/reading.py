@@ -1,26 +1,23 @@
 """Browsing and searching the archive, and one conversation's page."""
 
-import re
 from uuid import UUID
 
 from django.http import HttpResponse
 from django.shortcuts import render
-from django.utils.text import Truncator
 from django.views.decorators.http import require_safe
 from pydantic import Field
 
-from memoryhub import access, limits
+from memoryhub import access, engines, limits
 from memoryhub.actions.erasing import CONVERSATIONS_IN_TRASH
 from memoryhub.drafts.values import Label, QueryText
 from memoryhub.queries.conversations import memories_from, preview_conversations, search_turns, turns_at
+from memoryhub.web.excerpts import excerpt
 from memoryhub.web.parsing import Paging, parse_filled
 from memoryhub.web.requests import WorkspaceRequest, in_workspace
 
 PAGE_SIZE = 50
 TURNS_SHOWN = 100
 MEMORIES_SHOWN = 20
-EXCERPT_CHARACTERS = 300
-EXCERPT_LEAD = 80
 
 
 class ArchiveQuery(Paging):
@@ -42,7 +39,7 @@ def browse(request: WorkspaceRequest) -> HttpResponse:
     context: dict[str, object] = {"wanted": wanted, "archive_days": actor.workspace.policy.archive_days}
     if wanted.q.strip():
         page = search_turns(actor, wanted.q, user_id=wanted.user_id, cursor=wanted.cursor, limit=PAGE_SIZE)
-        context |= {"page": page, "hits": [(turn, _excerpt(turn.text, wanted.q)) for turn in page.items]}
+        context |= {"page": page, "hits": [(turn, excerpt(turn.text, wanted.q)) for turn in page.items]}
     else:
         context["page"] = preview_conversations(actor, user_id=wanted.user_id, cursor=wanted.cursor, limit=PAGE_SIZE)
     return render(request, "archive/browse.html", context)
@@ -62,13 +59,7 @@ def detail(request: WorkspaceRequest, conversation_id: UUID) -> HttpResponse:
         "earlier": start - TURNS_SHOWN if start else None,
         "later": stop if stop < turn_count else None,
         "erased_on": conversation.deleted_at and conversation.deleted_at + CONVERSATIONS_IN_TRASH,
+        "can_draft": engines.chat() is not None,
         "page": memories_from(request.actor, conversation, cursor=query.cursor, limit=MEMORIES_SHOWN),
     }
     return render(request, "archive/detail.html", context)
-
-
-def _excerpt(text: str, query: str) -> str:
-    """Starts shortly before the first word that occurs as it was typed, if one does."""
-    found = re.search("|".join(map(re.escape, query.split())), text, re.IGNORECASE)
-    start = max(found.start() - EXCERPT_LEAD, 0) if found and len(text) > EXCERPT_CHARACTERS else 0
-    return Truncator(f"…{text[start:]}" if start else text).chars(EXCERPT_CHARACTERS)

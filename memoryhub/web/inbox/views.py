@@ -18,6 +18,7 @@ from memoryhub.actions.decisions import decide
 from memoryhub.actions.proposals import handler_for
 from memoryhub.errors import Invalid, Outdated, Refusal
 from memoryhub.models import Decision, Proposal, labels
+from memoryhub.queries.engines import engine_status
 from memoryhub.queries.inbox import list_decisions, next_waiting, waiting_by_kind
 from memoryhub.queries.jobs import workers_are_stalled
 from memoryhub.queries.proposals import list_proposals, replacement_for, standing_decision
@@ -113,7 +114,7 @@ def _set_aside_by(decision: Decision) -> set[UUID]:
 def _show(
     request: WorkspaceRequest, opened: Proposal | None, answer: Answer | None = None, refusal: Refusal | None = None
 ) -> HttpResponse:
-    context = _queue(request, parse_filled(Place, request.GET))
+    context = _queue(request, parse_filled(Place, request.GET)) | {"engines": engine_status()}
     if proposal := opened or next(iter(context["page"].items), None):
         context |= {
             "card": card_for(request.actor, proposal, answer),

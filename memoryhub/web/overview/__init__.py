@@ -1,0 +1,1 @@
+"""How review is going, and the state of the models."""

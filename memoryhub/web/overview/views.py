@@ -1,0 +1,69 @@
+from http import HTTPStatus
+from typing import Any
+
+from django.conf import settings
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_http_methods, require_safe
+
+from memoryhub import access
+from memoryhub.actions.policy import set_policy
+from memoryhub.queries.engines import engine_status, lines_in
+from memoryhub.queries.inbox import backlog_of
+from memoryhub.queries.jobs import workers_are_stalled
+from memoryhub.web.addresses import address
+from memoryhub.web.overview.forms import SensitivityForm
+from memoryhub.web.overview.rows import RECENT, kind_rows, model_rows
+from memoryhub.web.requests import WorkspaceRequest, in_workspace
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@in_workspace
+def overview(request: WorkspaceRequest) -> HttpResponse:
+    policy = request.actor.workspace.policy
+    if request.method != "POST":
+        return _page(request, SensitivityForm(policy), HTTPStatus.OK)
+    access.require_admin(request.actor)
+    form = SensitivityForm(policy, request.POST)
+    if not form.is_valid():
+        return _page(request, form, HTTPStatus.UNPROCESSABLE_ENTITY)
+    set_policy(form.chosen_policy(), actor=request.actor)
+    messages.success(request, _("Sensitivity saved."))
+    return redirect(address("overview", request.actor))
+
+
+@require_safe
+@in_workspace
+def models(request: WorkspaceRequest) -> HttpResponse:
+    """That section alone, so that a download's progress never disturbs the form above it."""
+    return render(request, "overview/models.html", _models(request))
+
+
+@require_safe
+@in_workspace
+def models_note(request: WorkspaceRequest) -> HttpResponse:
+    return render(request, "parts/models_note.html", {"engines": engine_status()})
+
+
+def _page(request: WorkspaceRequest, form: SensitivityForm, status: HTTPStatus) -> HttpResponse:
+    context = {
+        "form": form,
+        "backlog": backlog_of(request.actor),
+        "is_stalled": workers_are_stalled(),
+        "kinds": kind_rows(request.actor, form),
+        "recent_days": RECENT.days,
+        **_models(request),
+    }
+    return render(request, "overview/page.html", context, status=status)
+
+
+def _models(request: WorkspaceRequest) -> dict[str, Any]:
+    status = engine_status()
+    return {
+        "engines": status,
+        "models": model_rows(status),
+        "model_dir": settings.MODEL_DIR,
+        "lines": lines_in(request.actor.workspace),
+    }

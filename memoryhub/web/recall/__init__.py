@@ -1,0 +1,1 @@
+"""What an agent would get for a query, and why."""

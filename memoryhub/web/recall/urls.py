@@ -1,0 +1,5 @@
+from django.urls import path
+
+from memoryhub.web.recall import views
+
+urlpatterns = [path("", views.recall, name="recall")]
