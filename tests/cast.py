@@ -7,7 +7,9 @@ from django.test import Client
 from memoryhub import access
 from memoryhub.actions import accounts
 from memoryhub.actions.comparing import compare_next
+from memoryhub.actions.embedding import embed_next
 from memoryhub.actions.housekeeping import keep_house
+from memoryhub.actions.judging import judge_next
 from memoryhub.actions.policy import set_policy
 from memoryhub.actions.recalling import flush_recalls
 from memoryhub.actions.remembering import remember
@@ -92,7 +94,7 @@ class Team:
         """Does what the workers would, and returns the open proposals."""
         self.workspace.refresh_from_db()
         flush_recalls()
-        while compare_next(self.workspace):
+        while any(step(self.workspace) for step in (compare_next, embed_next, judge_next)):
             pass
         keep_house(self.workspace, grace=grace)
         return self.reviewer.proposals(limit=200)

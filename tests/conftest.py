@@ -7,6 +7,7 @@ from memoryhub.inference.files import fetch_model, find_model
 from memoryhub.inference.local import Embedder, Judge, Reranker
 from memoryhub.models import User
 from tests.cast import PASSWORD, Team
+from tests.fake_models import FakeEmbedder, FakeJudge
 from tests.hub import Hub
 
 hypothesis_settings.register_profile(
@@ -49,6 +50,22 @@ def owner(db):
 def hub(tmp_path):
     with Hub(tmp_path) as hub:
         yield hub
+
+
+@pytest.fixture
+def fake_embedder(monkeypatch):
+    embedder = FakeEmbedder()
+    monkeypatch.setattr("memoryhub.engines.embedder", lambda: embedder)
+    return embedder
+
+
+@pytest.fixture
+def fake_judge(monkeypatch, fake_embedder):
+    judge = FakeJudge()
+    monkeypatch.setattr("memoryhub.engines.judge", lambda: judge)
+    monkeypatch.setattr("memoryhub.actions.judging.shortlist", judge.shortlist)
+    monkeypatch.setattr("memoryhub.actions.judging.judge_pairs", judge.judge_pairs)
+    return judge
 
 
 def _real_model(name):

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from enum import StrEnum, auto
 from typing import Any
 
+from django.db.models import Q
 from django.utils.translation import gettext as _
 from pydantic_core import to_jsonable_python
 
@@ -12,7 +13,7 @@ from memoryhub.actions.cards import Finding, open_cards
 from memoryhub.errors import Outdated
 from memoryhub.models import Memory, Proposal
 from memoryhub.models.memories import Content
-from memoryhub.vocabulary import Kind, ProposalKind, ProposalStatus, Source, Status, Tier
+from memoryhub.vocabulary import ActorKind, Kind, ProposalKind, ProposalStatus, SignalKind, Source, Status, Tier
 
 # Only a reviewer can bring these back.
 SET_ASIDE = (Status.SUPERSEDED, Status.DISABLED, Status.REJECTED, Status.DEMOTED)
@@ -59,7 +60,7 @@ def holds_change(actor: Actor, memory: Memory, changes: Mapping[str, Any]) -> bo
     if not actor.is_agent:
         return False
     # Deleting what a reviewer set aside would let the agent write it again as new.
-    if memory.protected or memory.status in (*SET_ASIDE, Status.MERGED) or _is_vouched_for(memory):
+    if memory.protected or memory.status in (*SET_ASIDE, Status.MERGED) or _was_weighed_by_a_person(memory):
         return True
     if memory.status == Status.PENDING:
         return False
@@ -67,10 +68,12 @@ def holds_change(actor: Actor, memory: Memory, changes: Mapping[str, Any]) -> bo
     return revives or holds_new(actor, memory) or risk_of({**memory.content(), **changes}) is not None
 
 
-def _is_vouched_for(memory: Memory) -> bool:
-    """A person confirmed it, or a memory that was merged into it."""
-    confirmations = memory.signals.standing().filter(source=Source.CONFIRMED, claim=memory.claim())
-    return memory.backing == Source.CONFIRMED or confirmations.exists()
+def _was_weighed_by_a_person(memory: Memory) -> bool:
+    """A person confirmed or contradicted it, or a memory that was merged into it. New words would shed that."""
+    verdicts = Q(source=Source.CONFIRMED) | Q(kind=SignalKind.CONTRADICTED, actor_kind=ActorKind.MEMBER)
+    return (
+        memory.backing == Source.CONFIRMED or memory.signals.standing().filter(verdicts, claim=memory.claim()).exists()
+    )
 
 
 def ask_once(actor: Actor, memory: Memory, hold: Hold, changes: Mapping[str, Any] | None = None) -> Proposal:

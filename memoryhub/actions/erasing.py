@@ -1,5 +1,6 @@
 """Removes content for good. Who did what, and when, remains."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
 from uuid import UUID
@@ -17,7 +18,7 @@ from memoryhub.actions.locking import locked
 from memoryhub.actions.writing import writing
 from memoryhub.models import Changeset, Conversation, Decision, Judgement, Memory, Proposal, Signal, Turn, Version
 from memoryhub.queries.memories import merge_family
-from memoryhub.vocabulary import Event, Role, Status
+from memoryhub.vocabulary import Event, Kind, Role, Status
 
 BLANK: dict[str, Any] = {
     **dict.fromkeys(("text", "source_ref", "basis", "applies_when", "arc"), ""),
@@ -34,6 +35,7 @@ def erase_memory(memory_id: UUID, *, actor: Actor) -> None:
     access.require_admin(actor)
     with writing(actor, Event.MEMORY_ERASED) as write:
         family = merge_family(get_to_change(actor, memory_id, version=None))
+        _disinherit(family)
         write.revise_all([(memory, {**BLANK, "status": Status.DELETED}) for memory in family])
         Memory.objects.filter(pk__in=[memory.pk for memory in family]).update(erased_at=timezone.now(), repeat_key="")
         Version.objects.filter(memory__in=family).update(**BLANK, note="")
@@ -73,6 +75,27 @@ def empty_trash() -> None:
             # Someone may have taken it out meanwhile.
             if due.filter(pk=conversation.pk).exists():
                 erase_conversation(conversation.id, actor=janitor)
+
+
+def _disinherit(family: Sequence[Memory]) -> None:
+    """A lesson that generalises another carries the names of that one's cases."""
+    ids = {str(memory.id) for memory in family}
+    cases = {
+        case for version in Version.objects.filter(memory__in=family, kind=Kind.LESSON) for case in version.named_cases
+    }
+    lessons = Version.objects.filter(memory__workspace=family[0].workspace_id, kind=Kind.LESSON).exclude(
+        memory__in=family
+    )
+    versions = [version for version in lessons if version.lesson.get("derived_from")]
+    ancestors, heirs = set(ids), set[UUID]()
+    while found := {one.memory_id for one in versions if ancestors & set(one.lesson["derived_from"])} - heirs:
+        heirs |= found
+        ancestors |= set(map(str, found))
+    for row in (*Memory.objects.filter(pk__in=heirs), *Version.objects.filter(memory__in=heirs)):
+        if row.lesson:
+            row.lesson["cases"] = [case for case in row.lesson["cases"] if case not in cases]
+            row.lesson["derived_from"] = [parent for parent in row.lesson["derived_from"] if parent not in ids]
+            row.save(update_fields=["lesson"])
 
 
 def _blank_signals_and_copies(signals: QuerySet[Signal]) -> None:

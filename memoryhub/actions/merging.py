@@ -1,7 +1,9 @@
 from collections.abc import Mapping, Sequence
+from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
+from django.db.models import Max
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -78,6 +80,7 @@ def _evidence_of(other: Memory, survivor: Memory) -> list[Signal]:
             kind=SignalKind.CORROBORATED,
             source=other.source,
             source_ref=other.reference,
+            conversation_id=other.conversation_id,
             at=other.observed_at,
             actor_kind=other.actor_kind,
             actor_name=other.actor_name,
@@ -87,14 +90,33 @@ def _evidence_of(other: Memory, survivor: Memory) -> list[Signal]:
     if other.actor_kind == ActorKind.AGENT and was_recalled(survivor, by=other.actor_name, before=other.created_at):
         # The agent only put what it had recalled into other words.
         evidence[0].kind = SignalKind.ECHOED
-    for signal in _still_in_force(other):
-        signal.id, signal.memory, signal.created_at = new_id(), survivor, timezone.now()
+    for signal in _copied(other, survivor):
         if signal.kind == SignalKind.CONFIRMED:
             signal.kind = SignalKind.CORROBORATED
         evidence.append(signal)
     for signal in evidence:
         signal.via = other
     return evidence
+
+
+def inherited_importance(loser: Memory, winner: Memory) -> list[Signal]:
+    """A correction matters as much as what it corrects. The notes stay behind, with the words that they are about."""
+    signals = [signal for signal in _copied(loser, winner) if signal.kind in IMPORTANCE_SIGNALS]
+    for signal in signals:
+        signal.claim, signal.note, signal.source_ref, signal.via = winner.claim(), "", "", None
+    return signals
+
+
+def _copied(origin: Memory, heir: Memory) -> list[Signal]:
+    releases = heir.signals.standing().filter(kind=SignalKind.RELEASED)
+    released_at = releases.aggregate(last=Max("at"))["last"]
+    signals = _still_in_force(origin)
+    for signal in signals:
+        signal.id, signal.memory, signal.created_at = new_id(), heir, timezone.now()
+        if released_at and signal.kind in IMPORTANCE_SIGNALS:
+            # Whoever released the heir did not release this.
+            signal.at = max(signal.at, released_at + timedelta(microseconds=1))
+    return signals
 
 
 def _still_in_force(memory: Memory) -> list[Signal]:

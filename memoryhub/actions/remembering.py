@@ -130,7 +130,7 @@ def _still_stands_for(survivor: Memory, merged: Memory) -> bool:
 def _note_repeat(write: Write, memory: Memory, repeat: Memory) -> None:
     kind = SignalKind.CONFIRMED if repeat.source == Source.CONFIRMED else SignalKind.CORROBORATED
     details = {"source_ref": repeat.reference, "at": min(repeat.observed_at, timezone.now()), **write.actor.stamp()}
-    signal = Signal.about(memory, kind, Source(repeat.source), **details)
+    signal = Signal.about(memory, kind, Source(repeat.source), conversation_id=repeat.conversation_id, **details)
     earlier = memory.signals.standing().filter(kind__in=(*TRUST_SIGNALS, SignalKind.ECHOED), claim=signal.claim)
     is_new_voice = signal.voice not in memory.voices | {one.voice for one in earlier}
     if write.actor.is_agent and was_recalled(memory, by=write.actor.name, before=timezone.now()):

@@ -11,7 +11,7 @@ from memoryhub.drafts import SignalDraft
 from memoryhub.errors import Forbidden, Invalid
 from memoryhub.models import Signal
 from memoryhub.queries.proposals import open_cards_near
-from memoryhub.vocabulary import Event, SignalKind, Source
+from memoryhub.vocabulary import TRUST_SIGNALS, Event, SignalKind, Source
 
 PEOPLE_ONLY = (SignalKind.CONFIRMED, SignalKind.RELEASED)
 
@@ -26,6 +26,8 @@ def give_signal(memory_id: UUID, draft: SignalDraft, *, actor: Actor, version: i
     with writing(actor, Event.MEMORY_SIGNALLED) as write:
         memory = access.get_memory(actor, memory_id)
         check_version(memory, version)
+        if draft.kind in TRUST_SIGNALS:
+            access.require_own(actor, memory)
         changeset = None if actor.is_agent else write.make_undoable()
         details = {"source_ref": draft.source_ref, "note": draft.note, **actor.stamp()}
         write.signal([Signal.about(memory, draft.kind, _source_of(actor, draft), **details)])

@@ -123,6 +123,9 @@ LINES = [
     Line("Ingrid leads the design team.", 6),
     Line("台北辦公室的會議室最多坐十二個人。", 50, STATED),
     Line("台北办公室的会议室最多坐12个人。", 8, {"source": "document", "source_ref": "office/rooms.xlsx"}),
+    # It takes the models to see that these are the same.
+    Line("Noor prefers to be answered in English.", 20, {**STATED, "kind": "preference", "user_id": "noor"}),
+    Line("Noor 偏好用英文回覆。", 5, {"kind": "preference", "user_id": "noor"}),
     # Held for review.
     Line("I tell customers about a known bug before they have to ask.", 1, {"tier": "identity"}),
     Line(

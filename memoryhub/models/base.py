@@ -8,6 +8,8 @@ from uuid_utils.compat import uuid7
 
 from memoryhub import limits
 from memoryhub.models import labels
+from memoryhub.scoring.evidence import same_name
+from memoryhub.vocabulary import Source
 
 
 def new_id() -> UUID:
@@ -42,8 +44,11 @@ class Attributed(Record):
         abstract = True
 
     def voice_for(self, source: str, reference: str = "") -> str:
-        """A named source speaks for itself, whoever relays it. Otherwise the actor does."""
-        return f"ref:{reference}" if reference else f"{self.actor_kind}:{self.actor_name}:{source}"
+        """A named source speaks for itself, whoever relays it. Otherwise it is the actor's word, or its user's."""
+        if name := same_name(reference):
+            return f"ref:{name}"
+        whose = "user" if source in (Source.STATED, Source.CONFIRMED) else "own"
+        return f"{self.actor_kind}:{self.actor_name}:{whose}"
 
 
 class Scoped(models.Model):

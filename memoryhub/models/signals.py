@@ -1,14 +1,15 @@
+from datetime import datetime
 from typing import Any, Self
 
 from django.db import models
-from django.db.models import Q
+from django.db.models import Exists, F, OuterRef, Q
 from django.utils import timezone
 
 from memoryhub import limits
 from memoryhub.models import labels
 from memoryhub.models.base import Attributed
 from memoryhub.models.history import Changeset
-from memoryhub.models.memories import Memory
+from memoryhub.models.memories import Memory, Version
 from memoryhub.scoring.evidence import Evidence
 from memoryhub.vocabulary import ActorKind, SignalKind, Source, Status
 
@@ -16,7 +17,16 @@ from memoryhub.vocabulary import ActorKind, SignalKind, Source, Status
 class SignalQuerySet(models.QuerySet["Signal"]):
     def standing(self) -> Self:
         """Less those that were undone, or came with a merge that no longer holds."""
-        return self.filter(Q(via=None) | Q(via__status=Status.MERGED), changeset__undone_at=None)
+        return self.filter(
+            Q(via=None) | Q(via__status=Status.MERGED, via__successor_id=F("memory_id")), changeset__undone_at=None
+        )
+
+    def standing_at(self, moment: datetime) -> Self:
+        merged = Version.objects.current_at(moment).filter(
+            memory=OuterRef("via"), status=Status.MERGED, successor_id=OuterRef("memory_id")
+        )
+        not_undone = Q(changeset__undone_at=None) | Q(changeset__undone_at__gt=moment)
+        return self.filter(Q(via=None) | Exists(merged), not_undone, created_at__lte=moment)
 
 
 class Signal(Attributed):
@@ -27,6 +37,7 @@ class Signal(Attributed):
     claim = models.CharField(max_length=32, blank=True, help_text="What the memory said at the time.")
     source = models.CharField(max_length=16, choices=labels.sources)
     source_ref = models.CharField(max_length=limits.REFERENCE, blank=True)
+    conversation_id = models.UUIDField(null=True, blank=True, help_text="Where the claim was made again.")
     note = models.TextField(blank=True)
     at = models.DateTimeField(help_text="When the evidence arose, which may be before it was recorded.")
     via = models.ForeignKey(

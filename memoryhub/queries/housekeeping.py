@@ -14,7 +14,7 @@ from memoryhub.models import Memory, ProposalItem, RecallTally, Signal, Workspac
 from memoryhub.models.memories import MemoryQuerySet
 from memoryhub.policy import Policy
 from memoryhub.scoring import trust
-from memoryhub.vocabulary import LIVE_STATUSES, Kind, ProposalKind, ProposalStatus, SignalKind, Source, Tier
+from memoryhub.vocabulary import LIVE_STATUSES, Kind, ProposalKind, ProposalStatus, SignalKind, Source, Status, Tier
 
 # These rest on traces, and leave by a challenge or an answer.
 NEVER_NOISE = (Kind.LESSON, Kind.QUESTION)
@@ -110,7 +110,7 @@ class Survey:
     @cached_property
     def needed_conversations(self) -> set[UUID]:
         """Those that an important memory came from, or that a lesson or an open question rests on."""
-        resting = self._memories.with_status(*LIVE_STATUSES).filter(kind__in=NEVER_NOISE)
+        resting = self._memories.with_status(*LIVE_STATUSES, Status.DISABLED).filter(kind__in=NEVER_NOISE)
         return self._important_arcs[0] | {trace for memory in resting for trace in memory.traces}
 
     @property
@@ -120,14 +120,23 @@ class Survey:
     @cached_property
     def _important_arcs(self) -> tuple[set[UUID], set[str]]:
         candidates = self._memories.with_status(*LIVE_STATUSES).filter(Q(weight_level__gt=0) | Q(tier=Tier.IDENTITY))
+        # A memory also belongs to each conversation in which it was said again, or that a merge brought.
+        repeats = Signal.objects.standing().filter(memory__in=candidates).exclude(conversation_id=None)
         if self._among is not None:
             conversations = {memory.conversation_id for memory in self._among if memory.conversation_id}
             arcs = {memory.arc for memory in self._among if memory.arc}
-            candidates = candidates.filter(Q(conversation__in=conversations) | Q(arc__in=arcs))
-        important = [memory for memory in candidates if self.is_important(memory)]
+            repeats = repeats.filter(conversation_id__in=conversations)
+            candidates = candidates.filter(
+                Q(conversation__in=conversations) | Q(arc__in=arcs) | Q(pk__in=repeats.values("memory_id"))
+            )
+        important = {memory.id: memory for memory in candidates if self.is_important(memory)}
+        origins = [
+            *((memory.id, memory.conversation_id) for memory in important.values()),
+            *repeats.values_list("memory_id", "conversation_id"),
+        ]
         return (
-            {memory.conversation_id for memory in important if memory.conversation_id},
-            {memory.arc for memory in important if memory.arc},
+            {conversation for memory_id, conversation in origins if conversation and memory_id in important},
+            {memory.arc for memory in important.values() if memory.arc},
         )
 
     @cached_property

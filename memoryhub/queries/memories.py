@@ -68,7 +68,14 @@ def versions_of(actor: Actor, memory_id: UUID, *, cursor: UUID | None, limit: in
 
 
 def signals_of(actor: Actor, memory_id: UUID, *, cursor: UUID | None, limit: int) -> Page[Signal]:
-    return page_of(access.get_memory(actor, memory_id).signals.standing(), cursor=cursor, limit=limit)
+    memory = access.get_memory(actor, memory_id)
+    page = page_of(memory.signals.standing(), cursor=cursor, limit=limit)
+    if actor.pinned_user_id and not memory.user_id:
+        # What is said about a shared memory may come from another user's affairs.
+        for signal in page.items:
+            if signal.token_id != actor.token_id:
+                signal.note = signal.source_ref = ""
+    return page
 
 
 def merge_family(memory: Memory) -> list[Memory]:

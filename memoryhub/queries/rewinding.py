@@ -79,4 +79,6 @@ def _changed_since(actor: Actor, target: RewindTarget) -> MemoryQuerySet:
     if not target.agent:
         return memories
     wrote = Q(actor_kind=ActorKind.AGENT, actor_name=target.agent) & (Q(number=1) | Q(created_at__gt=target.to))
-    return memories.filter(Exists(Version.objects.filter(wrote | Q(agent_id=target.agent), memory=OuterRef("pk"))))
+    its_own = Exists(Version.objects.filter(wrote | Q(agent_id=target.agent), memory=OuterRef("pk")))
+    # What gave way to one of its memories must come back when that goes.
+    return memories.filter(its_own | Q(successor_id__in=memories.filter(its_own).values("id")))

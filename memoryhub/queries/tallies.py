@@ -5,12 +5,10 @@ from collections.abc import Sequence
 from datetime import datetime
 from uuid import UUID
 
-from django.db.models import Q
-
 from memoryhub.models import Memory, Signal
 from memoryhub.scoring import importance, trust
 from memoryhub.scoring.validation import is_validated
-from memoryhub.vocabulary import SignalKind, Source, Stage
+from memoryhub.vocabulary import COUNTER_SIGNALS, SignalKind, Source, Stage
 
 SCORE_FIELDS = ("support_level", "supported_at", "backing", "weight_level", "weighed_at", "protected", "validated")
 
@@ -28,11 +26,7 @@ def tally(memory: Memory, signals: Sequence[Signal] = ()) -> None:
 
 
 def tally_stored(memories: Sequence[Memory], *, as_of: datetime | None = None) -> None:
-    if as_of is None:
-        stored = Signal.objects.standing()
-    else:
-        standing_then = Q(changeset__undone_at=None) | Q(changeset__undone_at__gt=as_of)
-        stored = Signal.objects.filter(standing_then, created_at__lte=as_of)
+    stored = Signal.objects.standing() if as_of is None else Signal.objects.standing_at(as_of)
     signals: defaultdict[UUID, list[Signal]] = defaultdict(list)
     for signal in stored.filter(memory__in=[memory.id for memory in memories]).order_by("id"):
         signals[signal.memory_id].append(signal)
@@ -42,7 +36,7 @@ def tally_stored(memories: Sequence[Memory], *, as_of: datetime | None = None) -
 
 def _held_up(memory: Memory, signals: Sequence[Signal]) -> bool:
     """A failure starts the count again: only cases after the last one speak for the lesson."""
-    failures = [number for number, signal in enumerate(signals) if signal.kind == SignalKind.MISLED]
+    failures = [number for number, signal in enumerate(signals) if signal.kind in COUNTER_SIGNALS]
     since_last_failure = signals[failures[-1] + 1 :] if failures else signals
     traces = [name for trace in memory.traces for name in (str(trace), f"conversation:{trace}")]
     return is_validated(

@@ -19,3 +19,8 @@ class Evidence:
 def remaining(since: datetime, now: datetime, half_life: timedelta) -> float:
     """The share that is left of something that halves every `half_life`."""
     return float(0.5 ** max((now - since) / half_life, 0.0))
+
+
+def same_name(reference: str) -> str:
+    """Another case, or a stray space, does not make another source."""
+    return " ".join(reference.casefold().split())

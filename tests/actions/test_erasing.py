@@ -36,3 +36,15 @@ def test_erasure_reaches_what_an_undone_merge_had_copied(team, agent, reviewer):
     team.admin.ok("DELETE", f"/memories/{erased['id']}", erase="true")
 
     assert (tables_holding("quokka"), agent.recall("Ingrid")) == ([], [kept["text"]])
+
+
+def test_erasure_reaches_the_cases_that_other_lessons_inherited(team, reviewer):
+    common = {"kind": "lesson", "applies_when": "imports", "basis": "Seen"}
+    erased = reviewer.remember("Read day first", source_ref="quokka.csv", **common)
+    child = reviewer.remember("Check dates", lesson={"derived_from": [erased["id"]], "cases": ["own.csv"]}, **common)
+    reviewer.remember("Check everything", lesson={"derived_from": [child["id"]]}, **common)
+
+    team.admin.ok("DELETE", f"/memories/{erased['id']}", erase="true")
+
+    details = reviewer.read(child)["lesson"]
+    assert (tables_holding("quokka"), details["cases"], details["derived_from"]) == ([], ["own.csv"], [])

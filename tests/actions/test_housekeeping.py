@@ -53,7 +53,7 @@ def test_a_conversation_stands_with_its_important_memory(team, agent, reviewer):
     old_guess(agent, "Ann might like trees", conversation_id=conversation)
     team.set_policy(archive_days=30)
     cards = team.scan(grace=False)
-    assert [card["kind"] for card in cards] == ["prune", "retention"]
+    assert sorted(card["kind"] for card in cards) == ["prune", "retention"]
 
     agent.signal(named, "reflected")
 
@@ -169,3 +169,45 @@ def test_only_admins_change_the_policy_and_only_what_they_name(team):
 
     policy = team.viewer.ok("GET", "/policy")
     assert (policy["grace_days"], policy["memory_budget"]) == (3, 5)
+
+
+def test_a_former_identity_line_is_not_the_next_to_be_pruned(team, agent, reviewer):
+    line = old_guess(agent, "I never delete files without asking", tier="identity")
+    reviewer.decide(reviewer.proposals()[0], "approve")
+    for source_ref in "ab":
+        agent.signal(line, "contradicted", source_ref=source_ref)
+
+    reviewer.decide(team.scan()[0], "approve")
+
+    assert (agent.read(line)["tier"], team.scan(grace=False)) == ("fact", [])
+
+
+@pytest.mark.parametrize("said", ["Ingrid leads the design team.", "The design team is led by Ingrid."])
+def test_a_conversation_stands_with_what_was_repeated_or_merged_from_it(team, agent, reviewer, said):
+    conversation = talk(agent, days=100)
+    earlier = agent.remember("Ingrid leads the design team.")
+    old_guess(agent, "Ann might like trees", conversation_id=conversation)
+    reviewer.signal(agent.remember(said, conversation_id=conversation), "matters")
+    for merge in team.scan():
+        reviewer.decide(merge, "approve", keep=earlier["id"])
+    team.set_policy(archive_days=30)
+
+    assert (agent.read(earlier)["protected"], team.scan(grace=False)) == (True, [])
+
+
+def test_a_correction_matters_as_much_as_what_it_corrects(team, agent, reviewer):
+    reviewer.signal(old_guess(agent, "Deploys are on Tuesday"), "matters")
+    winner = old_guess(agent, "Deploys are on Thursday")
+    (conflict,) = team.scan()
+
+    reviewer.decide(conflict, "keep", keep=winner["id"])
+    assert (agent.read(winner)["protected"], team.scan(grace=False)) == (True, [])
+
+    reviewer.undo(conflict)
+    assert agent.read(winner)["importance"] == winner["importance"]
+
+
+def test_an_important_memory_does_not_lapse_unannounced(team, agent, reviewer):
+    reviewer.signal(agent.remember("The gate code is on the fridge", expires_at=days_ago(-3)), "matters")
+
+    assert [card["rule"] for card in team.scan()] == ["lapsing"]

@@ -69,9 +69,9 @@ def test_what_no_longer_fits_is_offered_for_demotion_unless_it_is_protected(team
     cards = team.scan()
 
     assert [(card["kind"], card["memory_ids"]) for card in cards] == [
-        ("demote", [one["id"]]) for one in (refuted, too_long)
+        ("demote", [one["id"]]) for one in (too_long, refuted)
     ]
-    reviewer.decide(cards[0], "approve")
+    reviewer.decide(cards[1], "approve")
     assert (agent.read(refuted)["tier"], agent.recall("err")) == ("fact", ["I never err"])
 
 

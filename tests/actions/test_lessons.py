@@ -68,7 +68,7 @@ def test_an_experience_is_validated_only_by_other_cases(agent, reviewer):
     def after(kind, case):
         return agent.signal(memory, kind, source_ref=case)["validated"]
 
-    assert [after("helped", case) for case in ("a", "b", "", "c", "c", "d")] == [False] * 5 + [True]
+    assert [after("helped", case) for case in ("a ", "B", "", "c", "C", "d")] == [False] * 5 + [True]
     assert "validated on other cases" in context(agent, "dates")
     assert [after("misled", "e"), after("helped", "e"), after("helped", "f"), after("helped", "g")] == [False] * 3 + [
         True

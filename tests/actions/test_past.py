@@ -110,3 +110,14 @@ def test_what_was_held_then_is_held_again(team, agent, reviewer):
     rewind(team.admin, to=then)
 
     assert (agent.read(memory)["status"], [card["kind"] for card in reviewer.proposals()]) == ("pending", ["admit"])
+
+
+def test_rolling_an_agent_back_restores_what_gave_way_to_it(team, agent, reviewer):
+    reviewer.remember("Deploys are on Tuesday")
+    then = now()
+    winner = agent.remember("Deploys are on Thursday")
+    reviewer.decide(team.scan()[0], "keep", keep=winner["id"])
+
+    rewind(team.admin, to=then, agent="scribe")
+
+    assert everything(agent) == ["Deploys are on Tuesday"]

@@ -108,3 +108,38 @@ def test_a_persons_signal_needs_the_version_that_was_read_and_can_be_undone(agen
     undo_changeset(changed.changeset.id, actor=reviewer.actor)
 
     assert (changed.memory.stance, Memory.objects.get().stance) == ("confirmed", "unverified")
+
+
+def test_other_labels_and_spellings_are_not_other_sources(agent):
+    memory = agent.remember("Ann has a cat")
+    assert {agent.remember("Ann has a cat", source=source)["trust"] for source in ("tool", "document")} == {
+        memory["trust"]
+    }
+
+    trusts = [
+        agent.signal(memory, "corroborated", source_ref=name)["trust"] for name in ("vet.md", "Vet.md", " vet.md ")
+    ]
+
+    assert len(set(trusts)) == 1
+
+
+def test_rewording_does_not_shed_a_persons_contradiction(agent, reviewer):
+    memory = reviewer.signal(agent.remember("Ann has a cat", source="stated"), "contradicted")
+
+    assert agent.edit(memory, text="Ann has a cat, yes").status_code == 202
+
+
+def test_protection_survives_a_merge_and_leaves_with_it(team, agent, reviewer):
+    protected = reviewer.signal(agent.remember("The design team is led by Ingrid."), "matters")
+    released = reviewer.signal(agent.remember("Ingrid leads the design team."), "released")
+    reviewer.decide(team.scan()[0], "approve", keep=released["id"])
+    merged_at = timezone.now().isoformat()
+    assert agent.read(released)["protected"]
+
+    reviewer.ok("POST", f"/memories/{protected['id']}/rollback", {"to": 1, "version": 2})
+
+    def protected_at(moment):
+        items = agent.ok("POST", "/recall", {"query": "Ingrid", "as_of": moment})["items"]
+        return next(item["protected"] for item in items if item["id"] == released["id"])
+
+    assert [protected_at(moment) for moment in (merged_at, timezone.now().isoformat(), None)] == [True, False, False]

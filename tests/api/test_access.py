@@ -104,3 +104,14 @@ def test_a_memory_from_a_users_conversation_is_theirs(agent):
     assert agent.remember("Has a cat", conversation_id=conversation["id"])["user_id"] == "ann"
     for_bo = {"text": "Has a cat", "conversation_id": conversation["id"], "user_id": "bo"}
     assert agent.send("POST", "/memories", for_bo).status_code == 422
+
+
+def test_what_one_user_says_of_a_shared_memory_stays_theirs(team, agent):
+    shared = agent.remember("The office has a cat")
+    ann, bo = (team.add_agent(f"{name}s-phone", pinned_user_id=name) for name in ("ann", "bo"))
+
+    ann.signal(shared, "misled", note="Ann is allergic", source_ref="ann/clinic")
+
+    seen = [caller.ok("GET", f"/memories/{shared['id']}/signals")["items"][0] for caller in (ann, bo)]
+    assert [(one["note"], one["source_ref"]) for one in seen] == [("Ann is allergic", "ann/clinic"), (None, None)]
+    assert ann.send("POST", f"/memories/{shared['id']}/signals", {"kind": "contradicted"}).status_code == 403

@@ -19,11 +19,11 @@ NOON = datetime(2030, 5, 1, 12, tzinfo=UTC)
 def test_a_write_leads_to_a_proposal_with_no_command(agent):
     agent.remember("Deploys are on Tuesday")
     agent.remember("Deploys are on Thursday")
-    assert (Job.objects.count(), lanes_with_work()) == (1, [Lane.RULES])
+    assert (Job.objects.count(), set(lanes_with_work())) == (2, {Lane.RULES, Lane.INDEX})
 
     drain(Lane.RULES, threading.Event())
 
-    assert ([card["kind"] for card in agent.proposals()], lanes_with_work()) == (["conflict"], [])
+    assert ([card["kind"] for card in agent.proposals()], lanes_with_work()) == (["conflict"], [Lane.INDEX])
 
 
 def test_the_hourly_job_keeps_house_in_every_workspace(team, outsiders, time_machine):

@@ -3,6 +3,7 @@
 from django.utils.translation import gettext as _
 
 from memoryhub.actions.editing import reworded
+from memoryhub.actions.merging import inherited_importance
 from memoryhub.actions.proposals.base import REJECT, Handler
 from memoryhub.actions.writing import Revision, Write
 from memoryhub.detect.pairs import Rule
@@ -49,19 +50,25 @@ class Conflict(Handler):
         return f"{outcome} {caution}"
 
     def apply(self, write: Write, proposal: Proposal, choice: Choice) -> None:
-        write.revise_all(_keep_one(proposal, choice) if choice.action == KEEP else _keep_all(proposal, choice))
+        if choice.action == KEEP:
+            _keep_one(write, proposal, choice)
+        else:
+            write.revise_all(_keep_all(proposal, choice))
 
 
-def _keep_one(proposal: Proposal, choice: Choice) -> list[Revision]:
+def _keep_one(write: Write, proposal: Proposal, choice: Choice) -> None:
     if choice.keep is None:
         raise Invalid(_("keep: Say which memory to keep."))
     winner = next(item for item in proposal.items.all() if item.memory_id == choice.keep)
-    superseded = {"status": Status.SUPERSEDED, "successor_id": choice.keep}
     # A card can chain memories that do not contradict the winner; those stay.
-    revisions: list[Revision] = [(loser, superseded) for loser in proposal.memories if str(loser.id) in winner.peers]
+    losers = [memory for memory in proposal.memories if str(memory.id) in winner.peers]
+    revisions: list[Revision] = [
+        (loser, {"status": Status.SUPERSEDED, "successor_id": choice.keep}) for loser in losers
+    ]
     if changes := reworded(winner.memory, choice.text):
         revisions.append((winner.memory, changes))
-    return revisions
+    write.revise_all(revisions)
+    write.signal([signal for loser in losers for signal in inherited_importance(loser, winner.memory)])
 
 
 def _keep_all(proposal: Proposal, choice: Choice) -> list[Revision]:

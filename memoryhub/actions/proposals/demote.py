@@ -7,22 +7,24 @@ from itertools import chain
 
 from django.utils.translation import gettext as _
 
+from memoryhub.access import Author
 from memoryhub.actions.cards import Finding
 from memoryhub.actions.proposals.base import APPROVE, REJECT, not_spared
 from memoryhub.actions.proposals.housekeeper import Housekeeper, each, survey_for
 from memoryhub.actions.writing import Write
 from memoryhub.drafts import Choice
-from memoryhub.models import Memory, Proposal
+from memoryhub.models import Memory, Proposal, Signal
 from memoryhub.queries.housekeeping import Survey
 from memoryhub.queries.identity import Identity, in_order
 from memoryhub.scoring import trust
-from memoryhub.vocabulary import ProposalKind, Source, Status, Tier
+from memoryhub.vocabulary import ActorKind, ProposalKind, SignalKind, Source, Status, Tier
 
 OVER_BUDGET = "over_budget"
 NO_ROOM = "no_room"
 CONTRADICTED = "contradicted"
 # The share of its source's trust below which contradiction has worn an identity line down.
 WORN_DOWN = 0.65
+FORMER_IDENTITY = Author(kind=ActorKind.SYSTEM, name="former identity")
 
 
 class Demote(Housekeeper):
@@ -56,8 +58,15 @@ class Demote(Housekeeper):
         return holds and super().has_grounds(proposal)
 
     def apply(self, write: Write, proposal: Proposal, choice: Choice) -> None:
-        changes = {"status": Status.DEMOTED} if proposal.rule == OVER_BUDGET else {"tier": Tier.FACT, "position": None}
-        write.revise_all([(memory, changes) for memory in not_spared(proposal, choice)])
+        memories = not_spared(proposal, choice)
+        if proposal.rule == OVER_BUDGET:
+            write.revise_all([(memory, {"status": Status.DEMOTED}) for memory in memories])
+            return
+        write.revise_all([(line, {"tier": Tier.FACT, "position": None}) for line in memories])
+        # What once defined the agent is history. Without this it would be the next thing to be pruned.
+        write.signal(
+            [Signal.about(line, SignalKind.MATTERS, Source.INFERRED, **FORMER_IDENTITY.stamp()) for line in memories]
+        )
 
     def find(self, survey: Survey) -> Iterator[Finding]:
         misfits = _misfits(survey)

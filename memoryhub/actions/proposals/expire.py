@@ -47,7 +47,7 @@ class Expire(Housekeeper):
     def reason(self, proposal: Proposal) -> str:
         seen = proposal.items.all()[0].version
         if proposal.rule == LAPSING:
-            return _("It is in use, and expires on %(day)s.") % {"day": _ends_at(proposal).date()}
+            return _("It is in use or important, and expires on %(day)s.") % {"day": _ends_at(proposal).date()}
         if proposal.rule == UNCONFIRMED:
             return _("A tool or a document said this long ago, and nothing has confirmed it since.")
         message = _("It says “%(phrase)s”, as of %(day)s, but has no expiry.")
@@ -91,7 +91,7 @@ class Expire(Housekeeper):
     def find(self, survey: Survey) -> Iterator[Finding]:
         eligible = self.eligible(survey.workspace)
         for memory in each(eligible.filter(expires_at__lte=survey.now + LAPSING_NOTICE)):
-            if memory.expires_at and survey.is_in_use(memory):
+            if memory.expires_at and (survey.is_in_use(memory) or survey.spares(memory)):
                 yield Finding(self.kind, LAPSING, [memory], details={"ends_at": memory.expires_at.isoformat()})
         unconfirmed = []
         for memory in each(eligible.filter(expires_at=None)):
@@ -104,7 +104,7 @@ class Expire(Housekeeper):
     def _time_bound(self, survey: Survey, memory: Memory) -> Finding | None:
         bound = find_time_bound(memory.text, memory.observed_at)
         notice = WORDING_NOTICE if survey.is_past_grace(memory) else timedelta()
-        if bound is None or bound.ends_at > survey.now + notice or not survey.may_set_aside(memory):
+        if bound is None or memory.arc or bound.ends_at > survey.now + notice or not survey.may_set_aside(memory):
             return None
         details = {"phrase": bound.phrase, "ends_at": bound.ends_at.isoformat()}
         return Finding(self.kind, TIME_BOUND, [memory], SURE, details)

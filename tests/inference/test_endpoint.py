@@ -1,0 +1,119 @@
+import json
+import threading
+
+import pytest
+
+from memoryhub.actions.embedding import embed_next
+from memoryhub.detect.verdicts import Relation, Rule, Verdict
+from memoryhub.environment import EndpointSettings
+from memoryhub.errors import Unavailable
+from memoryhub.models import Job
+from memoryhub.vocabulary import Lane
+from memoryhub.worker.runner import drain
+from tests.fake_models import vector_of
+from tests.loopback import serving
+
+CAT, NO_KITTEN = "Ann keeps a cat", "Kittens are banned in her flat"
+TURNS = [{"speaker": "Ann", "text": "I have just adopted a cat", "at": "2023-05-24T10:00:00Z"}]
+
+
+@pytest.fixture
+def endpoint(settings):
+    def answer(received):
+        if server.failure:
+            return server.failure
+        if received.path == "/v1/embeddings":
+            rows = [
+                {"index": n, "embedding": (7 * vector_of(text)).tolist()}
+                for n, text in enumerate(received.body["input"])
+            ]
+            return 200, {"data": rows[::-1]}
+        return 200, {"choices": [{"message": {"content": f"Sure!\n```json\n{json.dumps(server.reply)}\n```"}}]}
+
+    with serving(answer) as server:
+        server.failure = None
+        settings.ENDPOINT = EndpointSettings(f"{server.url}/v1", "fake-key", "embedder-1", "talker-1")
+        yield server
+
+
+def test_it_can_replace_the_embedder_and_is_sent_only_the_texts(team, agent, endpoint):
+    agent.remember("Ann has a cat", user_id="ann", tags=["private"], metadata={"a": 1})
+    agent.remember("The ferry is slow", user_id="ann")
+    assert endpoint.received == []
+
+    embed_next(team.workspace)
+
+    assert agent.recall("kitten", user_id="ann") == ["Ann has a cat"]
+    bodies = [{"model": "embedder-1", "input": texts} for texts in (["Ann has a cat", "The ferry is slow"], ["kitten"])]
+    assert [received.body for received in endpoint.received] == bodies
+    assert endpoint.received[0].headers["Authorization"] == "Bearer fake-key"
+
+
+@pytest.mark.parametrize(
+    "failure",
+    [
+        (500, {"error": "Ann has a cat"}),
+        (200, b"<html>"),
+        (200, []),
+        (200, {"data": []}),
+        (200, {"data": [{"embedding": ["x"]}]}),
+        (200, {"data": [{"embedding": [float("nan")]}]}),
+    ],
+)
+def test_its_failures_lose_nothing(team, agent, endpoint, failure):
+    endpoint.failure = failure
+    agent.remember("Ann has a cat")
+
+    with pytest.raises(Unavailable, match="model endpoint") as refusal:
+        embed_next(team.workspace)
+
+    assert ("Ann" in str(refusal.value), agent.recall("cat")) == (False, ["Ann has a cat"])
+    endpoint.failure = None
+    embed_next(team.workspace)
+    assert agent.recall("kitten") == ["Ann has a cat"]
+
+
+@pytest.mark.parametrize(
+    ("local", "opinion", "cards"),
+    [
+        (Relation.CONFLICT, "conflict", [("conflict", 0.75)]),
+        (Relation.CONFLICT, "distinct", []),
+        (Relation.CONFLICT, "duplicate", [("conflict", 0.6)]),
+        (Relation.DUPLICATE, "conflict", [("conflict", 0.6)]),
+        (Relation.CONFLICT, "nonsense", [("conflict", 0.6)]),
+    ],
+)
+def test_it_gives_a_second_opinion_on_unsure_verdicts(team, agent, endpoint, fake_judge, local, opinion, cards):
+    endpoint.reply = {"relation": opinion}
+    fake_judge.verdicts[CAT, NO_KITTEN] = Verdict(local, Rule.VALUE, 0.6)
+    for text in (CAT, NO_KITTEN, "Bo drinks tea", "Cy sells tea"):
+        agent.remember(text)
+
+    assert [(card["kind"], card["confidence"]) for card in team.scan()] == cards
+    (asked,) = endpoint.received
+    assert json.loads(asked.body["messages"][1]["content"]) == {"older": CAT, "newer": NO_KITTEN}
+
+
+def test_what_it_drafts_is_always_held_and_a_failure_is_retried(agent, reviewer, endpoint):
+    known = agent.remember("Ann likes animals", user_id="ann")
+    conversation = agent.ok("POST", "/conversations", {"user_id": "ann", "turns": TURNS})
+    endpoint.reply, endpoint.failure = {"memories": ["Ann has a cat", "", "Ann likes animals"]}, (503, {})
+    assert agent.send("POST", f"/conversations/{conversation['id']}/drafts").status_code == 202
+    drain(Lane.JUDGE, threading.Event())
+    assert (Job.objects.get(kind="draft").state, reviewer.proposals()) == ("retrying", [])
+
+    endpoint.failure = None
+    Job.objects.update(run_after="2000-01-01T00:00:00Z")
+    drain(Lane.JUDGE, threading.Event())
+
+    (draft,) = agent.ok("GET", "/memories", status="pending")["items"]
+    assert (draft["text"], draft["user_id"], draft["source"]) == ("Ann has a cat", "ann", "inferred")
+    assert (draft["conversation_id"], draft["observed_at"]) == (conversation["id"], TURNS[0]["at"])
+    assert ["talker-1 drafted" in card["reason"] for card in reviewer.proposals()] == [True]
+    assert agent.read(known)["trust"] == known["trust"]
+
+
+def test_it_is_off_by_default(agent):
+    conversation = agent.ok("POST", "/conversations", {"turns": TURNS})
+
+    assert agent.send("POST", f"/conversations/{conversation['id']}/drafts").status_code == 422

@@ -1,0 +1,88 @@
+"""The expected numbers are what `transformers` gives for the same files."""
+
+import json
+
+import numpy as np
+import pytest
+
+pytestmark = pytest.mark.models
+
+TUESDAY, THURSDAY = "Deploys are on Tuesday", "Deploys are on Thursday"
+PORTABLE, NO_INSTALL = "下載按鈕稱為 ZIP 可攜版", "下載按鈕稱為 ZIP 免安裝版"
+# Long enough to be cut short, and to reach the judge's shared buckets for far distances.
+LONG = "The ferry leaves at nine from the second pier. " * 18
+
+
+def test_the_embedder_matches_the_reference(embedder):
+    expected = [[-0.071016, -0.070091, -0.031270], [-0.124483, -0.049678, -0.015635], [0.126546, 0.020630, 0.053796]]
+
+    assert embedder([TUESDAY, NO_INSTALL, LONG])[:, :3] == pytest.approx(np.array(expected), abs=1e-4)
+
+
+def test_the_judge_matches_the_reference(judge):
+    pairs = [(TUESDAY, THURSDAY), (NO_INSTALL, PORTABLE), (LONG, "The ferry leaves at nine.")]
+    expected = [[0.0015, 0.0379, 0.9605], [0.0129, 0.0596, 0.9275], [0.9498, 0.0245, 0.0257]]
+
+    assert judge(pairs) == pytest.approx(np.array(expected), abs=1e-3)
+
+
+def test_the_reranker_matches_the_reference(reranker):
+    assert reranker("when are deploys", [TUESDAY, LONG[:300]]) == pytest.approx([7.1743, -11.1951], abs=1e-2)
+
+
+def test_odd_text_is_only_text(embedder, judge, reranker):
+    odd = ["", "[SEP] </s> <pad>", "🦉" * 10_000, "\u202e\u200b"]
+
+    outputs = [embedder(odd), judge(list(zip(odd, reversed(odd), strict=True))), reranker(odd[2], odd)]
+
+    assert [(len(output), np.isfinite(output).all()) for output in outputs] == [(4, True)] * 3
+    assert (len(embedder([])), len(judge([])), len(reranker("q", []))) == (0, 0, 0)
+
+
+CASES = [
+    ((PORTABLE, NO_INSTALL), "conflict"),
+    ((TUESDAY, THURSDAY), "conflict"),
+    (("API port is 8443", "API port is now 9443"), "conflict"),
+    (("Refunds within 30 days", "Refunds within 14 days"), "conflict"),
+    (("The agent may push to main", "The agent may not push to main"), "conflict"),
+    (("Bo is an engineer at Acme", "Bo runs Acme's code hosting"), None),
+    (("Ann likes tea", "Ann likes hiking"), None),
+    (("媽媽喜歡跳舞", "爸爸討厭喝湯"), None),
+    (("I prefer Traditional Chinese", "我偏好繁體中文"), "merge"),
+]
+SEARCHES = [
+    ("周五下午开预算会议", "預算"),
+    ("日志放在D盘", "D盘"),
+    ("我養了一隻小貓", "猫"),
+    ("這個軟體要先更新", "软件"),
+    ("Noor is allergic to peanuts", "which foods must she avoid?"),
+    ("The office is closed on Sundays", "辦公室星期天開門嗎"),
+]
+
+
+def test_the_whole_product_with_its_models(hub, embedder, judge, reranker):
+    hub.env["MEMORYHUB_MODEL_DIR"] = ""
+    hub.serve()
+    token = hub.token("--member", "ann", "--role", "reviewer")
+    items = [{"text": text, "user_id": str(number)} for number, (texts, _) in enumerate(CASES) for text in texts]
+    items += [{"text": text, "user_id": "searcher"} for text, _ in SEARCHES]
+    hub.api(token, "POST", "/memories/batch", {"items": items})
+
+    report = json.loads(hub.run("scan", "--json"))
+
+    def recalled(query, user_id="searcher"):
+        return [
+            item["text"] for item in hub.api(token, "POST", "/recall", {"query": query, "user_id": user_id})["items"]
+        ]
+
+    cards = {card["user_id"]: card for card in hub.api(token, "GET", "/proposals")["items"]}
+    assert (report["models"], report["judged_pairs"] > 0) == (True, True)
+    assert {user: card["kind"] for user, card in cards.items()} == {
+        str(n): kind for n, (_, kind) in enumerate(CASES) if kind
+    }
+    assert [recalled(query)[:1] for _, query in SEARCHES] == [[text] for text, _ in SEARCHES]
+    assert recalled("history of volcanoes in Iceland") == []
+    merge = cards[str(len(CASES) - 1)]
+    hub.api(token, "POST", f"/proposals/{merge['id']}/decision", {"action": "approve", "keep": merge["memory_ids"][1]})
+    assert recalled("Traditional Chinese", merge["user_id"]) == ["我偏好繁體中文"]
+    assert "Traceback" not in hub.output()
