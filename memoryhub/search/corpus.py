@@ -40,8 +40,11 @@ class Corpus:
     def holding(self, term: str) -> Slots:
         if term not in self._holders:
             parts = [index.holding(term) + start for index, start in zip(self._indexes, self._starts, strict=True)]
-            self._holders[term] = np.concatenate(parts, dtype=np.intp)
+            self._holders[term] = np.concatenate(parts)
         return self._holders[term]
+
+    def frequency(self, term: str) -> int:
+        return sum(index.frequency(term) for index in self._indexes)
 
     def cosines(self, vector: Vector | None) -> Scores:
         """NaN where either vector is missing."""

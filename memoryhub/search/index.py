@@ -1,6 +1,6 @@
 import math
 from array import array
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -8,10 +8,9 @@ from typing import NamedTuple
 from uuid import UUID
 
 import numpy as np
-from numpy.typing import NDArray
 
 from memoryhub.search import bm25
-from memoryhub.search.arrays import Mask, Scores, best, view
+from memoryhub.search.arrays import Mask, Scores, Slots, best, view
 from memoryhub.search.timeline import Timeline
 from memoryhub.search.vectors import NO_ROW, Vector, Vectors
 from memoryhub.vocabulary import Tier
@@ -73,6 +72,7 @@ class Index:
         self.timeline = Timeline()
         self._slots: dict[UUID, int] = {}
         self._postings: defaultdict[str, array[int]] = defaultdict(lambda: array("I"))
+        self._dead_postings: Counter[str] = Counter()
         self._codes = {"": UNSET}
         self._alive = array("B")
         self._demoted = array("B")
@@ -93,6 +93,7 @@ class Index:
         if (old := self._slots.pop(entry.item_id, None)) is not None:
             self._alive[old] = False
             self.total_length -= self.lengths[old]
+            self._dead_postings.update(self.terms[old].split())
             self.timeline.remove(old)
         if not entry.searchable:
             return
@@ -133,10 +134,14 @@ class Index:
         by_row = np.append(matrix @ vector if len(matrix) else np.empty(0, np.float32), np.float32("nan"))
         return by_row.take(view(self._rows))
 
-    def holding(self, term: str) -> NDArray[np.uint32]:
+    def holding(self, term: str) -> Slots:
         """The live slots in which a term occurs."""
-        slots = view(self._postings.get(term, array("I")))
-        return np.compress(view(self._alive)[slots], slots)
+        slots = view(self._postings.get(term, array("I"))).astype(np.intp)
+        return np.compress(view(self._alive)[slots], slots) if term in self._dead_postings else slots
+
+    def frequency(self, term: str) -> int:
+        """How many live entries hold a term."""
+        return len(self._postings.get(term, ())) - self._dead_postings.get(term, 0)
 
     def selected(self, selection: Selection) -> Mask:
         mask: Mask = (view(self._alive) > 0) & (view(self._expiries) > selection.now.timestamp())

@@ -49,7 +49,7 @@ def match_keywords(corpus: Corpus, query: str) -> KeywordMatch:
     weights = {term: emphasis * weight_of(corpus, term) for term, emphasis in _emphases(query).items()}
     total = sum(weight for term, weight in weights.items() if not _is_accidental(corpus, term))
     total = min(total, ENOUGH_TERMS * _rarity(corpus, holders=1))
-    shares = {term: weight / total for term, weight in weights.items() if len(corpus.holding(term))}
+    shares = {term: weight / total for term, weight in weights.items() if corpus.frequency(term)}
     own = np.zeros(corpus.slot_count, dtype=np.float32)
     for term, share in shares.items():
         own[corpus.holding(term)] += share
@@ -59,7 +59,7 @@ def match_keywords(corpus: Corpus, query: str) -> KeywordMatch:
 
 
 def weight_of(corpus: Corpus, term: str) -> float:
-    weight = _rarity(corpus, len(corpus.holding(term)))
+    weight = _rarity(corpus, corpus.frequency(term))
     if term in FRAMING:
         return FRAMING_WEIGHT * weight
     return CHARACTER_WEIGHT * weight if _CJK.fullmatch(term) else weight
@@ -78,7 +78,7 @@ def _emphases(query: str) -> dict[str, float]:
 
 def _is_accidental(corpus: Corpus, term: str) -> bool:
     """A pair of characters that nothing holds probably straddles two words, so to lack it is no failing."""
-    return len(term) > 1 and bool(_CJK.match(term)) and not len(corpus.holding(term))
+    return len(term) > 1 and bool(_CJK.match(term)) and not corpus.frequency(term)
 
 
 def _with_neighbours(corpus: Corpus, shares: Mapping[str, float]) -> Scores:
@@ -86,17 +86,17 @@ def _with_neighbours(corpus: Corpus, shares: Mapping[str, float]) -> Scores:
     # The extra place at the end takes what is written to NO_SLOT.
     total = np.zeros(corpus.slot_count + 1, dtype=np.float32)
     for term, share in shares.items():
-        credits = np.zeros_like(total)
-        for credit, slots in sorted(_reach(corpus, corpus.holding(term)), key=lambda reached: reached[0]):
-            credits[slots] = credit * share
-        total += credits
+        reached = np.zeros_like(total)
+        for credit, slots in sorted(_reach(corpus, corpus.holding(term)), key=lambda step: step[0]):
+            reached[slots] = credit * share
+        total += reached
     return total[:-1]
 
 
 def _reach(corpus: Corpus, holders: Slots) -> Iterator[tuple[float, Slots]]:
     yield 1.0, holders
-    for links, credits in ((corpus.following, FROM_EARLIER), (corpus.previous, FROM_LATER)):
+    for links, by_distance in ((corpus.following, FROM_EARLIER), (corpus.previous, FROM_LATER)):
         slots = holders
-        for credit in credits:
+        for credit in by_distance:
             slots = links[slots[slots != NO_SLOT]]
             yield credit, slots

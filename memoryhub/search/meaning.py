@@ -30,6 +30,11 @@ class MeaningMatch(NamedTuple):
     lift: Scores
     """0 for a cosine that is usual or missing, and 1 for the highest that chance would explain."""
 
+    @property
+    def closeness(self) -> Scores:
+        """The lift from 0 to 1, which only a convincing best reaches."""
+        return self.lift / max(float(self.lift.max()), 1.0)
+
 
 def match_meaning(corpus: Corpus, vector: Vector | None) -> MeaningMatch:
     cosines = corpus.cosines(vector)

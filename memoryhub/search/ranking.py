@@ -1,7 +1,6 @@
 """What is relevant to a query, by keywords and meaning together; and the look-ups behind finding pairs."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
 from typing import NamedTuple
 from uuid import UUID
 
@@ -12,19 +11,21 @@ from memoryhub.search.arrays import Scores, best
 from memoryhub.search.corpus import Corpus
 from memoryhub.search.index import Hit, Index, Selection
 from memoryhub.search.keywords import KeywordMatch, match_keywords
+from memoryhub.search.links import with_links
 from memoryhub.search.meaning import MeaningMatch, match_meaning
 from memoryhub.search.vectors import Vector
 
 # Keywords have the larger part: a small embedder blurs names and numbers.
 MEANING_SHARE = 0.35
-# To hold this share of a query's keywords is convincing whatever the vectors say.
+# Evidence is counted in multiples of what chance explains. This share of a query's keywords makes 1.
 CONVINCING_KEYWORDS = 0.5
 # With no vector to ask, this share must do.
 CONVINCING_WITHOUT_VECTOR = 0.15
-# The evidence, in multiples of what is convincing, for which the best match scores a half.
-EVIDENCE_FOR_HALF = 1.0
-# What scores under this share of the best is not returned.
-WORTH_RETURNING = 0.15
+# The evidence for which the best match scores a half.
+EVIDENCE_FOR_HALF = 2.0
+# Results must score a share of the best: nearly all of it if the best barely convinces, a little if it is certain.
+CUT_IN_DOUBT = 0.9
+CUT_WHEN_CERTAIN = 0.1
 
 
 class Ranked(NamedTuple):
@@ -39,25 +40,27 @@ class Ranked(NamedTuple):
     """The part of the score that other turns added."""
 
 
-def rank(
-    indexes: Sequence[Index], query: str, vector: Vector | None, selection: Selection, limit: int
-) -> list[Ranked]:
+def rank(indexes: Sequence[Index], query: str, vector: Vector | None, selection: Selection, limit: int) -> list[Ranked]:
     """The best first; of equal scores, the newer id. Nothing, unless some entry matches better than by chance."""
     if not any(map(len, indexes)):
         return []
     corpus = Corpus(indexes, selection)
     keywords, meaning = match_keywords(corpus, query), match_meaning(corpus, vector)
     in_period = archive.said_in_named_period(corpus, query)
-    evidence = _evidence(keywords, meaning)
-    if evidence is None and not in_period.any():
+    evidence = float((keywords.in_context / CONVINCING_KEYWORDS + meaning.lift + in_period).max())
+    unchecked = float(keywords.in_context[np.isnan(meaning.cosines)].max(initial=0))
+    conviction = max(evidence, unchecked / CONVINCING_WITHOUT_VECTOR)
+    if conviction < 1:
         return []
 
     alone, scores = _blend(keywords, meaning)
     if corpus.has_turns:
-        scores = archive.with_conversation(corpus, archive.with_links(corpus, scores, keywords))
-        alone, scores = (archive.with_circumstances(corpus, one, keywords, in_period) for one in (alone, scores))
+        scores = archive.with_conversation(corpus, with_links(corpus, scores, keywords, meaning))
+        kept = archive.circumstances(corpus, keywords.weights.keys(), in_period)
+        alone, scores = (kept * archive.with_the_day(one, in_period) for one in (alone, scores))
 
-    top, evidence = float(scores.max()), evidence or 1.0
+    top = float(scores.max())
+    cut = top * max(CUT_IN_DOUBT / conviction**3, CUT_WHEN_CERTAIN)
     scale = evidence / (evidence + EVIDENCE_FOR_HALF) / top
     ranked = [
         Ranked(
@@ -67,7 +70,7 @@ def rank(
             meaning=None if np.isnan(meaning.cosines[slot]) else float(meaning.cosines[slot]),
             nearby=scale * max(float(scores[slot] - alone[slot]), 0.0),
         )
-        for slot in best(scores, scores >= WORTH_RETURNING * top, limit)
+        for slot in best(scores, scores >= cut, limit)
     ]
     return sorted(ranked, key=lambda one: (one.score, one.item_id), reverse=True)
 
@@ -94,14 +97,7 @@ def vector_of(indexes: Sequence[Index], item_id: UUID) -> Vector | None:
 def rarity_in(indexes: Sequence[Index]) -> Callable[[str], float]:
     """BM25's inverse document frequency. Use it only while the indexes stay as they are."""
     size = sum(map(len, indexes))
-    return cache(lambda term: bm25.rarity(sum(len(index.holding(term)) for index in indexes), size))
-
-
-def _evidence(keywords: KeywordMatch, meaning: MeaningMatch) -> float | None:
-    """How strong the best match is, in multiples of what is convincing. None if nothing convinces."""
-    strongest = float((keywords.in_context / CONVINCING_KEYWORDS + meaning.lift).max())
-    unchecked = keywords.in_context[np.isnan(meaning.cosines)].max(initial=0)
-    return strongest if strongest >= 1 or unchecked >= CONVINCING_WITHOUT_VECTOR else None
+    return lambda term: bm25.rarity(sum(index.frequency(term) for index in indexes), size)
 
 
 def _blend(keywords: KeywordMatch, meaning: MeaningMatch) -> tuple[Scores, Scores]:
@@ -111,8 +107,7 @@ def _blend(keywords: KeywordMatch, meaning: MeaningMatch) -> tuple[Scores, Score
     """
     own, in_context = keywords.own * keywords.length_factors, keywords.in_context * keywords.length_factors
     best_wording = max(float(in_context.max()), CONVINCING_KEYWORDS)
-    closeness = meaning.lift / max(float(meaning.lift.max()), 1.0)
     # Where the vector is missing, keywords speak for it.
     share = MEANING_SHARE * (~np.isnan(meaning.cosines)).astype(np.float32)
-    for_wording, from_meaning = (1 - share) / best_wording, share * closeness
+    for_wording, from_meaning = (1 - share) / best_wording, share * meaning.closeness
     return for_wording * own + from_meaning, for_wording * in_context + from_meaning
