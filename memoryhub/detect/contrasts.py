@@ -4,8 +4,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
+from unicodedata import category
 
 from memoryhub.detect import lexicon
+from memoryhub.detect.attributes import Attribute
 from memoryhub.detect.conflicts import are_opposites
 from memoryhub.detect.lexicon import Role
 from memoryhub.detect.outlines import FIGURES, PROPER, Outline, key_of, read_outline
@@ -17,6 +19,9 @@ Sides = tuple[Sequence[Token], Sequence[Token]]
 # The judge reads about twice this many tokens, and a verdict must not rest on half of a text.
 _MAX_TOKENS = 120
 _CHARACTERS_PER_WORD = 2
+_DATES = frozenset({Attribute.TIME, Attribute.BIRTHDAY})
+# Texts with more words of their own than this do not run in parallel.
+_MAX_PARALLEL_WORDS = 4
 
 
 def fits_the_judge(text: str) -> bool:
@@ -57,7 +62,7 @@ class Contrast:
             or self.rivals
             or self.has_other_names
             or all(_with_role(side, FIGURES) for side in self._own_words)
-            or self._is_rearranged
+            or self._differ_in_fine_print
         )
 
     @cached_property
@@ -90,6 +95,10 @@ class Contrast:
         return self.a.is_chinese != self.b.is_chinese
 
     @property
+    def is_parallel(self) -> bool:
+        return max(self.own_word_counts) <= _MAX_PARALLEL_WORDS
+
+    @property
     def is_change(self) -> bool:
         return self.a.claim.is_change or self.b.claim.is_change
 
@@ -104,15 +113,18 @@ class Contrast:
     @property
     def has_cue(self) -> bool:
         """Whether something in the wording points to a conflict."""
-        return self.is_denial or bool(self.rivals) or self._is_retraction
+        return self.is_denial or bool(self.rivals) or self.has_other_names or self._is_retraction
 
     @property
     def has_same_attribute(self) -> bool:
         return self.a.attribute is not None and self.a.attribute is self.b.attribute
 
-    @property
-    def has_same_template(self) -> bool:
-        return self.a.template == self.b.template
+    @cached_property
+    def blanks(self) -> tuple[int, ...]:
+        """If both fill in one template, the places at which they differ."""
+        first, second = self.a.claim.tokens, self.b.claim.tokens
+        places = [index for index, (one, other) in enumerate(zip(first, second, strict=False)) if one.key != other.key]
+        return tuple(places) if len(first) == len(second) >= 2 * len(places) else ()
 
     @property
     def has_other_names(self) -> bool:
@@ -131,6 +143,13 @@ class Contrast:
     def are_rival_holders(self) -> bool:
         """Recognise "Ann is the chair" beside "Bo is the chair"."""
         return self.a.names_a_holder and self.b.names_a_holder and all(self.own_subjects) and not any(self.own_values)
+
+    @property
+    def are_two_tools(self) -> bool:
+        """Recognise "uses Redis" beside "uses Django", where nothing says that one takes the other's place."""
+        if self.is_change or self.rivals:
+            return False
+        return all(one.verb and key_of(one.verb) == "use" and len(one.value) == 2 for one in (self.a, self.b))
 
     @property
     def _own_words(self) -> Sides:
@@ -167,12 +186,20 @@ class Contrast:
         return any(one.retracted and not _absent(one.retracted, other) for one, other in pairs)
 
     @property
-    def _is_rearranged(self) -> bool:
-        """Whether the same words only swap places or signs, which the judge overlooks: "A calls B", "B calls A"."""
-        first, second = ([key_of(token) for token in outline.claim.wording] for outline in (self.a, self.b))
-        if first != second and sorted(first) == sorted(second):
-            return not self.a.is_chinese or self.a.subject[:1] != self.b.subject[:1]
-        return self.is_denial and not any(self._own_words)
+    def _differ_in_fine_print(self) -> bool:
+        """Whether they differ as the judge is apt to overlook: in a sign, in tense, or in who does what to whom."""
+        first, second = self._own_words
+        if any(category(token.written[0]).startswith("S") for token in (*first, *second)):
+            return True
+        if first or second:
+            return False
+        a, b = self.a.claim, self.b.claim
+        modals = [{token.key for token in claim.tokens if token.role is Role.MODAL} for claim in (a, b)]
+        keys = [[token.key for token in claim.tokens] for claim in (a, b)]
+        is_swap = keys[0] != keys[1] and sorted(keys[0]) == sorted(keys[1]) and not self.a.is_chinese
+        is_timeless = self.a.is_chinese or not lexicon.ONCE_IN_A_LIFE.isdisjoint(self.a.keys | self.b.keys)
+        is_other_tense = a.is_past != b.is_past and not is_timeless
+        return self.is_denial or is_swap or is_other_tense or (all(modals) and modals[0] != modals[1])
 
     @property
     def _are_two_of_many(self) -> bool:
@@ -190,7 +217,8 @@ class Contrast:
     @property
     def _are_two_occasions(self) -> bool:
         """Recognise "ran 5 km on Monday" beside "ran 8 km on Friday"."""
-        if self.is_change or self.has_same_attribute or not any(_is_occasion(one) for one, _ in self.rivals):
+        gives_a_date = not _DATES.isdisjoint({self.a.attribute, self.b.attribute})
+        if self.is_change or gives_a_date or not any(_is_occasion(one) for one, _ in self.rivals):
             return False
         differ_otherwise = all(not all(map(_is_occasion, side)) for side in self.own_values)
         return differ_otherwise or (self.a.claim.is_past and self.b.claim.is_past) or self._is_routine
@@ -204,7 +232,7 @@ class Contrast:
     @property
     def _are_two_cases(self) -> bool:
         """Recognise "Redis for caching" beside "Postgres for storage": both the value and its purpose differ."""
-        if self.is_change or self.is_denial or self.has_same_attribute:
+        if self.is_change or self.is_denial or self.has_same_attribute or not self.is_parallel:
             return False
         first, second = self.own_values
         return bool(self.a.prepositions_amid(first) & self.b.prepositions_amid(second))

@@ -41,7 +41,7 @@ _TWO_VALUES_BONUS = 0.4
 _RIVAL_VALUES_CONFIDENCE = 0.7
 # Texts less alike than this have no topic in common, whatever the judge says.
 _UNRELATED = 0.15
-_UNRELATED_TRANSLATION = 0.4
+_UNRELATED_TRANSLATION = 0.25
 
 # From this similarity up, one text that implies the other is enough for a merge; below it, each must imply the other.
 _PARAPHRASE = 0.8
@@ -136,6 +136,8 @@ def _as_conflict(hearing: _Hearing) -> float:
     confidence = _CONTRADICTION_WEIGHT * hearing.contradiction + _CUE_BONUS * contrast.has_cue
     if contrast.is_denial:
         return confidence
+    if contrast.are_two_tools:
+        return min(confidence, hearing.pair.similarity)  # They compete only if they are of a kind.
     if contrast.has_same_attribute and all(contrast.own_values) and not contrast.is_translation:
         confidence += _TWO_VALUES_BONUS * (1 - hearing.best_entailment)
     # If the judge takes them for one claim although a figure differs, that figure is all that differs.

@@ -25,18 +25,18 @@ _NEWER_HANDICAP = 0.3
 # A memory corrects one or two others, and a runner-up far behind the best is only on the same topic.
 _MOST_LEADS = 2
 _RUNNER_UP_MARGIN = 0.1
-# This many neighbours that differ only in their figures and names are entries in a log.
+# This many neighbours that fill in the same blanks of one template are entries in a log.
 _SERIES = 3
 
 # What makes a conflict likely: the shorter text adds little to the other, and something in it is at odds.
 _COVERAGE_WEIGHT = 0.5
 _SIMILARITY_WEIGHT = 0.4
 _CUE_BONUS = 0.2
-_OWN_WORD_PENALTY = 0.05
+_OWN_WORD_PENALTY = 0.06
 _STRAY_PENALTY = 0.15
-# A merge clears the bar from a similarity of 0.9, or of 0.7 when few words differ or the languages do.
+# A merge clears the bar from a similarity of 0.9, or of 0.65 when few words differ or the languages do.
 _LOOSE_MERGE_OFFSET = 0.45
-_CLOSE_MERGE_OFFSET = 0.25
+_CLOSE_MERGE_OFFSET = 0.2
 _FEW_WORDS = 2
 _LEAST_LIKELIHOOD = 0.01
 
@@ -61,14 +61,14 @@ def shortlist(text: str, neighbours: Sequence[Neighbour], rarity: Rarity) -> lis
         for position, neighbour in enumerate(neighbours)
         if fits_the_judge(neighbour.text)
     }
-    is_series = Counter(contrast.has_same_template for contrast in contrasts.values())[True] >= _SERIES
+    templates = Counter(contrast.blanks for contrast in contrasts.values() if contrast.blanks)
     crowding = min(1, (len(neighbours) - 1) / (_CROWD - 1))
     leads = []
     for position, contrast in contrasts.items():
         neighbour = neighbours[position]
         likelihood = _likelihood(contrast, neighbour.similarity, rarity)
         bar = _BAR if neighbour.is_older else _BAR + _NEWER_HANDICAP
-        if likelihood > crowding * bar and not (is_series and contrast.has_same_template):
+        if likelihood > crowding * bar and templates[contrast.blanks] < _SERIES:
             leads.append(Lead(position, likelihood))
     leads.sort(key=lambda lead: -lead.likelihood)
     best = [lead for lead in leads[:_MOST_LEADS] if lead.likelihood >= leads[0].likelihood - _RUNNER_UP_MARGIN]
@@ -77,8 +77,11 @@ def shortlist(text: str, neighbours: Sequence[Neighbour], rarity: Rarity) -> lis
 
 def _likelihood(contrast: Contrast, similarity: float, rarity: Rarity) -> float:
     as_merge = _as_merge(contrast, similarity) if contrast.can_merge else 0
-    as_conflict = 0 if contrast.can_both_hold else max(_as_conflict(contrast, similarity, rarity), _LEAST_LIKELIHOOD)
-    return min(max(as_merge, as_conflict), 1)
+    if contrast.can_both_hold:
+        return as_merge
+    # Short texts have too few words to go by, and their meaning is well caught by similarity.
+    as_rewording = similarity - _CLOSE_MERGE_OFFSET if contrast.is_parallel and not all(contrast.own_subjects) else 0
+    return min(max(as_merge, as_rewording, _as_conflict(contrast, similarity, rarity), _LEAST_LIKELIHOOD), 1)
 
 
 def _as_merge(contrast: Contrast, similarity: float) -> float:
@@ -91,33 +94,54 @@ def _as_conflict(contrast: Contrast, similarity: float, rarity: Rarity) -> float
         return similarity - _CLOSE_MERGE_OFFSET + _CUE_BONUS * (contrast.has_cue or contrast.has_same_attribute)
     if all(contrast.own_subjects) and not contrast.are_rival_holders:
         return 0
-    if contrast.has_same_attribute:
+    if contrast.has_same_attribute or contrast.are_rival_holders:
         return (1 + similarity) / 2
     shorter, longer = contrast.a, contrast.b
-    weights = _weights(shorter.words + shorter.retracted, rarity)
-    shared = sum(weight for key, weight in weights.items() if key in longer.keys)
-    own = [weight for key, weight in weights.items() if key not in longer.keys]
-    # Its own words count half, since a correction must bring a new value.
-    coverage = shared / (shared + sum(own) / 2) if shared else 0
-    likelihood = _COVERAGE_WEIGHT * coverage + _SIMILARITY_WEIGHT * similarity
+    likelihood = _COVERAGE_WEIGHT * _coverage(shorter, longer, rarity) + _SIMILARITY_WEIGHT * similarity
     likelihood -= _OWN_WORD_PENALTY * contrast.own_word_counts[0]
-    if not _have_one_topic(shorter, longer):
+    if not _have_one_subject(shorter, longer):
         likelihood -= _STRAY_PENALTY
-    if contrast.is_denial and not _denies_its_topic(*contrast.denial_first, rarity):
+    if _misses_the_point(contrast, rarity):
         return likelihood - _STRAY_PENALTY
-    return likelihood + _CUE_BONUS * (contrast.has_cue or contrast.has_other_names)
+    return likelihood + _CUE_BONUS * (contrast.has_cue or _describes_a_part(shorter, longer))
 
 
-def _have_one_topic(a: Outline, b: Outline) -> bool:
-    """Whether a subject opens the other too, and is not just mentioned in passing."""
+def _coverage(shorter: Outline, longer: Outline, rarity: Rarity) -> float:
+    """Return the share of a text, by rarity, that the other has too."""
+    keys = longer.keys.union(map(key_of, longer.retracted))
+    weights = _weights(shorter.words + shorter.retracted, rarity)
+    shared = sum(weight for key, weight in weights.items() if key in keys)
+    # Its own words count half, since a correction must bring a new value.
+    own = (sum(weights.values()) - shared) / 2
+    return shared / (shared + own) if shared else 0
+
+
+def _have_one_subject(a: Outline, b: Outline) -> bool:
+    """Whether a subject opens the other text too, and is not just mentioned in passing."""
     first, second = ({key_of(token) for token in outline.subject} for outline in (a, b))
     return not first or not second or not first.isdisjoint(second)
 
 
-def _denies_its_topic(denial: Outline, statement: Outline, rarity: Rarity) -> bool:
-    """Whether the statement has the denial's rarest word or its last: "quit playing chess" is not about playing."""
-    weights = _weights(denial.denied, rarity)
-    return not weights or not statement.keys.isdisjoint({max(weights, key=weights.__getitem__), [*weights][-1]})
+def _misses_the_point(contrast: Contrast, rarity: Rarity) -> bool:
+    """Whether one text is silent on the very thing that the other denies, measures or names."""
+    shorter, longer = contrast.a, contrast.b
+    if contrast.is_denial:
+        denial, statement = contrast.denial_first
+        return not _has_the_gist(statement, denial.denied, rarity)
+    if any(one.role in FIGURES for one, _ in contrast.rivals):
+        return not contrast.is_parallel and not _has_the_gist(longer, shorter.words, rarity)
+    return shorter.is_chinese and bool(shorter.attribute or longer.attribute) and not contrast.is_change
+
+
+def _has_the_gist(outline: Outline, words: Sequence[Token], rarity: Rarity) -> bool:
+    """Whether it has the rarest of these words or the last: "quit playing chess" is not about playing."""
+    weights = _weights(words, rarity)
+    return not weights or not outline.keys.isdisjoint({max(weights, key=weights.__getitem__), [*weights][-1]})
+
+
+def _describes_a_part(shorter: Outline, longer: Outline) -> bool:
+    """Recognise "Ann's van is blue" where the other mentions the van: a narrow subject has few things said of it."""
+    return not shorter.is_chinese and len(shorter.subject) > 1 and key_of(shorter.subject[-1]) in longer.keys
 
 
 def _weights(words: Iterable[Token], rarity: Rarity) -> dict[str, float]:

@@ -94,7 +94,8 @@ WORDS = {
         毕业于 成立于
     """,
     Role.VERB_OF_MANY: """
-        like|enjoy|fond_of love dislike|hate|can_not_stand have own allergic interested know speak play visit eat drink
+        like|enjoy|fond_of|fan_of|keen_on love|adore|passionate_about dislike|hate|can_not_stand
+        have own allergic interested know speak play visit eat drink
         read watch buy|purchase order support collect learn study attend meet call depend work_on wear teach
         喜欢|喜爱 爱|热爱 讨厌|厌恶 有|拥有 养|养了 会 认识 吃 喝 看 买 去 玩 学 怕|害怕 支持 负责 参加 过敏 擅长
     """,
@@ -231,5 +232,6 @@ IRREGULAR_VERBS = """
     win:won lose:lost get:got find:found say:said tell:told speak:spoke:spoken drive:drove:driven ride:rode:ridden
     fly:flew:flown swim:swam sleep:slept keep:kept break:broke:broken choose:chose:chosen teach:taught feed:fed
     bring:brought come:came begin:began:begun wear:wore:worn throw:threw:thrown draw:drew:drawn sing:sang:sung wake:woke
-    feel:felt know:knew:known catch:caught
+    feel:felt know:knew:known catch:caught leave:left think:thought hear:heard grow:grew:grown fall:fell sit:sat
+    forget:forgot:forgotten
 """

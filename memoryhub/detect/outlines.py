@@ -11,7 +11,7 @@ from memoryhub.detect.attributes import Attribute, find_attribute
 from memoryhub.detect.claims import VERBS, Claim, is_denied, is_inflected, read_claim
 from memoryhub.detect.glossary import ENGLISH_KEYS
 from memoryhub.detect.lexicon import Role
-from memoryhub.detect.tokens import Token
+from memoryhub.detect.tokens import Token, lemma
 from memoryhub.language import stop_words
 from memoryhub.language.scripts import HAN, fold_in_place
 
@@ -54,8 +54,6 @@ class Outline:
     labels: Mapping[str, str]
     """The numbers that only say which one is meant, by their noun: "ticket 7"."""
     keys: frozenset[str]
-    template: tuple[str, ...]
-    """Its wording without figures and names."""
     is_chinese: bool
 
     @property
@@ -89,6 +87,8 @@ class Outline:
 
 def key_of(token: Token) -> str:
     """Return the key by which outlines are compared: here, to love is to like, and 喜欢 is too."""
+    if token.role is Role.NAME and token.key == token.written:
+        return lemma(token.written)  # After "called" a name keeps its ending, and elsewhere it does not.
     key = ENGLISH_KEYS.get(token.key, token.key)
     return lexicon.MILDER.get(key, key)
 
@@ -117,7 +117,6 @@ def read_outline(text: str) -> Outline:
         retracted=tuple(filter(_is_telling, claim.retracted)),
         labels=dict(_labels(claim.tokens)),
         keys=frozenset(map(key_of, claim.content)),
-        template=tuple(token.key for token in claim.wording if token.role not in FIGURES | PROPER),
         is_chinese=is_chinese,
     )
 
@@ -148,7 +147,9 @@ def _english_subject_length(tokens: Sequence[Token]) -> int:
             return index
         if token.role in VERBS or (index and is_inflected(token)):
             is_plural = index == 0 and token.written.endswith("s")
-            is_noun = is_plural or any(t.role in _COPULAS for t in tokens[index + 1 : index + 2])
+            is_noun = is_plural or any(
+                t.role in _COPULAS and t.written != "being" for t in tokens[index + 1 : index + 2]
+            )
             if not is_noun:
                 return index
         elif token.role not in _NOUNS | FIGURES and token.key not in {"of", "and"}:
@@ -167,7 +168,9 @@ def _qualifier_length(tokens: Sequence[Token]) -> int:
 def _chinese_subject_length(tokens: Sequence[Token], mention: range) -> int:
     for index, token in enumerate(tokens):
         follows_person = index > 0 and tokens[index - 1].key in lexicon.PEOPLE and token.key not in lexicon.PEOPLE
-        is_label = token.family == "number" and (index == 0 or token.written.isascii())
+        ends_name = index == 1 and len(token.written) == 1 and tokens[0].role is Role.WORD  # 张三
+        is_label = token.family == "number" and (index == 0 or token.written.isascii() or ends_name)
         if follows_person or token.start in mention or (token.role not in _NOUNS and not is_label):
             return index
-    return min(len(tokens), _CHINESE_NAME_LENGTH)
+    has_latin_name = any(token.written.isascii() for token in tokens[_CHINESE_NAME_LENGTH : _CHINESE_NAME_LENGTH + 1])
+    return min(len(tokens), _CHINESE_NAME_LENGTH + has_latin_name)

@@ -92,7 +92,9 @@ def _is_same_word(one: Token, other: Token) -> bool:
 def _context(text: str) -> list[str]:
     # A closing "a" is a label, as in "file a", and not an article.
     label = ["a"] if text.endswith(" a") else []
-    return [token.key for token in read_in_mainland_words(text).wording if token.key not in _CONTEXT_OPENERS] + label
+    keys = [token.key for token in read_in_mainland_words(text).wording if token.key not in _CONTEXT_OPENERS] + label
+    # "Deploying to staging" is "staging deploys", but a direction depends on the order.
+    return keys if {"from", "从"} & {*keys} else sorted(key for key in keys if key not in {"to", "of"})
 
 
 def _information(text: str) -> int:

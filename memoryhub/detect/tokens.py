@@ -39,10 +39,10 @@ def is_past_form(word: str) -> bool:
 
 
 @lru_cache(maxsize=20_000)
-def _lemma(word: str) -> str:
+def lemma(word: str) -> str:
     """Strip inflection only: a full stem would confuse "university" with "universe"."""
     if "-" in word[1:]:
-        return "-".join(map(_lemma, word.split("-")))
+        return "-".join(map(lemma, word.split("-")))
     word = _BASE_FORMS.get(word, word)
     root = stem(word)
     return root if _INFLECTION.fullmatch(word[len(root) :]) else word.removesuffix("s")
@@ -64,7 +64,7 @@ def _entries() -> Iterator[tuple[tuple[str, ...], tuple[str, Role, str]]]:
 _INFLECTED_ROLES = {Role.VERB, Role.VERB_OF_ONE, Role.VERB_OF_MANY, Role.ATTRIBUTE, Role.ONE_OF_MANY, Role.WORD}
 _BY_SPELLING = dict(_entries())
 _BY_LEMMA = {
-    (_lemma(first), *rest): (key, role, family)
+    (lemma(first), *rest): (key, role, family)
     for (first, *rest), (key, role, family) in _BY_SPELLING.items()
     if role in _INFLECTED_ROLES and not is_past_form(first) and not first.endswith("ing")
 }
@@ -145,7 +145,7 @@ def _plain_token(match: re.Match[str], *, is_capitalised: bool) -> Token:
     if written in {"一", "十"}:
         return Token(str(read_number(written)), Role.NUMBER, written, *match.span(), "number")
     role = {"comma": Role.COMMA, "code": Role.CODE}.get(match.lastgroup or "", Role.WORD)
-    key = _lemma(written) if match.lastgroup == "word" else written
+    key = lemma(written) if match.lastgroup == "word" else written
     return Token(key, role, written, *match.span(), is_capitalised=is_capitalised)
 
 
