@@ -24,6 +24,12 @@ def endpoint(settings):
 
 
 @pytest.fixture
+def owners_browser(team):
+    User.objects.filter(username=team.admin.actor.name).update(is_superuser=True)
+    return signed_in(team.admin)
+
+
+@pytest.fixture
 def talk(agent):
     return agent.ok("POST", "/conversations", {"turns": [{"speaker": "Ann", "text": "I have a cat"}]})
 
@@ -53,20 +59,19 @@ def test_recall_does_not_miss_the_judge(browser, settings, present, tmp_path):
     assert "models-note" not in browser.get(url("recall")).text
 
 
-@pytest.mark.parametrize("is_owner", [False, True])
-def test_errors_and_folders_are_for_the_owner(team, settings, present, tmp_path, is_owner):
-    present[settings.JUDGE_MODEL] = tmp_path
+def test_errors_are_for_the_owner(browser, owners_browser, settings, present):
     Download.objects.create(name=settings.EMBEDDING_MODEL, error="The proxy said no")
-    User.objects.filter(username=team.admin.actor.name).update(is_superuser=is_owner)
-    page = signed_in(team.admin).get(url("overview")).text
+    page = browser.get(url("overview")).text
     assert "Download failed" in page
-    assert ("The proxy said no" in page, str(tmp_path) in page) == (is_owner, is_owner)
+    assert "The proxy said no" not in page
+    assert "The proxy said no" in owners_browser.get(url("overview")).text
 
 
-def test_members_are_not_told_where_the_model_folder_is(browser, settings):
+def test_the_model_folders_path_is_for_the_owner(browser, owners_browser, settings):
     page = browser.get(url("overview")).text
     assert "Not in the model folder" in page
     assert str(settings.MODEL_DIR) not in page
+    assert str(settings.MODEL_DIR) in owners_browser.get(url("overview")).text
 
 
 def test_an_endpoint_drafts_on_request(browser, endpoint, talk):

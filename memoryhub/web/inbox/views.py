@@ -114,7 +114,8 @@ def _set_aside_by(decision: Decision) -> set[UUID]:
 def _show(
     request: WorkspaceRequest, opened: Proposal | None, answer: Answer | None = None, refusal: Refusal | None = None
 ) -> HttpResponse:
-    context = _queue(request, parse_filled(Place, request.GET)) | {"engines": engine_status()}
+    context = _queue(request, parse_filled(Place, request.GET))
+    context["engines"] = engine_status()
     if proposal := opened or next(iter(context["page"].items), None):
         context |= {
             "card": card_for(request.actor, proposal, answer),

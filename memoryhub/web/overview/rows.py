@@ -2,14 +2,12 @@
 
 from dataclasses import dataclass
 from datetime import timedelta
-from pathlib import Path
 
 from django.conf import settings
 from django.forms import BoundField
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from memoryhub import engines
 from memoryhub.access import Actor
 from memoryhub.models import labels
 from memoryhub.queries.approvals import Approval, approval_by_kind
@@ -30,13 +28,6 @@ class KindRow:
     sensitivity: BoundField | None
 
 
-@dataclass(frozen=True, kw_only=True)
-class ModelRow:
-    state: ModelState
-    job: str
-    folder: Path | None
-
-
 def kind_rows(actor: Actor, form: SensitivityForm) -> list[KindRow]:
     """Those that can be tuned come first."""
     waiting = waiting_by_kind(actor)
@@ -55,12 +46,11 @@ def kind_rows(actor: Actor, form: SensitivityForm) -> list[KindRow]:
     return sorted(rows, key=lambda row: row.sensitivity is None)
 
 
-def model_rows(status: EngineStatus) -> list[ModelRow]:
+def model_rows(status: EngineStatus) -> list[tuple[ModelState, str]]:
+    """Each model with its job."""
     jobs = {
         settings.EMBEDDING_MODEL: _("Searches by meaning"),
         settings.JUDGE_MODEL: _("Judges conflicts and duplicates"),
         settings.RERANKER_MODEL: _("Reorders results from the archive"),
     }
-    return [
-        ModelRow(state=model, job=jobs[model.name], folder=engines.folder_of(model.name)) for model in status.models
-    ]
+    return [(model, jobs[model.name]) for model in status.models]
