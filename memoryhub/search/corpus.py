@@ -46,16 +46,13 @@ class Corpus:
     def frequency(self, term: str) -> int:
         return sum(index.frequency(term) for index in self._indexes)
 
-    def cosines(self, vector: Vector | None) -> Scores:
-        """NaN where either vector is missing."""
-        if vector is None:
-            return np.full(self.slot_count, np.nan, dtype=np.float32)
+    def cosines(self, vector: Vector) -> Scores:
+        """NaN where an entry has no vector."""
         return np.concatenate([index.cosines(vector) for index in self._indexes])
 
     def spoken_by_any(self, terms: Set[str]) -> Mask:
         """The turns of the speakers whom the terms name."""
-        timelines = [index.timeline for index in self._indexes]
-        return np.concatenate([np.isin(view(one.speakers), one.speakers_named(terms)) for one in timelines])
+        return np.concatenate([index.timeline.spoken_by_any(terms) for index in self._indexes])
 
     @cached_property
     def lengths(self) -> NDArray[np.uint32]:
@@ -67,11 +64,13 @@ class Corpus:
 
     @cached_property
     def is_turn(self) -> Mask:
-        return np.not_equal(self._joined(lambda index: index.timeline.conversations), NO_CONVERSATION)
+        mask: Mask = self._joined(lambda index: index.timeline.conversations) != NO_CONVERSATION
+        return mask
 
     @cached_property
     def conversations(self) -> Slots:
         """For each turn, a number below `slot_count` that only the turns of its conversation share."""
+        # Codes count from 1, so this also gives a memory NO_SLOT.
         return self._shifted(lambda index: view(index.timeline.conversations) - 1)
 
     @cached_property

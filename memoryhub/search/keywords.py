@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from memoryhub.language import query_terms
 from memoryhub.language.scripts import CJK
 from memoryhub.search import bm25
 from memoryhub.search.arrays import NO_SLOT, Scores, Slots
 from memoryhub.search.corpus import Corpus
+from memoryhub.search.questions import emphases
 
 # A handful of entries cannot show which words are common, so a scope counts as at least this large.
 SMALLEST_SCOPE = 50
@@ -22,16 +22,10 @@ ENOUGH_TERMS = 4
 LENGTH_PENALTY = 0.5
 # A Chinese character alone is often only part of a word.
 CHARACTER_WEIGHT = 0.5
-# These say how a question is put rather than what it is about.
-FRAMING_WEIGHT = 0.2
-FRAMING = frozenset(query_terms("kind type sort many much often both ever also other during after before recently"))
-# When a query asks something, its other sentences are background.
-BACKGROUND_WEIGHT = 0.5
 # What a turn gets for a word in the turn one, then two, places away. An answer seldom repeats its question's words.
 FROM_EARLIER = (0.6, 0.5)
 FROM_LATER = (0.3, 0.15)
 
-_SENTENCE_END = re.compile(r"(?<=[。！？\n])|(?<=[.!?])\s")
 _CJK = re.compile(f"[{CJK}]")
 
 
@@ -46,7 +40,7 @@ class KeywordMatch(NamedTuple):
 
 
 def match_keywords(corpus: Corpus, query: str) -> KeywordMatch:
-    weights = {term: emphasis * weight_of(corpus, term) for term, emphasis in _emphases(query).items()}
+    weights = {term: emphasis * weight_of(corpus, term) for term, emphasis in emphases(query).items()}
     total = sum(weight for term, weight in weights.items() if not _is_accidental(corpus, term))
     total = min(total, ENOUGH_TERMS * _rarity(corpus, holders=1))
     shares = {term: weight / total for term, weight in weights.items() if corpus.frequency(term)}
@@ -60,20 +54,11 @@ def match_keywords(corpus: Corpus, query: str) -> KeywordMatch:
 
 def weight_of(corpus: Corpus, term: str) -> float:
     weight = _rarity(corpus, corpus.frequency(term))
-    if term in FRAMING:
-        return FRAMING_WEIGHT * weight
     return CHARACTER_WEIGHT * weight if _CJK.fullmatch(term) else weight
 
 
 def _rarity(corpus: Corpus, holders: int) -> float:
     return float(bm25.rarity(holders, max(corpus.size, SMALLEST_SCOPE)) ** RARITY_POWER)
-
-
-def _emphases(query: str) -> dict[str, float]:
-    sentences = _SENTENCE_END.split(query.strip())
-    questions = [sentence for sentence in sentences if sentence.endswith(("?", "？"))]
-    asked = set(query_terms(" ".join([*questions, sentences[-1]])))
-    return {term: 1.0 if term in asked or not questions else BACKGROUND_WEIGHT for term in query_terms(query)}
 
 
 def _is_accidental(corpus: Corpus, term: str) -> bool:

@@ -37,6 +37,8 @@ class MeaningMatch(NamedTuple):
 
 
 def match_meaning(corpus: Corpus, vector: Vector | None) -> MeaningMatch:
+    if vector is None:
+        return MeaningMatch(np.full(corpus.slot_count, np.nan, np.float32), np.zeros(corpus.slot_count, np.float32))
     cosines = corpus.cosines(vector)
     usual, margin = _background(cosines[corpus.selected & ~np.isnan(cosines)])
     return MeaningMatch(cosines, np.fmax((cosines - usual) / margin, np.float32(0)) * corpus.selected)

@@ -13,6 +13,7 @@ from memoryhub.search.index import Hit, Index, Selection
 from memoryhub.search.keywords import KeywordMatch, match_keywords
 from memoryhub.search.links import with_links
 from memoryhub.search.meaning import MeaningMatch, match_meaning
+from memoryhub.search.questions import questions_in
 from memoryhub.search.vectors import Vector
 
 # Keywords have the larger part: a small embedder blurs names and numbers.
@@ -26,6 +27,8 @@ EVIDENCE_FOR_HALF = 2.0
 # Results must score a share of the best: nearly all of it if the best barely convinces, a little if it is certain.
 CUT_IN_DOUBT = 0.9
 CUT_WHEN_CERTAIN = 0.1
+# The cut falls with this power of the evidence.
+DOUBT_DECAY = 2
 
 
 class Ranked(NamedTuple):
@@ -45,34 +48,12 @@ def rank(indexes: Sequence[Index], query: str, vector: Vector | None, selection:
     if not any(map(len, indexes)):
         return []
     corpus = Corpus(indexes, selection)
-    keywords, meaning = match_keywords(corpus, query), match_meaning(corpus, vector)
-    in_period = archive.said_in_named_period(corpus, query)
-    evidence = float((keywords.in_context / CONVINCING_KEYWORDS + meaning.lift + in_period).max())
-    unchecked = float(keywords.in_context[np.isnan(meaning.cosines)].max(initial=0))
-    conviction = max(evidence, unchecked / CONVINCING_WITHOUT_VECTOR)
-    if conviction < 1:
-        return []
-
-    alone, scores = _blend(keywords, meaning)
-    if corpus.has_turns:
-        scores = archive.with_conversation(corpus, with_links(corpus, scores, keywords, meaning))
-        kept = archive.circumstances(corpus, keywords.weights.keys(), in_period)
-        alone, scores = (kept * archive.with_the_day(one, in_period) for one in (alone, scores))
-
-    top = float(scores.max())
-    cut = top * max(CUT_IN_DOUBT / conviction**3, CUT_WHEN_CERTAIN)
-    scale = evidence / (evidence + EVIDENCE_FOR_HALF) / top
-    ranked = [
-        Ranked(
-            item_id=corpus.id_at(slot),
-            score=scale * float(scores[slot]),
-            keywords=min(float(keywords.own[slot]), 1.0),
-            meaning=None if np.isnan(meaning.cosines[slot]) else float(meaning.cosines[slot]),
-            nearby=scale * max(float(scores[slot] - alone[slot]), 0.0),
-        )
-        for slot in best(scores, scores >= cut, limit)
-    ]
-    return sorted(ranked, key=lambda one: (one.score, one.item_id), reverse=True)
+    meaning = match_meaning(corpus, vector)
+    answers = [one for question in questions_in(query) for one in _answers(corpus, question, meaning, limit)]
+    best_of_each: dict[UUID, Ranked] = {}
+    for one in sorted(answers, key=lambda one: (one.score, one.item_id), reverse=True):
+        best_of_each.setdefault(one.item_id, one)
+    return list(best_of_each.values())[:limit]
 
 
 def nearest(indexes: Sequence[Index], vector: Vector, selection: Selection, limit: int) -> list[Hit]:
@@ -98,6 +79,36 @@ def rarity_in(indexes: Sequence[Index]) -> Callable[[str], float]:
     """BM25's inverse document frequency. Use it only while the indexes stay as they are."""
     size = sum(map(len, indexes))
     return lambda term: bm25.rarity(sum(index.frequency(term) for index in indexes), size)
+
+
+def _answers(corpus: Corpus, question: str, meaning: MeaningMatch, limit: int) -> list[Ranked]:
+    keywords = match_keywords(corpus, question)
+    in_period = archive.said_in_named_period(corpus, question)
+    evidence = float((keywords.in_context / CONVINCING_KEYWORDS + meaning.lift + in_period).max())
+    unchecked = float(keywords.in_context[np.isnan(meaning.cosines)].max(initial=0))
+    conviction = max(evidence, unchecked / CONVINCING_WITHOUT_VECTOR)
+    if conviction < 1:
+        return []
+
+    alone, scores = _blend(keywords, meaning)
+    if corpus.has_turns:
+        scores = archive.with_conversation(corpus, with_links(corpus, scores, keywords, meaning))
+        kept = archive.circumstances(corpus, keywords.weights.keys(), in_period)
+        alone, scores = (kept * archive.with_the_day(one, in_period) for one in (alone, scores))
+
+    top = float(scores.max())
+    cut = top * max(CUT_IN_DOUBT / conviction**DOUBT_DECAY, CUT_WHEN_CERTAIN)
+    scale = evidence / (evidence + EVIDENCE_FOR_HALF) / top
+    return [
+        Ranked(
+            item_id=corpus.id_at(slot),
+            score=scale * float(scores[slot]),
+            keywords=min(float(keywords.own[slot]), 1.0),
+            meaning=None if np.isnan(meaning.cosines[slot]) else float(meaning.cosines[slot]),
+            nearby=scale * max(float(scores[slot] - alone[slot]), 0.0),
+        )
+        for slot in best(scores, scores >= cut, limit)
+    ]
 
 
 def _blend(keywords: KeywordMatch, meaning: MeaningMatch) -> tuple[Scores, Scores]:

@@ -5,8 +5,10 @@ from collections.abc import Set
 from datetime import datetime
 from uuid import UUID
 
+import numpy as np
+
 from memoryhub.language import query_terms
-from memoryhub.search.arrays import NO_SLOT
+from memoryhub.search.arrays import NO_SLOT, Mask, view
 
 # What the columns hold for a memory, or for a turn that does not say.
 NO_CONVERSATION = NO_SPEAKER = NO_DAY = 0
@@ -22,7 +24,7 @@ class Timeline:
         self.following = array("i")
         self._conversation_codes: dict[UUID | None, int] = {None: NO_CONVERSATION}
         self._speaker_codes = {"": NO_SPEAKER}
-        self._names: dict[int, list[frozenset[str]]] = {}
+        self._names: list[list[frozenset[str]]] = [[]]
         self._slots: dict[tuple[int, int], int] = {}
 
     def __len__(self) -> int:
@@ -48,14 +50,15 @@ class Timeline:
         self._link(self.previous[slot], NO_SLOT)
         self._link(NO_SLOT, self.following[slot])
 
-    def speakers_named(self, terms: Set[str]) -> list[int]:
-        """The codes of the speakers with a name, first or last, among the terms."""
-        return [code for code, names in self._names.items() if any(name <= terms for name in names)]
+    def spoken_by_any(self, terms: Set[str]) -> Mask:
+        """The slots whose speaker has a name, first or last, among the terms."""
+        is_named = np.array([any(name <= terms for name in names) for names in self._names])
+        return is_named.take(view(self.speakers))
 
     def _speaker_code(self, speaker: str) -> int:
         if speaker not in self._speaker_codes:
-            code = self._speaker_codes[speaker] = len(self._speaker_codes)
-            self._names[code] = [name for word in speaker.split() if (name := frozenset(query_terms(word)))]
+            self._speaker_codes[speaker] = len(self._speaker_codes)
+            self._names.append([name for word in speaker.split() if (name := frozenset(query_terms(word)))])
         return self._speaker_codes[speaker]
 
     def _link(self, earlier: int, later: int) -> None:

@@ -62,7 +62,7 @@ def rerank(
 
 
 def _rescored(one: Ranked, score: float) -> Ranked:
-    return one._replace(score=score, nearby=one.nearby * score / one.score)
+    return one._replace(score=score, nearby=min(one.nearby, score))
 
 
 def _is_readable(text: str) -> bool:

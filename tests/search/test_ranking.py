@@ -70,6 +70,12 @@ def test_a_question_outweighs_the_chat_before_it():
     assert found(index_of(("tram", None), ("rain", None)), "So much rain. Where is the tram?") == [0, 1]
 
 
+def test_each_of_two_questions_gets_its_answer():
+    ferries = [(f"night ferry to the north pier, number {number}", None) for number in range(12)]
+
+    assert 0 in found(index_of(("lunch at noon", None), *ferries), "When is lunch? Which night ferry goes north?")
+
+
 def test_what_is_not_selected_is_not_returned():
     index = Index([memory(0, "ferry", agent_id="scout")])
     index.put_vector(UUID(int=0), "ferry", QUERY_VECTOR)
