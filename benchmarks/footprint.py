@@ -1,4 +1,4 @@
-"""The resident memory of `serve` and its children, with the models, while it takes in and judges a store. Linux only."""
+"""The resident memory of `serve` and its children while they take in and judge a store. Linux only."""
 
 import argparse
 import sqlite3
