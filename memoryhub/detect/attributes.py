@@ -46,7 +46,7 @@ _WORDINGS = {
     Attribute.WORKPLACE: (r"workplace", rf"(?:工作|上班)的?地[点方]?|(?:在|调?[到去])(?={_AHEAD}(?:工作|上班))"),
     Attribute.OCCUPATION: (
         r"works?(?: \w+)? as|(?:job|occupation|profession) is",
-        "职[业位务]|是[做干当]|[改转]行|担任",
+        "职[业位务]|是[做干当]|[改转][行岗]|担任",
     ),
     Attribute.EDUCATION: (r"highest degree", "学历|学位|(?:教育|文化)(?:程度|背景|水平)|[念读]到"),
     Attribute.HEIGHT: (r"height|(?:cm|feet|m) tall", "身高|个子|个头"),
@@ -58,7 +58,10 @@ _WORDINGS = {
         rf"地点|场地|[在到](?=(?![0-9上下本这]?[0-9下个周]){_AHEAD}(?:举行|举办|召开))",
     ),
     Attribute.DURATION: (r"lasts|duration", "持续(?:时间)?|为期|时长|历时"),
-    Attribute.TIME: (r"rescheduled|postponed", "(?:时间|日期)(?=[是在为改定])|推迟|延期|提前到"),
+    Attribute.TIME: (
+        r"rescheduled|postponed|(?:delayed|slipped|pushed back) to|(?:planned|scheduled) for|is due",
+        "(?:时间|日期)(?=[是在为改定])|推迟|延期|提前到",
+    ),
     Attribute.HEADCOUNT: (r"headcount|attendance", rf"规模|人数|(?<={_FIGURE})个?人(?!民)"),
     Attribute.PRICE: (r"costs|price is", "价格|售价|票价"),
 }

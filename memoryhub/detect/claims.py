@@ -99,14 +99,8 @@ def _resolve_ambiguous(tokens: Sequence[Token]) -> Iterator[Token]:
             yield replace(token, key=token.written, role=Role.WORD)
         elif token.key == "have" and following and (following.written == "been" or is_past_form(following.written)):
             yield replace(token, role=Role.ADVERB)
-        elif token.key == "有" and previous and previous.role is Role.ATTRIBUTE:  # 身高有160厘米
-            yield replace(token, role=Role.BE)
-        elif token.key == "只" and previous and previous.role is Role.NUMBER:  # 两只猫
-            yield replace(token, role=Role.WORD)
-        elif token.key == "了" and previous and previous.role is Role.NUMBER:  # 四十岁了
-            yield replace(token, role=Role.NOW)
-        elif token.key == "会" and _ends_noun(token, previous, tokens[index + 1 : index + 2]):  # 发布会的地点
-            yield replace(token, role=Role.WORD)
+        elif role := _chinese_role(token, previous, tokens[index + 1 : index + 2]):
+            yield replace(token, role=role)
         elif token.key in AVERSIONS:
             yield replace(token, role=Role.NEGATION)
             yield replace(token, key=AVERSIONS[token.key])
@@ -118,10 +112,19 @@ def _resolve_ambiguous(tokens: Sequence[Token]) -> Iterator[Token]:
             yield token
 
 
-def _ends_noun(token: Token, previous: Token | None, following: Sequence[Token]) -> bool:
-    """Tell 会 as "meeting" from 会 as "can", which a verb follows at once."""
-    is_last = all(t.start > token.end or t.role in _GRAMMAR | {Role.TIME} for t in following)
-    return is_last and previous is not None and previous.role is Role.WORD
+def _chinese_role(token: Token, previous: Token | None, following: Sequence[Token]) -> Role | None:
+    """Return the role that a character takes from what precedes it, if any."""
+    match token.key, previous and previous.role:
+        case "有", Role.ATTRIBUTE:  # 身高有160厘米
+            return Role.BE
+        case "只", Role.NUMBER:  # 两只猫
+            return Role.WORD
+        case "了", Role.NUMBER:  # 四十岁了
+            return Role.NOW
+        case "会", Role.WORD:  # 发布会的地点; as "can", a verb follows it at once.
+            is_last = all(t.start > token.end or t.role in _GRAMMAR | {Role.TIME} for t in following)
+            return Role.WORD if is_last else None
+    return None
 
 
 def _is_noun(token: Token, previous: Token | None, following: Token | None) -> bool:

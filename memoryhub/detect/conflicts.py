@@ -18,6 +18,7 @@ _CONFIDENCE = {
     Rule.VALUE: 0.75,
 }
 _OPPOSITES = frozenset(frozenset(pair.split("/")) for pair in lexicon.OPPOSITES.split())
+HAS_OPPOSITE = frozenset(word for pair in _OPPOSITES for word in pair)
 _CLAUSE_BREAKS = frozenset({Role.PREPOSITION, Role.CONJUNCTION})
 _PROPER = frozenset({Role.NAME, Role.CODE})
 _PRONOUNS = frozenset({"i", "he", "she", "我", "你", "他", "她"})

@@ -8,7 +8,7 @@ from unicodedata import category
 
 from memoryhub.detect import lexicon
 from memoryhub.detect.attributes import Attribute
-from memoryhub.detect.conflicts import are_opposites
+from memoryhub.detect.conflicts import HAS_OPPOSITE, are_opposites
 from memoryhub.detect.lexicon import Role
 from memoryhub.detect.outlines import FIGURES, PROPER, Outline, key_of, read_outline
 from memoryhub.detect.tokens import Token
@@ -75,11 +75,11 @@ class Contrast:
         """The words of each predicate that the other text lacks."""
         return _absent(self.a.value, self.b), _absent(self.b.value, self.a)
 
-    @property
+    @cached_property
     def own_names(self) -> Sides:
         return _with_role(self.own_values[0], PROPER), _with_role(self.own_values[1], PROPER)
 
-    @property
+    @cached_property
     def own_word_counts(self) -> list[float]:
         """Roughly how many words of each text the other lacks, figures aside."""
         return [sum(_size(token) for token in side if token.role not in FIGURES) for side in self._own_words]
@@ -87,7 +87,7 @@ class Contrast:
     @cached_property
     def rivals(self) -> list[tuple[Token, Token]]:
         """Words that compete for one place: two weekdays, two amounts of one thing, opposites."""
-        first, second = self.own_values
+        first, second = ([t for t in side if t.family or t.key in HAS_OPPOSITE] for side in self.own_values)
         return [(one, other) for one in first for other in second if self._compete(one, other)]
 
     @property
@@ -110,7 +110,7 @@ class Contrast:
     def denial_first(self) -> tuple[Outline, Outline]:
         return (self.a, self.b) if self.a.is_denial else (self.b, self.a)
 
-    @property
+    @cached_property
     def has_cue(self) -> bool:
         """Whether something in the wording points to a conflict."""
         return self.is_denial or bool(self.rivals) or self.has_other_names or self._is_retraction
@@ -152,6 +152,16 @@ class Contrast:
         return all(one.verb and key_of(one.verb) == "use" and len(one.value) == 2 for one in (self.a, self.b))
 
     @property
+    def may_be_two_scenes(self) -> bool:
+        """Recognise "a man is cooking" beside "a man is singing". Only a plain denial or an opposite rules that out."""
+        if not self.a.is_about_anyone and not self.b.is_about_anyone:
+            return False
+        if self.is_denial:
+            denial, statement = self.denial_first
+            return len(_absent(denial.words, statement)) > 1
+        return not self.has_cue
+
+    @cached_property
     def _own_words(self) -> Sides:
         return [*self.own_subjects[0], *self.own_values[0]], [*self.own_subjects[1], *self.own_values[1]]
 
@@ -165,7 +175,8 @@ class Contrast:
         first, second = self.own_subjects
         are_relations = [any(token.key in lexicon.PEOPLE for token in side) for side in (first, second)]
         if self.is_translation:
-            return are_relations[0] != are_relations[1]
+            is_user = [[key_of(token) for token in side] == ["user"] for side in (first, second)]
+            return are_relations[0] != are_relations[1] or (any(is_user) and bool(first and second))
         return any(are_relations) or all(any(map(_singles_out, side)) for side in (first, second))
 
     @property
@@ -209,8 +220,9 @@ class Contrast:
             return False
         if self.is_denial:
             denial, statement = self.denial_first
-            objects = denial.value[1:]
-            return bool(objects) and not self.is_translation and len(_absent(objects, statement)) == len(objects)
+            verb, *objects = denial.value
+            is_same_verb = key_of(verb) in statement.keys and not self.is_translation
+            return is_same_verb and 0 < len(objects) == len(_absent(objects, statement))
         is_at_odds = any(one.role is Role.NUMBER or are_opposites(one, other) for one, other in self.rivals)
         return not is_at_odds and not self._is_retraction
 

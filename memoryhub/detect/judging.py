@@ -30,22 +30,27 @@ Entail = Callable[[Sequence[tuple[str, str]]], NDArray[np.float32]]
 # The confidence that the default sensitivity shows, and the least that any does.
 _LIKELY = 0.5
 _NEAR_MISS = 0.3
+_DOUBTFUL = 0.4
 # A verdict by rule is easier to check, so the surest of those come first.
 _MOST_CONFIDENCE = 0.85
 
-# With no support from the wording, one direction alone cannot make a conflict.
+# With no support from the wording, one direction alone makes a conflict only if it is all but certain.
+_SURER_SHARE = 0.6
 _CONTRADICTION_WEIGHT = 0.85
 _CUE_BONUS = 0.15
 # Two values for one attribute conflict unless the judge finds that one implies the other.
 _TWO_VALUES_BONUS = 0.4
 _RIVAL_VALUES_CONFIDENCE = 0.7
+# The judge is surer than this of a true translation, and unsure when only a name differs.
+_FAITHFUL_TRANSLATION = 0.8
 # Texts less alike than this have no topic in common, whatever the judge says.
 _UNRELATED = 0.15
 _UNRELATED_TRANSLATION = 0.25
 
 # From this similarity up, one text that implies the other is enough for a merge; below it, each must imply the other.
 _PARAPHRASE = 0.8
-_SIMILARITY_WEIGHT = 1.0
+# Texts that differ in few words leave little to lose.
+_PARALLEL_BONUS = 0.05
 # A merge drops a text, so each word of it that the other lacks, beyond a few, counts against.
 _FREE_WORDS = 2
 _LOST_WORD_PENALTY = 0.05
@@ -94,7 +99,9 @@ class _Hearing:
 
     @property
     def contradiction(self) -> float:
-        return fmean(answer.contradiction for answer in self.answers)
+        """Leans to the surer direction: a short correction contradicts a long text more than the reverse."""
+        chances = [answer.contradiction for answer in self.answers]
+        return _SURER_SHARE * max(chances) + (1 - _SURER_SHARE) * min(chances)
 
 
 def judge_pairs(pairs: Sequence[Comparison], entail: Entail) -> list[Verdict | None]:
@@ -133,13 +140,18 @@ def _as_conflict(hearing: _Hearing) -> float:
     least_similarity = _UNRELATED_TRANSLATION if contrast.is_translation else _UNRELATED
     if contrast.can_both_hold or hearing.pair.similarity < least_similarity:
         return 0
-    confidence = _CONTRADICTION_WEIGHT * hearing.contradiction + _CUE_BONUS * contrast.has_cue
+    confidence = _CONTRADICTION_WEIGHT * hearing.contradiction + _CUE_BONUS * (contrast.has_cue or contrast.is_change)
+    if contrast.may_be_two_scenes:
+        return min(confidence, _DOUBTFUL)
     if contrast.is_denial:
         return confidence
     if contrast.are_two_tools:
         return min(confidence, hearing.pair.similarity)  # They compete only if they are of a kind.
-    if contrast.has_same_attribute and all(contrast.own_values) and not contrast.is_translation:
-        confidence += _TWO_VALUES_BONUS * (1 - hearing.best_entailment)
+    if contrast.has_same_attribute and all(contrast.own_values):
+        if not contrast.is_translation:
+            confidence += _TWO_VALUES_BONUS * (1 - hearing.best_entailment)
+        elif not any(contrast.own_subjects) and hearing.best_entailment < _FAITHFUL_TRANSLATION:
+            return max(confidence, _RIVAL_VALUES_CONFIDENCE)
     # If the judge takes them for one claim although a figure differs, that figure is all that differs.
     if contrast.rivals and (contrast.has_same_attribute or hearing.best_entailment >= _LIKELY):
         return max(confidence, _RIVAL_VALUES_CONFIDENCE)
@@ -154,5 +166,5 @@ def _as_merge(hearing: _Hearing) -> float:
     if contrast.is_translation:
         return confidence
     if not contrast.has_other_subject:
-        confidence += _SIMILARITY_WEIGHT * max(hearing.pair.similarity - _PARAPHRASE, 0)
+        confidence += max(hearing.pair.similarity - _PARAPHRASE, 0) + _PARALLEL_BONUS * contrast.is_parallel
     return confidence - _LOST_WORD_PENALTY * max(min(contrast.own_word_counts) - _FREE_WORDS, 0)

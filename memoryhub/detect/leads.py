@@ -1,11 +1,12 @@
 """Picks the few neighbours of a memory that are worth the judge model.
 
 The judge errs on a steady share of what it is shown, and nearly all pairs in a store are unrelated. So the inbox is
-kept quiet here, where the store can be seen: by what is rare in it, and by how many neighbours there are to choose from.
+kept quiet here, where the store can be seen: what is rare in it, and how many neighbours there are to choose from.
 """
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from memoryhub.detect.contrasts import Contrast, fits_the_judge
@@ -17,14 +18,14 @@ from memoryhub.language import terms
 Rarity = Callable[[str], float]
 
 # The likelihood that a lead needs among this many neighbours or more. With fewer it falls, to nothing for a lone one.
-_BAR = 0.45
+_BAR = 0.5
 _CROWD = 10
 # A newer neighbour looks back for itself. Were it easily picked from here too, one correction would drag in every
 # memory on its topic.
-_NEWER_HANDICAP = 0.3
+_NEWER_HANDICAP = 0.25
 # A memory corrects one or two others, and a runner-up far behind the best is only on the same topic.
 _MOST_LEADS = 2
-_RUNNER_UP_MARGIN = 0.1
+_RUNNER_UP_MARGIN = 0.2
 # This many neighbours that fill in the same blanks of one template are entries in a log.
 _SERIES = 3
 
@@ -32,13 +33,18 @@ _SERIES = 3
 _COVERAGE_WEIGHT = 0.5
 _SIMILARITY_WEIGHT = 0.4
 _CUE_BONUS = 0.2
-_OWN_WORD_PENALTY = 0.06
+_OWN_WORD_PENALTY = 0.05
+# A brief text makes one point, which the judge seldom mistakes.
+_BRIEF = 5
+_BREVITY_BONUS = 0.05
 _STRAY_PENALTY = 0.15
-# A merge clears the bar from a similarity of 0.9, or of 0.65 when few words differ or the languages do.
-_LOOSE_MERGE_OFFSET = 0.45
+# A merge clears the bar from a similarity of 0.9, or of 0.7 when few words differ or the languages do.
+_LOOSE_MERGE_OFFSET = 0.4
 _CLOSE_MERGE_OFFSET = 0.2
 _FEW_WORDS = 2
 _LEAST_LIKELIHOOD = 0.01
+
+_terms_of = lru_cache(maxsize=20_000)(terms)
 
 
 class Neighbour(NamedTuple):
@@ -91,14 +97,16 @@ def _as_merge(contrast: Contrast, similarity: float) -> float:
 
 def _as_conflict(contrast: Contrast, similarity: float, rarity: Rarity) -> float:
     if contrast.is_translation:
-        return similarity - _CLOSE_MERGE_OFFSET + _CUE_BONUS * (contrast.has_cue or contrast.has_same_attribute)
+        # Few words can be matched across languages, so a cue counts only where the subjects are known to be one.
+        is_anchored = not any(contrast.own_subjects) and (contrast.has_cue or contrast.has_same_attribute)
+        return similarity - _CLOSE_MERGE_OFFSET + _CUE_BONUS * is_anchored
     if all(contrast.own_subjects) and not contrast.are_rival_holders:
         return 0
     if contrast.has_same_attribute or contrast.are_rival_holders:
         return (1 + similarity) / 2
     shorter, longer = contrast.a, contrast.b
     likelihood = _COVERAGE_WEIGHT * _coverage(shorter, longer, rarity) + _SIMILARITY_WEIGHT * similarity
-    likelihood -= _OWN_WORD_PENALTY * contrast.own_word_counts[0]
+    likelihood += _BREVITY_BONUS * (len(shorter.words) <= _BRIEF) - _OWN_WORD_PENALTY * contrast.own_word_counts[0]
     if not _have_one_subject(shorter, longer):
         likelihood -= _STRAY_PENALTY
     if _misses_the_point(contrast, rarity):
@@ -146,5 +154,5 @@ def _describes_a_part(shorter: Outline, longer: Outline) -> bool:
 
 def _weights(words: Iterable[Token], rarity: Rarity) -> dict[str, float]:
     return {
-        key_of(word): max(map(rarity, terms(word.written)), default=0) for word in words if word.role not in FIGURES
+        key_of(word): max(map(rarity, _terms_of(word.written)), default=0) for word in words if word.role not in FIGURES
     }

@@ -133,9 +133,9 @@ WORDS = {
 RELATIONS = """
     mother|mom|mum father|dad wife husband partner boyfriend girlfriend son daughter brother sister aunt uncle cousin
     niece nephew grandmother|grandma grandfather|grandpa neighbour|neighbor friend colleague|coworker manager|boss
-    妈妈|母亲 爸爸|父亲 妻子|老婆 丈夫|老公 男朋友|男友 女朋友|女友 儿子 女儿 哥哥 姐姐|姊姊 弟弟 妹妹 爷爷 奶奶 外公 外婆
+    妈妈|母亲 爸爸|父亲 妻子|老婆 丈夫|老公 男朋友|男友 女朋友|女友 儿子 女儿 哥哥 姐姐|姊姊 弟弟 妹妹 爷爷 奶奶
     表哥 表姐 表弟 表妹 堂哥 堂姐 堂弟 堂妹 叔叔 婶婶 伯伯 伯母 舅舅 舅妈 姑姑 姑父 阿姨 姨妈 姨父 侄子 侄女 外甥 外甥女
-    孙子 孙女 邻居 室友 同学 朋友 同事 上司 下属 老板 主管
+    外公 外婆 孙子 孙女 邻居 室友 同学 朋友 同事 上司 下属 老板 主管
 """
 PEOPLE = frozenset(entry.partition("|")[0] for entry in RELATIONS.split())
 # Subjects that single nobody out.
@@ -211,7 +211,7 @@ UNITS = {
         "min minute 分钟": 60_000,
         "h hr hour 小时 个小时": 3_600_000,
         "day 天": 86_400_000,
-        "week 周 星期 个星期": 604_800_000,
+        "week 周 个周 星期 个星期 礼拜 个礼拜": 604_800_000,
         "month 个月": 2_629_800_000,
         "year 年": 31_557_600_000,
     },

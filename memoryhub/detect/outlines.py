@@ -24,7 +24,6 @@ _COPULAS = frozenset({Role.BE, Role.LINK, Role.MODAL, Role.BECOME})
 _CLAUSE_ENDS = frozenset({Role.CONJUNCTION, Role.COMMA, Role.INSTEAD})
 _PRONOUNS = frozenset({"i", "we", "he", "she", "they"})
 _EMPTY_WORDS = stop_words.ENGLISH | stop_words.CHINESE_CHARACTERS | lexicon.INDEFINITES
-_IMPLIED_ATTRIBUTES = {"degree": Attribute.EDUCATION, "occupation": Attribute.OCCUPATION}
 # In a longer predicate, "nurse" may be anyone's occupation.
 _MAX_BARE_VALUE = 4
 # "Revenue in the first quarter was": how far a subject's qualifier may run.
@@ -32,6 +31,7 @@ _MAX_QUALIFIER = 3
 # With no verb to go by, the subject is taken to be a short name.
 _CHINESE_NAME_LENGTH = 2
 _HAN = re.compile(f"[{HAN}]")
+_INDEFINITE = re.compile(r"(?:an?|some|someone|somebody|several) ", re.IGNORECASE)
 _IS_THE = re.compile(r"is (?:now )?(?:the|our|my) ")
 
 
@@ -70,6 +70,11 @@ class Outline:
         """Whether it says who has a role that only one can have: "Ann is the chair"."""
         return bool(self.opener and _IS_THE.match(self.claim.text, self.opener.start))
 
+    @property
+    def is_about_anyone(self) -> bool:
+        """Whether its subject singles nobody out: "a man", "some dogs"."""
+        return bool(_INDEFINITE.match(self.claim.text))
+
     def counted_by(self, number: Token) -> str:
         """Return the key of what one of its numbers counts, if anything."""
         following = (t for t in self.value if t.start >= number.end and t.key not in lexicon.MEASURE_WORDS)
@@ -77,9 +82,11 @@ class Outline:
 
     def prepositions_amid(self, words: Sequence[Token]) -> set[str]:
         """Return the prepositions that have one of these words directly on either side, the main verb aside."""
-        tokens, nouns = self.claim.tokens, [word for word in words if not self._is_main_verb(word)]
+        tokens = [token for token in self.claim.tokens if token.role in _GLUE or _is_telling(token)]
+        nouns = [word for word in words if not self._is_main_verb(word)]
         triples = zip(tokens, tokens[1:], tokens[2:], strict=False)
-        return {t.key for before, t, after in triples if t.role is Role.PREPOSITION and {before, after} <= {*nouns}}
+        keys = {t.key for before, t, after in triples if t.role is Role.PREPOSITION and {before, after} <= {*nouns}}
+        return {"for" if key == "as" else key for key in keys}  # Both give a purpose.
 
     def _is_main_verb(self, word: Token) -> bool:
         return word == self.value[0] and (word.role in VERBS or is_inflected(word))
@@ -87,10 +94,15 @@ class Outline:
 
 def key_of(token: Token) -> str:
     """Return the key by which outlines are compared: here, to love is to like, and 喜欢 is too."""
-    if token.role is Role.NAME and token.key == token.written:
-        return lemma(token.written)  # After "called" a name keeps its ending, and elsewhere it does not.
-    key = ENGLISH_KEYS.get(token.key, token.key)
-    return lexicon.MILDER.get(key, key)
+    return _common_key(token.key)
+
+
+@lru_cache(maxsize=20_000)
+def _common_key(key: str) -> str:
+    english = ENGLISH_KEYS.get(key, key)
+    milder = lexicon.MILDER.get(english, english)
+    # After "called" a name keeps its ending, and elsewhere it does not.
+    return lemma(milder) if milder.isalpha() else milder
 
 
 @lru_cache(maxsize=2048)
@@ -127,9 +139,12 @@ def _is_telling(token: Token) -> bool:
 
 def _implied_attribute(value: Sequence[Token]) -> Attribute | None:
     """Recognise "is a nurse" and 是个博士, where the value alone says which attribute is meant."""
-    if not 0 < len(value) <= _MAX_BARE_VALUE or value[0].role in VERBS:
+    if not 0 < len(value) <= _MAX_BARE_VALUE or (value[0].role in VERBS and value[0].key != "有"):
         return None
-    return next((_IMPLIED_ATTRIBUTES[token.family] for token in value if token.family in _IMPLIED_ATTRIBUTES), None)
+    families = {token.family for token in value}
+    if "degree" in families:
+        return Attribute.EDUCATION
+    return Attribute.OCCUPATION if "occupation" in families and value[0].role not in VERBS else None
 
 
 def _labels(tokens: Sequence[Token]) -> Iterator[tuple[str, str]]:
@@ -146,8 +161,8 @@ def _english_subject_length(tokens: Sequence[Token]) -> int:
         if index and tokens[index - 1].written in _PRONOUNS:
             return index
         if token.role in VERBS or (index and is_inflected(token)):
-            is_plural = index == 0 and token.written.endswith("s")
-            is_noun = is_plural or any(
+            is_no_order = index == 0 and token.written.endswith(("s", "ing"))
+            is_noun = is_no_order or any(
                 t.role in _COPULAS and t.written != "being" for t in tokens[index + 1 : index + 2]
             )
             if not is_noun:

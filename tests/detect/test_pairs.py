@@ -26,6 +26,7 @@ CONFLICTS = [
     ("30天内可以退款", "14天内可以退款", Rule.NUMBER, "30天", "14天"),
     ("Deploys are on Tuesday", "Deploys are on Thursday", Rule.DATE, "Tuesday", "Thursday"),
     ("We deploy on Tuesdays", "We deploy on Thursdays", Rule.DATE, "Tuesdays", "Thursdays"),
+    ("The backup runs on Monday", "The backup runs on Friday", Rule.DATE, "Monday", "Friday"),
     ("Stand-up is at 9", "Stand-up is at 9:30 am", Rule.DATE, "9", "9:30 am"),
     ("The launch is on 3 March", "The launch is on April 3", Rule.DATE, "3 March", "April 3"),
     ("Ann was born in 1990", "Ann was born in 1991", Rule.NUMBER, "1990", "1991"),
@@ -58,6 +59,7 @@ CONFLICTS = [
     ("Logs are in /var/log/app", "Logs are in /srv/logs", Rule.VALUE, "/var/log/app", "/srv/logs"),
     ("We use Redis for caching", "We use Valkey for caching", Rule.VALUE, "Redis", "Valkey"),
     ("Indent with tabs", "Indent with spaces", Rule.VALUE, "tabs", "spaces"),
+    ("Ann prefers tea", "Ann prefers coffee", Rule.VALUE, "tea", "coffee"),
     ("小安住在台北", "小安住在高雄", Rule.VALUE, "台北", "高雄"),
     ("项目负责人是张三", "项目负责人是李四", Rule.VALUE, "张三", "李四"),
     ("小安在苏州工作", "小安在厦门工作", Rule.VALUE, "苏州", "厦门"),
@@ -127,6 +129,10 @@ DISTINCT = [
     ("Alert when x > 5", "Alert when x >= 5"),
     ("Use (x + y) * z", "Use x + y * z"),
     ("Ann is free on Monday", "Ann is free on Tuesday"),
+    ("Ann runs on Monday", "Ann runs on Thursday"),
+    ("Ann prefers tea", "Ann prefers email"),
+    ("小安的邮箱是新的", "小安的邮箱是 an@example.com"),
+    ("I prefer Traditional Chinese", "我偏好简体中文"),
     ("Ann's manager is kind", "Ann's manager is Bo"),
     ("小安叫我写报告", "小安叫我订机票"),
     ("Run git add .", "Run git add"),
@@ -204,6 +210,16 @@ def test_duplicates(a, b):
     assert compare(b, a) == verdict
 
 
+@pytest.mark.parametrize(
+    ("a", "b"), [("I prefer Traditional Chinese", "我偏好繁體中文"), ("The user likes tea", "用户喜欢茶")]
+)
+def test_word_for_word_translations(a, b):
+    verdict = compare(a, b)
+
+    assert (verdict.relation, verdict.rule) == (Relation.DUPLICATE, Rule.TRANSLATED)
+    assert compare(b, a) == verdict
+
+
 @pytest.mark.parametrize(("a", "b"), DISTINCT)
 def test_distinct_claims(a, b):
     assert compare(a, b) is None
@@ -235,6 +251,8 @@ def test_routine_notes_raise_nothing(template):
         ("File A", "in file A.", True),
         ("處理發票時", "处理发票", True),
         ("file A", "file B", False),
+        ("when deploying to staging", "staging deploys", True),
+        ("from staging to production", "from production to staging", False),
         ("file a", "file", False),
         ("file a", "File A", True),
         ("before a release", "after a release", False),
