@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from memoryhub.actions.grouping import Pair, propose_pairs, withdraw_overruled
 from memoryhub.actions.locking import locked
 from memoryhub.actions.merging import obstacle_to_merging
+from memoryhub.detect.noise import noise_rule
 from memoryhub.detect.pairs import Relation, Verdict, compare, same_context
 from memoryhub.models import Memory, SearchEntry, Workspace
 from memoryhub.policy import Policy
@@ -59,6 +60,9 @@ def can_meet(a: Memory, b: Memory) -> bool:
 
 def _pair(couple: Couple, verdict: Verdict | None, policy: Policy) -> Pair | None:
     if verdict is None or (verdict.relation == Relation.DUPLICATE and obstacle_to_merging(*couple)):
+        return None
+    if any(noise_rule(memory.text) for memory in couple):
+        # Noise claims nothing. It is for housekeeping to offer.
         return None
     kind = ProposalKind.CONFLICT if verdict.relation == Relation.CONFLICT else ProposalKind.MERGE
     return Pair(kind, *couple, verdict) if policy.shows(kind, verdict.confidence) else None

@@ -8,6 +8,7 @@ from memoryhub import engines
 from memoryhub.actions.comparing import can_meet, in_time_order, propose_verdicts
 from memoryhub.actions.locking import locked
 from memoryhub.detect.judging import Comparison, Entail, Neighbour, judge_pairs, shortlist
+from memoryhub.detect.noise import noise_rule
 from memoryhub.detect.verdicts import Relation, Rule, Verdict
 from memoryhub.errors import Unavailable
 from memoryhub.models import Judgement, Memory, SearchEntry, Workspace
@@ -33,7 +34,8 @@ def judge_next(workspace: Workspace) -> bool:
     if not entries or (entail := engines.judge()) is None:
         return False
     memories = list(Memory.objects.active().filter(pk__in=entries.values()).order_by("id"))
-    neighbourhoods = neighbourhoods_of(workspace, memories, by_meaning=True)
+    claims = [memory for memory in memories if not noise_rule(memory.text)]
+    neighbourhoods = neighbourhoods_of(workspace, claims, by_meaning=True)
     leads = _leads(neighbourhoods)
     judged = stored_verdicts(leads)
     for step in batched((couple for couple in leads if couple not in judged), PAIRS_PER_STEP):

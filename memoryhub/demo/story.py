@@ -62,6 +62,14 @@ CONVERSATIONS = {
             ("Juniper", "So this file is day/month. I have filed them again."),
         ],
     ),
+    "upload-retry": Talk(
+        "Uploading release 4.0",
+        days_ago=50,
+        turns=[
+            ("Forge", "Upload of Lantern-4.0.dmg failed: connection reset."),
+            ("Juniper", "The second try went through. It was only the network."),
+        ],
+    ),
     "album-import": Talk(
         "A customer's album list",
         days_ago=3,
@@ -174,7 +182,8 @@ LINES = [
         50,
         {"kind": "lesson", "applies_when": "release uploads", "basis": "It did during release 4.0."},
         LEAD,
-        signals=[SignalKind.MISLED],
+        "upload-retry",
+        [SignalKind.MISLED],
         why="Release 4.1: the signing key had expired, and 40 retries hid it for an hour.",
     ),
     # What Juniper keeps coming back to.

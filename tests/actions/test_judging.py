@@ -126,3 +126,10 @@ def test_erasure_reaches_verdicts_and_vectors(team, agent, fake_judge):
     team.admin.ok("DELETE", f"/memories/{memory['id']}", erase="true")
 
     assert (tables_holding("quokka"), team.workspace.embeddings.filter(item_id=memory["id"]).count()) == ([], 0)
+
+
+def test_noise_is_pruned_rather_than_merged(team, agent):
+    agent.remember("好的，謝謝")
+    agent.remember("好的，谢谢")
+
+    assert kinds(team.scan(grace=False)) == ["prune"]

@@ -5,8 +5,10 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from memoryhub.actions.accounts import issue_setup_secret
+from memoryhub.actions.comparing import compare_next
 from memoryhub.demo import fill_demo
 from memoryhub.models import Memory, User, Workspace
+from memoryhub.queries.engines import Lines, lines_in
 from memoryhub.vocabulary import ProposalKind
 from tests.cast import Caller
 
@@ -81,3 +83,15 @@ def test_the_demo_has_memories_in_every_quadrant():
     memories = Caller(fill_demo()).ok("GET", "/memories", limit=200)["items"]
 
     assert len({(memory["trust"] >= 0.5, memory["importance"] >= 0.5) for memory in memories}) == 4
+
+
+def test_scan_finishes_what_a_withdrawn_card_puts_back_in_line(team, agent, fake_judge, monkeypatch, tmp_path):
+    monkeypatch.setattr("memoryhub.engines.folder_of", lambda name: tmp_path)
+    for text in ("Deploys are on Tuesday", "Deploys are on Thursday"):
+        agent.remember(text)
+    compare_next(team.workspace)
+
+    report = json.loads(run("scan", "--json"))
+
+    assert report == {"models": True, "judged_pairs": 1, "open_proposals": 0}
+    assert lines_in(team.workspace) == Lines(0, 0, 0)

@@ -1,5 +1,3 @@
-from collections.abc import Callable
-from operator import attrgetter
 from typing import Any
 
 from django.core.management import CommandParser
@@ -10,7 +8,7 @@ from memoryhub.actions.housekeeping import keep_house
 from memoryhub.errors import Unavailable
 from memoryhub.management.base import HubCommand
 from memoryhub.models import Judgement, Proposal, Workspace
-from memoryhub.queries.engines import Lines, engine_status, lines_in
+from memoryhub.queries.engines import engine_status, lines_in
 from memoryhub.vocabulary import JobKind
 from memoryhub.worker.runner import help_with
 
@@ -32,16 +30,19 @@ class Command(HubCommand):
         has_models = status.searches_by_meaning if index_only else status.judges
         if not has_models:
             self.report("The models cannot be had, so keywords and rules serve.")
+        stages = {
+            JobKind.EMBED: status.searches_by_meaning,
+            JobKind.JUDGE: status.judges and not index_only,
+            JobKind.COMPARE: not index_only,
+        }
+        kinds = [kind for kind, is_wanted in stages.items() if is_wanted]
         for workspace in Workspace.objects.all():
-            if status.searches_by_meaning:
-                notice_missing_vectors(workspace)
-                self._finish(workspace, JobKind.EMBED, attrgetter("to_embed"))
-            if index_only:
-                continue
-            if status.judges:
-                self._finish(workspace, JobKind.JUDGE, attrgetter("to_judge"))
-            self._finish(workspace, JobKind.COMPARE, attrgetter("to_compare"))
-            keep_house(workspace, grace=not no_grace)
+            notice_missing_vectors(workspace)
+            self._finish(workspace, kinds)
+            if not index_only:
+                keep_house(workspace, grace=not no_grace)
+                # Retiring a card puts its memories back in line.
+                self._finish(workspace, kinds)
         waiting = Proposal.objects.open().count()
         if json:
             self.print_json(
@@ -50,10 +51,15 @@ class Command(HubCommand):
         else:
             self.stdout.write(f"Done. Open proposals: {waiting}.")
 
-    def _finish(self, workspace: Workspace, kind: JobKind, left_in: Callable[[Lines], int]) -> None:
-        reported = 0
-        while left := left_in(lines_in(workspace)):
-            if left != reported:
-                self.report(f"{workspace}: {left} to {kind}.")
-                reported = left
+    def _finish(self, workspace: Workspace, kinds: list[JobKind]) -> None:
+        """Always the earliest stage that has work, since a later one can send memories back to it."""
+        reported = ""
+        while True:
+            lines = lines_in(workspace)
+            left = {JobKind.EMBED: lines.to_embed, JobKind.JUDGE: lines.to_judge, JobKind.COMPARE: lines.to_compare}
+            kind = next((kind for kind in kinds if left[kind]), None)
+            if kind is None:
+                return
+            if (progress := f"{workspace}: {left[kind]} to {kind}.") != reported:
+                self.report(reported := progress)
             help_with(kind, workspace.slug)
