@@ -10,7 +10,7 @@ from pathlib import Path
 from benchmarks.year_script import write_script
 from tests.hub import Hub
 
-# Each makes a process load one more model.
+# These make sure that the judge is loaded.
 DISPUTE = ["Noor is a vegetarian", "Noor's favourite dinner is steak", "I prefer Traditional Chinese", "我偏好繁體中文"]
 TURNS = [{"speaker": "Noor", "text": f"On day {day} we talked about dinner. " * 12} for day in range(60)]
 

@@ -16,7 +16,7 @@ from memoryhub.environment import EndpointSettings
 from memoryhub.errors import Unavailable
 from memoryhub.inference.endpoint import Endpoint
 from memoryhub.inference.files import find_model
-from memoryhub.inference.local import Embedder, Judge, Reranker
+from memoryhub.inference.local import Embedder, Judge
 from memoryhub.inference.vectors import Floats
 
 Embed = Callable[[Sequence[str]], Floats]
@@ -45,7 +45,7 @@ class _Slot(Generic[Model]):
             return self._model
 
 
-_embedder, _judge, _reranker = _Slot(Embedder), _Slot(Judge), _Slot(Reranker)
+_embedder, _judge = _Slot(Embedder), _Slot(Judge)
 
 
 def embedder() -> Embed | None:
@@ -55,10 +55,6 @@ def embedder() -> Embed | None:
 
 def judge() -> Judge | None:
     return _judge.get(settings.JUDGE_MODEL)
-
-
-def reranker() -> Reranker | None:
-    return _reranker.get(settings.RERANKER_MODEL)
 
 
 def chat() -> Endpoint | None:
@@ -74,7 +70,7 @@ def vector_space() -> str:
 def local_models() -> list[str]:
     """The names of those that this installation uses, most needed first."""
     embedding = [] if _embedding_endpoint() else [settings.EMBEDDING_MODEL]
-    return [*embedding, settings.JUDGE_MODEL, settings.RERANKER_MODEL]
+    return [*embedding, settings.JUDGE_MODEL]
 
 
 def folder_of(name: str) -> Path | None:

@@ -17,7 +17,6 @@ EMBEDDING_MODEL = environment.text(
     "MEMORYHUB_EMBEDDING_MODEL", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 )
 JUDGE_MODEL = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
-RERANKER_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
 ENDPOINT = environment.endpoint()
 
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]

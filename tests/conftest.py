@@ -4,7 +4,7 @@ from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
 from memoryhub.inference.files import fetch_model, find_model
-from memoryhub.inference.local import Embedder, Judge, Reranker
+from memoryhub.inference.local import Embedder, Judge
 from memoryhub.models import User
 from tests.cast import PASSWORD, Team
 from tests.fake_models import FakeEmbedder, FakeJudge
@@ -80,8 +80,3 @@ def embedder():
 @pytest.fixture(scope="session")
 def judge():
     return Judge(_real_model(settings.JUDGE_MODEL))
-
-
-@pytest.fixture(scope="session")
-def reranker():
-    return Reranker(_real_model(settings.RERANKER_MODEL))

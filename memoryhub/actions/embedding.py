@@ -13,7 +13,6 @@ from memoryhub.engines import Embed
 from memoryhub.errors import Unavailable
 from memoryhub.inference.vectors import Floats
 from memoryhub.models import Embedding, Memory, SearchEntry, Turn, Workspace
-from memoryhub.search.turns import turn_passage
 from memoryhub.vocabulary import JobKind, Tier
 
 CHUNK = 128
@@ -70,9 +69,7 @@ def embed_next(workspace: Workspace) -> bool:
 
 def _passages(item_ids: list[UUID]) -> dict[UUID, str]:
     passages = dict(Memory.objects.filter(pk__in=item_ids).values_list("id", "text"))
-    return passages | {
-        turn.id: turn_passage(turn.speaker, turn.text, turn.at) for turn in Turn.objects.filter(pk__in=item_ids)
-    }
+    return passages | {turn.id: turn.passage for turn in Turn.objects.filter(pk__in=item_ids)}
 
 
 def _embed_what_can_be(embed: Embed, passages: Mapping[UUID, str]) -> dict[UUID, Floats]:

@@ -9,7 +9,6 @@ from memoryhub.models import Conversation, Embedding, Memory, SearchEntry, Turn,
 from memoryhub.models.base import digest_of, new_id
 from memoryhub.queries.indexes import analysed, terms_of
 from memoryhub.queries.paging import in_chunks
-from memoryhub.search.turns import turn_keywords, turn_passage
 from memoryhub.vocabulary import JobKind, Status, Tier
 
 
@@ -54,9 +53,8 @@ def index_turns(conversation: Conversation, turns: Sequence[Turn]) -> None:
             position=turn.position,
         )
         if entry.searchable:
-            said = (turn.speaker, turn.text, turn.at)
             entry.speaker, entry.at = turn.speaker, turn.at
-            entry.terms, entry.digest = analysed(*turn_keywords(*said)), digest_of(turn_passage(*said))
+            entry.terms, entry.digest = analysed(turn.passage), digest_of(turn.passage)
         entries.append(entry)
     _replace(conversation.workspace_id, entries)
 

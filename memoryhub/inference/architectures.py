@@ -28,7 +28,7 @@ def _common_inputs(graph: "Graph") -> tuple[str, str]:
 
 
 def _bert(graph: "Graph") -> str:
-    """Gives logits if the model has a classifier, and a vector per token if not."""
+    """Gives a vector per token."""
     x, padding = _common_inputs(graph)
     for name in ("token_type", "position"):
         table = graph.floats(graph.weights[f"embeddings.{name}_embeddings.weight"])
@@ -40,7 +40,7 @@ def _bert(graph: "Graph") -> str:
         keys, values = (graph.by_head(graph.linear(x, f"{layer}.attention.self.{name}")) for name in ("key", "value"))
         scores = graph.op("Add", graph.op("MatMul", queries, graph.flipped(keys)), padding)
         x = graph.finish_layer(x, scores, values, layer)
-    return graph.classify(x, "Tanh") if "classifier.weight" in graph.weights else x
+    return x
 
 
 def _bert_inputs(_config: Config, types: Integers) -> dict[str, Integers]:
@@ -48,7 +48,7 @@ def _bert_inputs(_config: Config, types: Integers) -> dict[str, Integers]:
 
 
 def _deberta(graph: "Graph") -> str:
-    """Attention adds two terms to BERT's: each word against the other's distance, and the reverse."""
+    """Gives logits. Attention adds two terms to BERT's: each word against the other's distance, and the reverse."""
     x, padding = _common_inputs(graph)
     span = graph.input("span", ["distance"], integer=True)
     distances = graph.input("distances", ["batch", graph.heads, "token", "token"], integer=True)
@@ -75,7 +75,8 @@ def _deberta(graph: "Graph") -> str:
             padding,
         )
         x = graph.finish_layer(x, scores, values, layer)
-    return graph.classify(x, "Gelu")
+    first_token = graph.op("Gather", x, graph.integers(0), axis=1)
+    return graph.linear(graph.op("Gelu", graph.linear(first_token, "pooler.dense")), "classifier")
 
 
 def _projected_distances(graph: "Graph", projection: str) -> Floats:

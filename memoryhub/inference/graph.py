@@ -87,10 +87,6 @@ class Graph:
         inner = self.op("Gelu", self.linear(x, f"{layer}.intermediate.dense"))
         return self.norm(self.op("Add", self.linear(inner, f"{layer}.output.dense"), x), f"{layer}.output")
 
-    def classify(self, x: str, activation: str) -> str:
-        first_token = self.op("Gather", x, self.integers(0), axis=1)
-        return self.linear(self.op(activation, self.linear(first_token, "pooler.dense")), "classifier")
-
     def save(self, output: str, path: Path) -> None:
         outputs = [helper.make_tensor_value_info(output, TensorProto.FLOAT, None)]
         graph = helper.make_graph(self._nodes, "encoder", self._inputs, outputs, self._tensors)

@@ -1,4 +1,4 @@
-"""The three things that local models do here."""
+"""The two things that local models do here."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -32,12 +32,3 @@ class Judge:
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))[:, self._columns]
         probabilities: Floats = odds / odds.sum(axis=1, keepdims=True)
         return probabilities
-
-
-class Reranker:
-    def __init__(self, folder: Path) -> None:
-        self._network = Network(folder, most_tokens=192)
-
-    def __call__(self, query: str, passages: Sequence[str]) -> Floats:
-        """A logit for how well each passage answers the query."""
-        return np.array(self._network.run([(query, passage) for passage in passages]), np.float32).reshape(-1)

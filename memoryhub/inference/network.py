@@ -19,7 +19,7 @@ from memoryhub.inference.weights import Integers, Weights
 # Raise it when a graph's structure changes, so that cached ones are built again.
 GRAPH_VERSION = 1
 GRAPH_FILE = "graph.onnx"
-# Larger batches are no faster on a CPU, and their buffers stay resident.
+# Larger batches are no faster on a CPU.
 TOKENS_PER_BATCH = 768
 IGNORED = np.float32(-1e9)
 
@@ -90,7 +90,8 @@ class Network:
 def _options() -> onnxruntime.SessionOptions:
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 3
-    options.enable_mem_pattern = False
+    # These two would keep the buffers of the largest batch ever seen.
+    options.enable_mem_pattern = options.enable_cpu_mem_arena = False
     # Idle threads would otherwise spin, on cores that the other processes need.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     return options

@@ -13,7 +13,7 @@ NUMBER_TYPES = {"F32": "<f4", "F16": "<f2"}
 
 
 class Weights:
-    """Reads a safetensors file. Its own library maps the file, and the whole of it would end up resident."""
+    """Reads a safetensors file. Its own library keeps the file mapped, and all of it would end up resident."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -33,23 +33,15 @@ class Weights:
         ):
             raise ValueError(f"{path.name} is cut short")
 
-    def __contains__(self, name: str) -> bool:
-        return name in self._tensors
-
     def __getitem__(self, name: str) -> Floats:
-        tensor = self._tensors[name]
-        offset, count = self._start + tensor["data_offsets"][0], int(np.prod(tensor["shape"]))
-        numbers = np.fromfile(self._path, NUMBER_TYPES[tensor["dtype"]], count, offset=offset)
-        return numbers.reshape(tensor["shape"]).astype(np.float32, copy=False)
+        return np.array(self._mapped(name), np.float32)
 
     def rows(self, name: str, wanted: Integers) -> Floats:
         """Rows of a table, in the shape of `wanted`. A multilingual word table is most of a model, and little used."""
+        return np.array(self._mapped(name)[wanted], np.float32)
+
+    def _mapped(self, name: str) -> NDArray[Any]:
+        """Mapped anew each time, so that the pages which were read do not stay resident."""
         tensor = self._tensors[name]
-        number_type, width = np.dtype(NUMBER_TYPES[tensor["dtype"]]), tensor["shape"][1]
-        distinct, places = np.unique(wanted, return_inverse=True)
-        table = np.empty((len(distinct), width), number_type)
-        with self._path.open("rb", buffering=0) as file:
-            for row, number in zip(table, distinct.tolist(), strict=True):
-                file.seek(self._start + tensor["data_offsets"][0] + number * row.nbytes)
-                file.readinto(row.data)
-        return table.astype(np.float32, copy=False)[places.reshape(wanted.shape)]
+        offset = self._start + tensor["data_offsets"][0]
+        return np.memmap(self._path, NUMBER_TYPES[tensor["dtype"]], "r", offset, tuple(tensor["shape"]))

@@ -28,3 +28,8 @@ class Turn(Record):
     class Meta:
         ordering = ["position"]
         constraints = [models.UniqueConstraint(fields=["conversation", "position"], name="one_turn_per_position")]
+
+    @property
+    def passage(self) -> str:
+        """What finds it. The speaker's name tells the embedder who "I" is."""
+        return f"{self.speaker}: {self.text}" if self.speaker else self.text

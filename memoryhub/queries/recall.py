@@ -20,7 +20,6 @@ from memoryhub.queries.past import index_at, memories_at
 from memoryhub.scoring.evidence import remaining
 from memoryhub.search.index import Selection
 from memoryhub.search.ranking import Ranked, rank
-from memoryhub.search.turns import RERANKED, TurnText, rerank
 from memoryhub.vocabulary import Status, Tier
 
 logger = logging.getLogger(__name__)
@@ -57,7 +56,7 @@ def find_relevant(actor: Actor, query: RecallQuery) -> list[Recalled]:
     matches = _search(actor, query)
     found = _memories(actor, query, matches) if set(query.tiers) != {Tier.ARCHIVE} else []
     if Tier.ARCHIVE in query.tiers:
-        found += _turns(actor, query, matches)
+        found += _turns(actor, matches)
     return sorted(found, key=lambda one: one.score, reverse=True)[: query.limit]
 
 
@@ -73,7 +72,7 @@ def _search(actor: Actor, query: RecallQuery) -> dict[UUID, Ranked]:
     user_id, selection = scope_of(actor, query)
     corpora = sorted({tier == Tier.ARCHIVE for tier in query.tiers})
     scopes = [scope for archive in corpora for scope in scopes_for(user_id, archive=archive)]
-    limit = max(query.limit + SPARE_CANDIDATES, RERANKED if Tier.ARCHIVE in query.tiers else 0)
+    limit = query.limit + SPARE_CANDIDATES
     vector = _embedded(query.query)
     if query.as_of:
         past = [index_at(actor.workspace, scope, query.as_of, with_vectors=vector is not None) for scope in scopes]
@@ -114,14 +113,7 @@ def standing_of(memory: Memory, now: datetime) -> float:
     return 1 - TIE_BREAK * (1 - (2 * memory.trust + 2 * memory.importance + recency) / 5)
 
 
-def _turns(actor: Actor, query: RecallQuery, matches: dict[UUID, Ranked]) -> list[Recalled]:
+def _turns(actor: Actor, matches: dict[UUID, Ranked]) -> list[Recalled]:
     stored = Turn.objects.filter(conversation__workspace=actor.workspace, conversation__deleted_at=None)
     turns = stored.in_bulk(matches)
-    ranked = [match for match in matches.values() if match.item_id in turns]
-    try:
-        if len(ranked) > 1 and (reranker := engines.reranker()):
-            texts = {turn.id: TurnText(turn.speaker, turn.text, turn.at) for turn in turns.values()}
-            ranked = rerank(query.query, ranked, texts, reranker)
-    except Unavailable as refusal:
-        logger.warning("Recall went without the reranker: %s", refusal)
-    return [Recalled(turns[match.item_id], match.score, match) for match in ranked]
+    return [Recalled(turns[turn_id], match.score, match) for turn_id, match in matches.items() if turn_id in turns]

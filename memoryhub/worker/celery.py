@@ -73,6 +73,7 @@ def wake_lanes() -> None:
 
 @signals.worker_ready.connect
 def _start_waking(**_details: Any) -> None:
+    runner.share_the_interpreter()
     runner.repeat(wake_lanes, _stopping)
 
 

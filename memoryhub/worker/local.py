@@ -13,7 +13,7 @@ from django.conf import settings
 
 from memoryhub.actions.jobs import enqueue
 from memoryhub.vocabulary import JobKind, Lane
-from memoryhub.worker.runner import drain, repeat
+from memoryhub.worker.runner import drain, repeat, share_the_interpreter
 from memoryhub.worker.schedules import fire_due_schedules
 
 logger = logging.getLogger(__name__)
@@ -24,6 +24,7 @@ RESTART_SECONDS = 2.0
 
 
 def run_jobs(stopping: threading.Event) -> None:
+    share_the_interpreter()
     # The settings may name another model than last time.
     enqueue(JobKind.MODELS)
     threads = [repeat(partial(drain, lane, stopping), stopping) for lane in Lane]

@@ -1,4 +1,5 @@
 import logging
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -17,6 +18,15 @@ logger = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.5
 OUTAGE_SECONDS = 5.0
+
+
+def share_the_interpreter() -> None:
+    """For a process that drains lanes side by side.
+
+    A lane that calls the database or a model gives up the interpreter each time. Beside a lane that only computes, it
+    would wait 5 ms to get it back, thousands of times a job.
+    """
+    sys.setswitchinterval(0.0002)
 
 
 def run_next(lane: Lane) -> bool:

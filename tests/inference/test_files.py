@@ -50,6 +50,6 @@ def test_the_command_fetches_with_progress_and_a_failure_leaves_rules_to_serve(h
         fetched = hub.attempt("models", "fetch", "--json")
 
     assert (json.loads(offline.stdout)["models"], "cannot be had" in offline.stderr) == (False, True)
-    assert [folder.startswith(str(tmp_path / "cache")) for folder in json.loads(fetched.stdout).values()] == [True] * 3
+    assert [folder.startswith(str(tmp_path / "cache")) for folder in json.loads(fetched.stdout).values()] == [True] * 2
     assert "Fetching" in fetched.stderr
     assert {received.path.rpartition("/")[2] for received in server.received if received.method == "GET"} >= set(FILES)

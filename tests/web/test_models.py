@@ -48,7 +48,7 @@ def test_progress_refreshes_until_the_models_are_there(browser, settings, presen
     page = browser.get(url(name)).text
     assert "42%" in page
     assert f'hx-get="{url(part)}"' in page
-    present |= dict.fromkeys((settings.EMBEDDING_MODEL, settings.JUDGE_MODEL, settings.RERANKER_MODEL), tmp_path)
+    present |= dict.fromkeys((settings.EMBEDDING_MODEL, settings.JUDGE_MODEL), tmp_path)
     assert "hx-get" not in browser.get(url(part)).text
     assert "models-note" not in browser.get(url("inbox")).text
 

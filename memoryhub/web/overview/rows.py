@@ -51,6 +51,5 @@ def model_rows(status: EngineStatus) -> list[tuple[ModelState, str]]:
     jobs = {
         settings.EMBEDDING_MODEL: _("Searches by meaning"),
         settings.JUDGE_MODEL: _("Judges conflicts and duplicates"),
-        settings.RERANKER_MODEL: _("Reorders results from the archive"),
     }
     return [(model, jobs[model.name]) for model in status.models]
