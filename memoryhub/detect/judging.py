@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from memoryhub.detect.contrasts import Contrast, fits_the_judge
 from memoryhub.detect.leads import Lead, Neighbour, shortlist
+from memoryhub.detect.obstacles import can_conflict, can_merge, may_be_two_scenes, may_be_two_tools
 from memoryhub.detect.pairs import compare
 from memoryhub.detect.reasons import explain_conflict
 from memoryhub.detect.verdicts import Relation, Rule, Verdict
@@ -21,7 +22,7 @@ from memoryhub.language.scripts import fold_characters
 
 __all__ = ["METHOD_VERSION", "Comparison", "Lead", "Neighbour", "judge_pairs", "shortlist"]
 
-METHOD_VERSION = 3
+METHOD_VERSION = 4
 """Raise it whenever a pair's verdict may change, so that cached ones are made again."""
 
 Entail = Callable[[Sequence[tuple[str, str]]], NDArray[np.float32]]
@@ -30,6 +31,7 @@ Entail = Callable[[Sequence[tuple[str, str]]], NDArray[np.float32]]
 # The confidence that the default sensitivity shows, and the least that any does.
 _LIKELY = 0.5
 _NEAR_MISS = 0.3
+# The most for a contradiction between texts that may not be about the same one.
 _DOUBTFUL = 0.4
 # A verdict by rule is easier to check, so the surest of those come first.
 _MOST_CONFIDENCE = 0.85
@@ -47,7 +49,7 @@ _FAITHFUL_TRANSLATION = 0.8
 _UNRELATED = 0.15
 _UNRELATED_TRANSLATION = 0.25
 
-# From this similarity up, one text that implies the other is enough for a merge; below it, each must imply the other.
+# Similarity above this adds to the judge's evidence, so that one text implying the other is enough for a merge.
 _PARAPHRASE = 0.8
 # Texts that differ in few words leave little to lose.
 _PARALLEL_BONUS = 0.05
@@ -86,7 +88,7 @@ class _Hearing:
 
     @property
     def is_decided(self) -> bool:
-        could_merge = self.contrast.can_merge and self.pair.similarity >= _PARAPHRASE
+        could_merge = can_merge(self.contrast) and self.pair.similarity >= _PARAPHRASE
         return self.answers[0].neutral >= _SURELY_NEUTRAL and not could_merge and not self.contrast.has_cue
 
     @property
@@ -111,7 +113,7 @@ def judge_pairs(pairs: Sequence[Comparison], entail: Entail) -> list[Verdict | N
     for index, pair in enumerate(pairs):
         if verdicts[index] is None and fits_the_judge(pair.older) and fits_the_judge(pair.newer):
             contrast = Contrast.of(pair.older, pair.newer)
-            if contrast.can_merge or not contrast.can_both_hold:
+            if can_merge(contrast) or can_conflict(contrast):
                 hearings[index] = _Hearing(pair, contrast)
     _ask(list(hearings.values()), entail)
     _ask([hearing for hearing in hearings.values() if not hearing.is_decided], entail)
@@ -138,14 +140,14 @@ def _verdict(hearing: _Hearing) -> Verdict | None:
 def _as_conflict(hearing: _Hearing) -> float:
     contrast = hearing.contrast
     least_similarity = _UNRELATED_TRANSLATION if contrast.is_translation else _UNRELATED
-    if contrast.can_both_hold or hearing.pair.similarity < least_similarity:
+    if not can_conflict(contrast) or hearing.pair.similarity < least_similarity:
         return 0
     confidence = _CONTRADICTION_WEIGHT * hearing.contradiction + _CUE_BONUS * (contrast.has_cue or contrast.is_change)
-    if contrast.may_be_two_scenes:
+    if may_be_two_scenes(contrast):
         return min(confidence, _DOUBTFUL)
     if contrast.is_denial:
         return confidence
-    if contrast.are_two_tools:
+    if may_be_two_tools(contrast):
         return min(confidence, hearing.pair.similarity)  # They compete only if they are of a kind.
     if contrast.has_same_attribute and all(contrast.own_values):
         if not contrast.is_translation:
@@ -160,11 +162,12 @@ def _as_conflict(hearing: _Hearing) -> float:
 
 def _as_merge(hearing: _Hearing) -> float:
     contrast = hearing.contrast
-    if not contrast.can_merge:
+    if not can_merge(contrast):
         return 0
     confidence = hearing.entailment - hearing.contradiction / 2
     if contrast.is_translation:
         return confidence
-    if not contrast.has_other_subject:
+    # Two subjects look alike to the embedder. Chinese ones are only guessed, so there the judge may vouch for them.
+    if not contrast.has_other_subject or (contrast.a.is_chinese and hearing.best_entailment >= _LIKELY):
         confidence += max(hearing.pair.similarity - _PARAPHRASE, 0) + _PARALLEL_BONUS * contrast.is_parallel
     return confidence - _LOST_WORD_PENALTY * max(min(contrast.own_word_counts) - _FREE_WORDS, 0)

@@ -10,6 +10,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from memoryhub.detect.contrasts import Contrast, fits_the_judge
+from memoryhub.detect.obstacles import can_conflict, can_merge
 from memoryhub.detect.outlines import FIGURES, Outline, key_of
 from memoryhub.detect.pairs import compare
 from memoryhub.detect.tokens import Token
@@ -37,11 +38,12 @@ _OWN_WORD_PENALTY = 0.05
 # A brief text makes one point, which the judge seldom mistakes.
 _BRIEF = 5
 _BREVITY_BONUS = 0.05
+# For a text that has the words, but is about someone or something else.
 _STRAY_PENALTY = 0.15
-# A merge clears the bar from a similarity of 0.9, or of 0.7 when few words differ or the languages do.
-_LOOSE_MERGE_OFFSET = 0.4
-_CLOSE_MERGE_OFFSET = 0.2
-_FEW_WORDS = 2
+# Similarity alone clears the bar from 0.9, or from 0.7 when few words differ or the languages do.
+_LOOSE_OFFSET = 0.4
+_CLOSE_OFFSET = 0.2
+# A pair that can conflict at all is worth the judge when there is no other.
 _LEAST_LIKELIHOOD = 0.01
 
 _terms_of = lru_cache(maxsize=20_000)(terms)
@@ -82,24 +84,20 @@ def shortlist(text: str, neighbours: Sequence[Neighbour], rarity: Rarity) -> lis
 
 
 def _likelihood(contrast: Contrast, similarity: float, rarity: Rarity) -> float:
-    as_merge = _as_merge(contrast, similarity) if contrast.can_merge else 0
-    if contrast.can_both_hold:
-        return as_merge
-    # Short texts have too few words to go by, and their meaning is well caught by similarity.
-    as_rewording = similarity - _CLOSE_MERGE_OFFSET if contrast.is_parallel and not all(contrast.own_subjects) else 0
-    return min(max(as_merge, as_rewording, _as_conflict(contrast, similarity, rarity), _LEAST_LIKELIHOOD), 1)
-
-
-def _as_merge(contrast: Contrast, similarity: float) -> float:
-    is_close = max(contrast.own_word_counts) <= _FEW_WORDS and not contrast.can_both_hold
-    return similarity - (_CLOSE_MERGE_OFFSET if is_close or contrast.is_translation else _LOOSE_MERGE_OFFSET)
+    if not can_conflict(contrast):
+        offset = _CLOSE_OFFSET if contrast.is_translation else _LOOSE_OFFSET
+        return similarity - offset if can_merge(contrast) else 0
+    # Similarity alone is enough for texts that differ in few words, or whose words cannot be matched.
+    is_close = contrast.is_translation or (contrast.is_parallel and not all(contrast.own_subjects))
+    by_meaning = similarity - (_CLOSE_OFFSET if is_close else _LOOSE_OFFSET)
+    return min(max(by_meaning, _as_conflict(contrast, similarity, rarity), _LEAST_LIKELIHOOD), 1)
 
 
 def _as_conflict(contrast: Contrast, similarity: float, rarity: Rarity) -> float:
     if contrast.is_translation:
         # Few words can be matched across languages, so a cue counts only where the subjects are known to be one.
         is_anchored = not any(contrast.own_subjects) and (contrast.has_cue or contrast.has_same_attribute)
-        return similarity - _CLOSE_MERGE_OFFSET + _CUE_BONUS * is_anchored
+        return similarity - _CLOSE_OFFSET + _CUE_BONUS * is_anchored
     if all(contrast.own_subjects) and not contrast.are_rival_holders:
         return 0
     if contrast.has_same_attribute or contrast.are_rival_holders:

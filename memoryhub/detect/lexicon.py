@@ -165,7 +165,7 @@ OPPOSITES = """
     formal/casual dark/light big/small high/low hot/cold quick/slow early/late good/bad easy/hard cheap/expensive
     safe/unsafe valid/invalid active/inactive available/unavailable online/offline alive/dead married/single
     married/divorced ascending/descending left/right up/down with/without above/below stable/unstable passing/failing
-    left-handed/right-handed sync/async uppercase/lowercase
+    left-handed/right-handed sync/async uppercase/lowercase win/lose pass/fail succeed/fail full/empty
     开启/关闭 接受/拒绝 之前/之后 前/后 必填/选填 公开/私有 简短/详细 简洁/详细 正式/随意 深/浅 大/小 高/低 长/短 冷/热
     快/慢 早/晚 好/坏 左/右 便宜/贵 有效/无效 在线/离线 已婚/单身 已婚/未婚 升序/降序 同步/异步
 """

@@ -75,6 +75,10 @@ class Outline:
         """Whether its subject singles nobody out: "a man", "some dogs"."""
         return bool(_INDEFINITE.match(self.claim.text))
 
+    def lacks(self, tokens: Sequence[Token]) -> list[Token]:
+        """Return those of another text's words that are nowhere in this one."""
+        return [token for token in tokens if key_of(token) not in self.keys]
+
     def counted_by(self, number: Token) -> str:
         """Return the key of what one of its numbers counts, if anything."""
         following = (t for t in self.value if t.start >= number.end and t.key not in lexicon.MEASURE_WORDS)

@@ -30,7 +30,7 @@ _BASE_FORMS = {
 }
 _CONTRACTIONS = {"ca": "can", "wo": "will", "sha": "shall", "n't": "not", "has": "have"}
 _REGULAR_PAST = re.compile(r"[a-z]+[a-df-z]ed")
-_INFLECTION = re.compile(r"(?:.?(?:ed|ing)|e|e?s|y|ie[sd])?")
+_INFLECTION = re.compile(r"(?:.?(?:ed|ing)|[de]|e?s|y|ie[sd])?")
 
 
 def is_past_form(word: str) -> bool:

@@ -68,6 +68,7 @@ def test_a_contradiction_is_explained(older, newer, rule, differences):
         ("Ann swam 2 km on Monday", "Ann swam 3 km on Friday"),
         ("Ann runs on Monday", "Ann runs on Thursday"),
         ("We use Redis for caching", "We use Kafka for events"),
+        ("Ann lived in Porto as a child", "Ann lives in Turin"),
         ("A man is cooking", "A man is singing"),
         ("Is the port 8443?", "The port is 9443"),
         ("媽媽喜歡跳舞", "爸爸討厭喝湯"),
@@ -92,6 +93,7 @@ def test_what_can_both_hold_is_no_conflict_whatever_the_judge_says(older, newer)
         ("Alert when x > 5", "Alert when x >= 5"),
         ("Read chapter 1", "Read chapter 2"),
         ("我邻居的单位叫青禾书店", "我室友的单位叫青禾书店"),
+        ("小美對花生過敏", "小芳對花生過敏"),
         ("The user is allergic to nuts", "小安對堅果過敏"),
     ],
 )
