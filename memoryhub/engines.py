@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Generic, TypeVar
+from urllib.parse import urlsplit
 
 from django.conf import settings
 
@@ -63,8 +64,20 @@ def chat() -> Endpoint | None:
 
 def vector_space() -> str:
     """Vectors can be compared only with others that have the same name here."""
-    endpoint = _embedding_endpoint()
-    return f"endpoint:{endpoint.embedding_model}" if endpoint else settings.EMBEDDING_MODEL
+    chosen = settings.ENDPOINT
+    if chosen and chosen.embedding_model:
+        # Two servers can mean different things by one name.
+        return f"{chosen.embedding_model}@{urlsplit(chosen.url).netloc.rpartition('@')[2]}"
+    return settings.EMBEDDING_MODEL
+
+
+def has_embedder() -> bool:
+    """Without loading it."""
+    return bool(_embedding_endpoint() or folder_of(settings.EMBEDDING_MODEL))
+
+
+def has_judge() -> bool:
+    return has_embedder() and folder_of(settings.JUDGE_MODEL) is not None
 
 
 def local_models() -> list[str]:

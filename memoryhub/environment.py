@@ -91,10 +91,11 @@ def endpoint() -> EndpointSettings | None:
     url = _url("MEMORYHUB_ENDPOINT_URL", "https", "http")
     embedding_model, chat_model = text("MEMORYHUB_ENDPOINT_EMBEDDING_MODEL"), text("MEMORYHUB_ENDPOINT_CHAT_MODEL")
     if bool(url) != bool(embedding_model or chat_model):
-        raise Unavailable(
-            "MEMORYHUB_ENDPOINT_URL goes with MEMORYHUB_ENDPOINT_EMBEDDING_MODEL, MEMORYHUB_ENDPOINT_CHAT_MODEL or both."
-        )
-    return EndpointSettings(url.geturl(), text("MEMORYHUB_ENDPOINT_KEY"), embedding_model, chat_model) if url else None
+        raise Unavailable("Set MEMORYHUB_ENDPOINT_URL together with MEMORYHUB_ENDPOINT_EMBEDDING_MODEL or _CHAT_MODEL.")
+    key = text("MEMORYHUB_ENDPOINT_KEY")
+    if not (key.isascii() and key.isprintable()):
+        raise Unavailable("MEMORYHUB_ENDPOINT_KEY holds a character that no key has, such as a curly quote.")
+    return EndpointSettings(url.geturl(), key, embedding_model, chat_model) if url else None
 
 
 def text(variable: str, default: str = "") -> str:

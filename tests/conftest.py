@@ -56,6 +56,7 @@ def hub(tmp_path):
 def fake_embedder(monkeypatch):
     embedder = FakeEmbedder()
     monkeypatch.setattr("memoryhub.engines.embedder", lambda: embedder)
+    monkeypatch.setattr("memoryhub.engines.has_embedder", lambda: True)
     return embedder
 
 
@@ -63,6 +64,7 @@ def fake_embedder(monkeypatch):
 def fake_judge(monkeypatch, fake_embedder):
     judge = FakeJudge()
     monkeypatch.setattr("memoryhub.engines.judge", lambda: judge)
+    monkeypatch.setattr("memoryhub.engines.has_judge", lambda: True)
     monkeypatch.setattr("memoryhub.actions.judging.shortlist", judge.shortlist)
     monkeypatch.setattr("memoryhub.actions.judging.judge_pairs", judge.judge_pairs)
     return judge

@@ -10,7 +10,7 @@ from memoryhub.detect.pairs import Relation, Verdict, compare, same_context
 from memoryhub.models import Memory, SearchEntry, Workspace
 from memoryhub.policy import Policy
 from memoryhub.queries.judgements import Couple, stored_verdicts
-from memoryhub.queries.neighbours import neighbourhoods_of
+from memoryhub.queries.neighbours import Neighbourhood, neighbourhoods_of
 from memoryhub.vocabulary import Kind, ProposalKind
 
 CHUNK = 200
@@ -26,24 +26,32 @@ def compare_next(workspace: Workspace) -> bool:
         return False
     memories = list(Memory.objects.active().filter(pk__in=entries.values()).order_by("id"))
     neighbourhoods = neighbourhoods_of(workspace, memories)
-    propose_verdicts(workspace, [in_time_order(near.memory, other) for near in neighbourhoods for other in near.others])
+    by_rules = apply_rules(couples_in(neighbourhoods))
     with locked(workspace):
+        propose_verdicts(workspace, by_rules)
         # A memory that changed meanwhile has a new entry, which stays in line.
         SearchEntry.objects.filter(pk__in=entries).update(awaits_comparison=False)
     return True
 
 
-def propose_verdicts(workspace: Workspace, couples: Iterable[Couple]) -> None:
-    """The judge's verdict counts where there is one, and the rules' elsewhere."""
-    couples = [couple for couple in dict.fromkeys(couples) if can_meet(*couple)]
-    by_rules = {(older, newer): compare(older.text, newer.text) for older, newer in couples}
-    policy = workspace.policy
-    with locked(workspace):
-        # Read under the lock, or the rules could reopen what the judge has just withdrawn.
-        judged = stored_verdicts(couples)
-        pairs = {couple: _pair(couple, verdict, policy) for couple, verdict in (by_rules | judged).items()}
-        withdraw_overruled(workspace, {couple: pairs[couple] for couple in judged})
-        propose_pairs(workspace, [pair for pair in pairs.values() if pair])
+def couples_in(neighbourhoods: Iterable[Neighbourhood]) -> list[Couple]:
+    return [in_time_order(near.memory, other) for near in neighbourhoods for other in near.others]
+
+
+def apply_rules(couples: Iterable[Couple]) -> dict[Couple, Verdict | None]:
+    return {(a, b): compare(a.text, b.text) for a, b in dict.fromkeys(couples) if can_meet(a, b)}
+
+
+def propose_verdicts(workspace: Workspace, by_rules: dict[Couple, Verdict | None]) -> None:
+    """The judge's verdict counts where there is one, and the rules' elsewhere.
+
+    The caller holds the lock, so that no verdict or change of sensitivity can slip in between.
+    """
+    workspace.refresh_from_db(fields=["policy_overrides"])
+    policy, judged = workspace.policy, stored_verdicts(by_rules)
+    pairs = {couple: _pair(couple, verdict, policy) for couple, verdict in (by_rules | judged).items()}
+    withdraw_overruled(workspace, {couple: pairs[couple] for couple in judged})
+    propose_pairs(workspace, [pair for pair in pairs.values() if pair])
 
 
 def in_time_order(a: Memory, b: Memory) -> Couple:

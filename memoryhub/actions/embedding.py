@@ -1,12 +1,15 @@
 """Gives search entries their vectors, in the background. A write never waits for this."""
 
 import random
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from uuid import UUID
 
 from django.db.models import Exists, OuterRef
+from django.db.models.functions import Length
 
 from memoryhub import engines
+from memoryhub.actions.fetching import reporting_failures
+from memoryhub.actions.indexing import start_new_epoch
 from memoryhub.actions.jobs import enqueue
 from memoryhub.actions.locking import locked
 from memoryhub.engines import Embed
@@ -20,28 +23,35 @@ CHUNK = 128
 PATIENCE = 3
 
 
-def notice_missing_vectors(workspace: Workspace) -> None:
-    """Puts in line whatever has no vector from today's model, which is how a change of model takes effect."""
-    current = Embedding.objects.filter(
-        item_id=OuterRef("item_id"), digest=OuterRef("digest"), space=engines.vector_space()
-    )
+def notice_missing_vectors(workspace: Workspace, among: Collection[int] | None = None) -> bool:
+    """Puts in line the entries that have no vector from today's model, and says whether there were any."""
+    space = engines.vector_space()
+    current = Embedding.objects.filter(item_id=OuterRef("item_id"), digest=OuterRef("digest"), space=space)
     missing = workspace.search_entries.filter(~Exists(current), searchable=True, awaits_embedding=False)
-    if missing.exists():
-        with locked(workspace):
-            missing.update(awaits_embedding=True)
+    if among is not None:
+        missing = missing.filter(pk__in=among)
+    if not missing.exists():
+        return False
+    with locked(workspace):
+        missing.update(awaits_embedding=True)
+        enqueue(JobKind.EMBED, workspace.slug)
+    return True
 
 
 def embed_next(workspace: Workspace) -> bool:
     """Works through one chunk of the line, and says whether it could do any work."""
     with locked(workspace):
         entries = list(workspace.search_entries.filter(awaits_embedding=True).order_by("id")[:CHUNK])
-    if not entries or (embed := engines.embedder()) is None:
+    if not entries or not engines.has_embedder():
         return False
     space = engines.vector_space()
     stored = Embedding.objects.filter(item_id__in=[entry.item_id for entry in entries], space=space)
     unchanged = set(stored.values_list("item_id", "digest"))
     passages = _passages([entry.item_id for entry in entries if (entry.item_id, entry.digest) not in unchanged])
-    vectors = _embed_what_can_be(embed, passages)
+    with reporting_failures(space):
+        if (embed := engines.embedder()) is None:
+            return False
+        vectors = _embed_what_can_be(embed, passages)
     done = [entry.pk for entry in entries if entry.item_id in vectors or entry.item_id not in passages]
     with locked(workspace):
         # An item that changed meanwhile has a new entry, which stays in line.
@@ -62,9 +72,21 @@ def embed_next(workspace: Workspace) -> bool:
         Embedding.objects.filter(item_id__in=[embedding.item_id for embedding in embeddings]).delete()
         Embedding.objects.bulk_create(embeddings)
         current.update(awaits_embedding=False)
+        if embeddings:
+            _drop_other_lengths(workspace, space, len(embeddings[0].vector))
         if any(entry.awaits_judging for entry in entries):
             enqueue(JobKind.JUDGE, workspace.slug)
     return True
+
+
+def _drop_other_lengths(workspace: Workspace, space: str, length: int) -> None:
+    """Vectors of a new length mean that another model now answers to the old name."""
+    stored = workspace.embeddings.filter(space=space).alias(length=Length("vector"))
+    oldest = Embedding.objects.filter(workspace=workspace, space=space).order_by("id").values("id")[:1]
+    if stored.filter(pk__in=oldest).exclude(length=length).exists():
+        stored.exclude(length=length).delete()
+        notice_missing_vectors(workspace)
+        start_new_epoch(workspace)
 
 
 def _passages(item_ids: list[UUID]) -> dict[UUID, str]:

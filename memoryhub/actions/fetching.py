@@ -1,6 +1,7 @@
 """Gets the local models onto this machine."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 
 from django.conf import settings
@@ -9,7 +10,7 @@ from filelock import FileLock
 from memoryhub import engines
 from memoryhub.errors import Unavailable
 from memoryhub.inference.files import fetch_model
-from memoryhub.models import Download
+from memoryhub.models import ModelReport
 
 Report = Callable[[str, float], None]
 
@@ -23,18 +24,25 @@ def fetch_models(report: Report = lambda name, share: None, *, into_model_dir: b
                 if settings.MODEL_DIR and not into_model_dir:
                     continue
                 _fetch(name, report)
-            Download.objects.filter(name=name).delete()
 
 
 def _fetch(name: str, report: Report) -> None:
     _note_progress(name, report, 0.0)
-    try:
+    with reporting_failures(name):
         fetch_model(name, settings.MODEL_DIR, partial(_note_progress, name, report))
-    except Unavailable as refusal:
-        Download.objects.filter(name=name).update(error=str(refusal))
-        raise
 
 
 def _note_progress(name: str, report: Report, share: float) -> None:
-    Download(name=name, share_done=share).save()
+    ModelReport(name=name, share_done=share).save()
     report(name, share)
+
+
+@contextmanager
+def reporting_failures(name: str) -> Iterator[None]:
+    """Lets the pages say that a model is there and does not work, until it works again."""
+    try:
+        yield
+    except Unavailable as refusal:
+        ModelReport(name=name, error=str(refusal)).save()
+        raise
+    ModelReport.objects.filter(name=name).delete()

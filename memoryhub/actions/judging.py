@@ -4,8 +4,12 @@ import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from django.conf import settings
+
 from memoryhub import engines
-from memoryhub.actions.comparing import can_meet, in_time_order, propose_verdicts
+from memoryhub.actions.comparing import apply_rules, can_meet, couples_in, in_time_order, propose_verdicts
+from memoryhub.actions.embedding import notice_missing_vectors
+from memoryhub.actions.fetching import reporting_failures
 from memoryhub.actions.locking import locked
 from memoryhub.detect.judging import Comparison, Entail, Neighbour, judge_pairs, shortlist
 from memoryhub.detect.noise import noise_rule
@@ -31,8 +35,14 @@ def judge_next(workspace: Workspace) -> bool:
     with locked(workspace):
         waiting = workspace.search_entries.filter(awaits_judging=True, awaits_embedding=False).order_by("id")
         entries = dict(waiting.values_list("id", "item_id")[:CHUNK])
-    if not entries or (entail := engines.judge()) is None:
+    if not entries or not engines.has_judge():
         return False
+    with reporting_failures(settings.JUDGE_MODEL):
+        if (entail := engines.judge()) is None:
+            return False
+    if notice_missing_vectors(workspace, among=entries):
+        # The embedder has changed since. They come back to this line with their new vectors.
+        return True
     memories = list(Memory.objects.active().filter(pk__in=entries.values()).order_by("id"))
     claims = [memory for memory in memories if not noise_rule(memory.text)]
     neighbourhoods = neighbourhoods_of(workspace, claims, by_meaning=True)
@@ -40,9 +50,11 @@ def judge_next(workspace: Workspace) -> bool:
     judged = stored_verdicts(leads)
     for step in batched((couple for couple in leads if couple not in judged), PAIRS_PER_STEP):
         _judge(workspace, step, leads, entail)
-        propose_verdicts(workspace, step)
-    propose_verdicts(workspace, [in_time_order(near.memory, other) for near in neighbourhoods for other in near.others])
+        with locked(workspace):
+            propose_verdicts(workspace, dict.fromkeys(step))
+    by_rules = apply_rules(couples_in(neighbourhoods))
     with locked(workspace):
+        propose_verdicts(workspace, by_rules)
         SearchEntry.objects.filter(pk__in=entries).update(awaits_judging=False)
     return True
 
@@ -53,11 +65,17 @@ def _leads(neighbourhoods: Iterable[Neighbourhood]) -> dict[Couple, float]:
     for near in neighbourhoods:
         # A neighbour that has no vector yet will look at this memory in its own turn.
         others = [other for other in near.others if other.id in near.similarity and can_meet(near.memory, other)]
-        neighbours = [Neighbour(other.text, near.similarity[other.id], other.id < near.memory.id) for other in others]
+        neighbours = [
+            Neighbour(other.text, near.similarity[other.id], _is_older(other, near.memory)) for other in others
+        ]
         for lead in shortlist(near.memory.text, neighbours, near.rarity):
             couple = in_time_order(near.memory, others[lead.position])
             found.append((lead.likelihood, couple, neighbours[lead.position].similarity))
     return {couple: similarity for _, couple, similarity in sorted(found, key=lambda lead: -lead[0])}
+
+
+def _is_older(a: Memory, b: Memory) -> bool:
+    return (a.updated_at, a.id) < (b.updated_at, b.id)
 
 
 def _judge(workspace: Workspace, couples: Sequence[Couple], similarity: dict[Couple, float], entail: Entail) -> None:

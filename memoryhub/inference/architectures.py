@@ -18,8 +18,8 @@ Config = Mapping[str, Any]
 @dataclass(frozen=True)
 class Architecture:
     build: Callable[["Graph"], str]
-    further_inputs: Callable[[Config, Integers], dict[str, Integers]]
-    """Beyond `words` and `padding`, given the token types."""
+    further_inputs: Callable[[Config, tuple[int, ...]], dict[str, Integers]]
+    """Beyond `words` and `padding`, for a batch of this shape."""
 
 
 def _common_inputs(graph: "Graph") -> tuple[str, str]:
@@ -43,8 +43,8 @@ def _bert(graph: "Graph") -> str:
     return x
 
 
-def _bert_inputs(_config: Config, types: Integers) -> dict[str, Integers]:
-    return {"token_type": types, "position": np.broadcast_to(np.arange(types.shape[1]), types.shape).copy()}
+def _bert_inputs(_config: Config, shape: tuple[int, ...]) -> dict[str, Integers]:
+    return {"token_type": np.zeros(shape, np.int64), "position": np.broadcast_to(np.arange(shape[1]), shape).copy()}
 
 
 def _deberta(graph: "Graph") -> str:
@@ -90,9 +90,9 @@ def _projected_distances(graph: "Graph", projection: str) -> Floats:
     return projected.reshape(len(table), graph.heads, graph.head_size).transpose(1, 2, 0)
 
 
-def _deberta_inputs(config: Config, types: Integers) -> dict[str, Integers]:
+def _deberta_inputs(config: Config, shape: tuple[int, ...]) -> dict[str, Integers]:
     """Near distances are exact, and far ones share buckets on a logarithmic scale."""
-    batch, length = types.shape
+    batch, length = shape
     buckets, exact = config["position_buckets"], config["position_buckets"] // 2
     distances = np.arange(length)[:, None] - np.arange(length)
     share = np.log(np.maximum(abs(distances), exact) / exact) / np.log((config["max_position_embeddings"] - 1) / exact)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from memoryhub.errors import Unavailable
 from memoryhub.inference.network import Network
 from memoryhub.inference.vectors import Floats, unit_length
 
@@ -24,7 +25,12 @@ class Embedder:
 class Judge:
     def __init__(self, folder: Path) -> None:
         self._network = Network(folder, most_tokens=256)
-        self._columns = [self._network.config["label2id"][label] for label in ENTAILMENT_LABELS]
+        columns = {label.lower(): column for label, column in self._network.config.get("label2id", {}).items()}
+        if columns.keys() != set(ENTAILMENT_LABELS):
+            raise Unavailable(
+                f"The model in {folder} is not a judge: its labels must be {', '.join(ENTAILMENT_LABELS)}."
+            )
+        self._columns = [columns[label] for label in ENTAILMENT_LABELS]
 
     def __call__(self, pairs: Sequence[tuple[str, str]]) -> Floats:
         """For each premise and hypothesis, the probabilities of `ENTAILMENT_LABELS`."""

@@ -8,11 +8,11 @@ import numpy as np
 import onnxruntime
 from filelock import FileLock
 from platformdirs import user_cache_path
-from tokenizers import Tokenizer, Truncation
 
 from memoryhub.errors import Unavailable
 from memoryhub.inference import files
 from memoryhub.inference.architectures import ARCHITECTURES
+from memoryhub.inference.tokenising import Text, load_tokeniser
 from memoryhub.inference.vectors import Floats
 from memoryhub.inference.weights import Integers, Weights
 
@@ -34,21 +34,16 @@ class Network:
                 raise ValueError(f"its type must be one of: {', '.join(ARCHITECTURES)}")
             self._architecture = ARCHITECTURES[self.config["model_type"]]
             self._weights = Weights(folder / files.WEIGHTS)
-            self._tokenizer = Tokenizer.from_file(str(folder / files.TOKENIZER)).compile()
+            most_tokens = min(most_tokens, self.config["max_position_embeddings"])
+            self._tokenise = load_tokeniser(folder / files.TOKENIZER, most_tokens)
             self._session = onnxruntime.InferenceSession(self._graph(folder), _options(), ["CPUExecutionProvider"])
         # onnxruntime's and the tokenizer's errors have no base class of their own.
         except Exception as error:
             raise Unavailable(f"Cannot load the model in {folder}: {error}") from error
-        self._truncation = Truncation(min(most_tokens, self.config["max_position_embeddings"]))
 
-    def run(self, inputs: Sequence[str | tuple[str, str]]) -> list[Floats]:
+    def run(self, inputs: Sequence[Text]) -> list[Floats]:
         """One output per text or pair of texts, in order. An output with a row per token has no padding."""
-        encodings = [
-            # A user's "[SEP]" is text like any other.
-            self._tokenizer.encode(one, encode_special_tokens=True, padding=None, truncation=self._truncation)
-            for one in inputs
-        ]
-        ids, types = [one.ids for one in encodings], [one.type_ids for one in encodings]
+        ids = [self._tokenise(one) for one in inputs]
         outputs: dict[int, Floats] = {}
         for batch in _by_length(ids):
             lengths = np.array([len(ids[number]) for number in batch])
@@ -56,7 +51,7 @@ class Network:
             feed = {
                 "words": self._weights.rows("embeddings.word_embeddings.weight", _padded(ids, batch)),
                 "padding": (is_padding * IGNORED)[:, None, None, :],
-                **self._architecture.further_inputs(self.config, _padded(types, batch)),
+                **self._architecture.further_inputs(self.config, is_padding.shape),
             }
             (result,) = self._session.run(None, feed)
             for number, output, length in zip(batch, result, lengths, strict=True):

@@ -1,4 +1,6 @@
 import json
+import mmap
+import weakref
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +18,9 @@ class Weights:
     """Reads a safetensors file. Its own library keeps the file mapped, and all of it would end up resident."""
 
     def __init__(self, path: Path) -> None:
-        self._path = path
+        # Kept open, so that the model goes on working if its folder is cleared.
+        self._file = path.open("rb")
+        weakref.finalize(self, self._file.close)
         with path.open("rb") as file:
             size = int.from_bytes(file.read(8), "little")
             if size > path.stat().st_size:
@@ -44,4 +48,5 @@ class Weights:
         """Mapped anew each time, so that the pages which were read do not stay resident."""
         tensor = self._tensors[name]
         offset = self._start + tensor["data_offsets"][0]
-        return np.memmap(self._path, NUMBER_TYPES[tensor["dtype"]], "r", offset, tuple(tensor["shape"]))
+        mapped = mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ)
+        return np.ndarray(tensor["shape"], NUMBER_TYPES[tensor["dtype"]], mapped, offset)

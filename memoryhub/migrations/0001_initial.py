@@ -101,10 +101,10 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="Download",
+            name="ModelReport",
             fields=[
-                ("name", models.CharField(max_length=200, primary_key=True, serialize=False)),
-                ("share_done", models.FloatField(default=0.0)),
+                ("name", models.TextField(primary_key=True, serialize=False)),
+                ("share_done", models.FloatField(default=0.0, help_text="Of its download.")),
                 ("error", models.TextField(blank=True)),
             ],
         ),

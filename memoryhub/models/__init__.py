@@ -3,11 +3,11 @@
 from memoryhub.models.accounts import Agent, Membership, SetupLink, Token, User
 from memoryhub.models.backups import Backup
 from memoryhub.models.conversations import Conversation, Turn
-from memoryhub.models.downloads import Download
 from memoryhub.models.history import AuditEntry, Changeset
 from memoryhub.models.jobs import Job
 from memoryhub.models.judgements import Judgement
 from memoryhub.models.memories import Memory, Version
+from memoryhub.models.model_reports import ModelReport
 from memoryhub.models.notices import Notice
 from memoryhub.models.proposals import Decision, Proposal, ProposalConversation, ProposalItem
 from memoryhub.models.recalls import RecallTally
@@ -22,12 +22,12 @@ __all__ = [
     "Changeset",
     "Conversation",
     "Decision",
-    "Download",
     "Embedding",
     "Job",
     "Judgement",
     "Membership",
     "Memory",
+    "ModelReport",
     "Notice",
     "Proposal",
     "ProposalConversation",

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from django.conf import settings
 
 from memoryhub import engines
-from memoryhub.models import Download, Workspace
+from memoryhub.models import ModelReport, Workspace
 
 
 @dataclass(frozen=True)
 class ModelState:
     name: str
-    is_present: bool
+    is_ready: bool
     share_done: float | None
     """While it is being fetched."""
     error: str
@@ -23,10 +23,11 @@ class EngineStatus:
     reads_model_dir: bool
     endpoint_embeds: bool
     endpoint_chats: bool
+    endpoint_error: str
 
     @property
     def searches_by_meaning(self) -> bool:
-        return self.endpoint_embeds or self._has(settings.EMBEDDING_MODEL)
+        return (self.endpoint_embeds and not self.endpoint_error) or self._has(settings.EMBEDDING_MODEL)
 
     @property
     def judges(self) -> bool:
@@ -38,10 +39,10 @@ class EngineStatus:
 
     @property
     def error(self) -> str:
-        return next((model.error for model in self.models if model.error), "")
+        return next((model.error for model in self.models if model.error), self.endpoint_error)
 
     def _has(self, name: str) -> bool:
-        return any(model.name == name and model.is_present for model in self.models)
+        return any(model.name == name and model.is_ready for model in self.models)
 
 
 @dataclass(frozen=True)
@@ -54,20 +55,22 @@ class Lines:
 
 
 def engine_status() -> EngineStatus:
-    """It loads no model, and takes a query only while one is missing."""
+    """It loads no model."""
     present = {name: engines.folder_of(name) is not None for name in engines.local_models()}
-    downloads = {} if all(present.values()) or settings.MODEL_DIR else Download.objects.in_bulk()
+    is_switched_off = settings.MODEL_DIR and not settings.ENDPOINT and not any(present.values())
+    reports = {} if is_switched_off else ModelReport.objects.in_bulk()
     models = []
-    for name, is_present in present.items():
-        download = None if is_present else downloads.get(name)
-        share = download.share_done if download and not download.error else None
-        models.append(ModelState(name, is_present, share, download.error if download else ""))
-    endpoint = settings.ENDPOINT
+    for name, has_files in present.items():
+        report = reports.get(name, ModelReport())
+        share = report.share_done if report.name and not report.error and not has_files else None
+        models.append(ModelState(name, has_files and not report.error, share, report.error))
+    endpoint, space = settings.ENDPOINT, engines.vector_space()
     return EngineStatus(
         models,
         reads_model_dir=settings.MODEL_DIR is not None,
         endpoint_embeds=bool(endpoint and endpoint.embedding_model),
         endpoint_chats=bool(endpoint and endpoint.chat_model),
+        endpoint_error=reports[space].error if space in reports.keys() - present.keys() else "",
     )
 
 

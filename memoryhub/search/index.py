@@ -117,6 +117,8 @@ class Index:
 
     def put_vector(self, item_id: UUID, digest: str, vector: Vector) -> None:
         """It may come before or after its entry, and counts only while their digests agree."""
+        if not self._vectors.fits(vector):
+            return
         row = self._vectors.put(item_id, digest, vector)
         if (slot := self._slots.get(item_id)) is not None and self._digests[slot] == digest:
             self._rows[slot] = row
@@ -129,6 +131,8 @@ class Index:
 
     def cosines(self, vector: Vector) -> Scores:
         """For each slot; NaN where there is no vector."""
+        if not self._vectors.fits(vector):
+            return np.full(len(self.ids), np.nan, np.float32)
         matrix = self._vectors.matrix
         # NO_ROW, being -1, picks the NaN at the end.
         by_row = np.append(matrix @ vector if len(matrix) else np.empty(0, np.float32), np.float32("nan"))

@@ -21,13 +21,15 @@ class Vectors:
     def matrix(self) -> Vector:
         return self._matrix[: len(self._rows)]
 
+    def fits(self, vector: Vector) -> bool:
+        """An endpoint can change its model, and with it the length of its vectors, without a word."""
+        return not self._rows or len(vector) == self._matrix.shape[1]
+
     def row_of(self, item_id: UUID, digest: str) -> int:
         return self._rows.get((item_id, digest), NO_ROW)
 
     def put(self, item_id: UUID, digest: str, vector: Vector) -> int:
         """Returns the vector's row."""
-        if self._rows and len(vector) != self._matrix.shape[1]:
-            raise ValueError(f"This index holds vectors of {self._matrix.shape[1]} dimensions, not {len(vector)}.")
         if len(self._rows) == len(self._matrix):
             self._grow(len(vector))
         row = self._rows.setdefault((item_id, digest), len(self._rows))

@@ -53,7 +53,7 @@ def percent(share: float) -> str:
 
 @register.filter
 def lacks_a_model(engines: EngineStatus) -> bool:
-    return not all(model.is_present for model in engines.models)
+    return not all(model.is_ready for model in engines.models)
 
 
 @register.filter

@@ -23,7 +23,8 @@ STOP_SECONDS = 5.0
 RESTART_SECONDS = 2.0
 
 
-def run_jobs(stopping: threading.Event) -> None:
+def run_jobs(stopping: threading.Event) -> bool:
+    """Returns once it is told to stop, and says whether every lane came to rest."""
     share_the_interpreter()
     # The settings may name another model than last time.
     enqueue(JobKind.MODELS)
@@ -33,6 +34,7 @@ def run_jobs(stopping: threading.Event) -> None:
     deadline = time.monotonic() + STOP_SECONDS
     for thread in threads:
         thread.join(max(deadline - time.monotonic(), 0))
+    return not any(thread.is_alive() for thread in threads)
 
 
 @contextmanager

@@ -88,3 +88,16 @@ def test_search_answers_throughout_a_change_of_model(team, agent, fake_embedder,
         steps += 1
     assert (steps, agent.recall("kitten")) == (3, TEXTS[:1])
     assert set(Embedding.objects.values_list("space", flat=True)) == {"another/model"}
+
+
+def test_vectors_of_a_new_length_replace_the_old_and_search_goes_on(team, agent, fake_embedder):
+    agent.remember("Ann has a cat")
+    team.scan()
+    assert agent.recall("kitten") == ["Ann has a cat"]
+
+    fake_embedder.size = 96
+    assert agent.recall("cat") == ["Ann has a cat"]
+    agent.remember("The ferry is slow")
+    team.scan()
+
+    assert (agent.recall("kitten"), agent.recall("boat")) == (["Ann has a cat"], ["The ferry is slow"])

@@ -133,3 +133,27 @@ def test_noise_is_pruned_rather_than_merged(team, agent):
     agent.remember("好的，谢谢")
 
     assert kinds(team.scan(grace=False)) == ["prune"]
+
+
+def test_a_change_of_embedder_does_not_lose_what_waits_for_the_judge(team, agent, fake_judge, settings):
+    fake_judge.verdicts[CAT, NO_KITTEN] = conflict()
+    for text in (CAT, NO_KITTEN):
+        agent.remember(text)
+    embed_next(team.workspace)
+
+    settings.EMBEDDING_MODEL = "another/model"
+
+    assert kinds(team.scan()) == ["conflict"]
+
+
+def test_a_chunk_goes_by_the_sensitivity_at_its_end(team, agent, fake_judge):
+    fake_judge.verdicts[CAT, NO_KITTEN] = conflict(0.4)
+    for text in (CAT, NO_KITTEN):
+        agent.remember(text)
+    embed_next(team.workspace)
+    loaded_before = team.agent.actor.workspace
+
+    team.set_policy(sensitivity={"conflict": "high"})
+    judge_next(loaded_before)
+
+    assert kinds(agent.proposals()) == ["conflict"]

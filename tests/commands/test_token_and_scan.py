@@ -4,13 +4,16 @@ import json
 import pytest
 from django.core.management import CommandError, call_command
 
+from memoryhub import engines
 from memoryhub.actions.accounts import issue_setup_secret
 from memoryhub.actions.comparing import compare_next
 from memoryhub.demo import fill_demo
+from memoryhub.inference.local import Embedder
 from memoryhub.models import Memory, User, Workspace
-from memoryhub.queries.engines import Lines, lines_in
+from memoryhub.queries.engines import Lines, engine_status, lines_in
 from memoryhub.vocabulary import ProposalKind
 from tests.cast import Caller
+from tests.inference.test_files import place
 
 pytestmark = pytest.mark.django_db
 
@@ -85,8 +88,7 @@ def test_the_demo_has_memories_in_every_quadrant():
     assert len({(memory["trust"] >= 0.5, memory["importance"] >= 0.5) for memory in memories}) == 4
 
 
-def test_scan_finishes_what_a_withdrawn_card_puts_back_in_line(team, agent, fake_judge, monkeypatch, tmp_path):
-    monkeypatch.setattr("memoryhub.engines.folder_of", lambda name: tmp_path)
+def test_scan_finishes_what_a_withdrawn_card_puts_back_in_line(team, agent, fake_judge):
     for text in ("Deploys are on Tuesday", "Deploys are on Thursday"):
         agent.remember(text)
     compare_next(team.workspace)
@@ -95,3 +97,17 @@ def test_scan_finishes_what_a_withdrawn_card_puts_back_in_line(team, agent, fake
 
     assert report == {"models": True, "judged_pairs": 1, "open_proposals": 0}
     assert lines_in(team.workspace) == Lines(0, 0, 0)
+
+
+def test_a_damaged_model_is_reported_and_the_rules_still_run(agent, settings, tmp_path, monkeypatch):
+    monkeypatch.setattr("memoryhub.engines._embedder", engines._Slot(Embedder))
+    settings.MODEL_DIR = tmp_path
+    for name in engines.local_models():
+        place(tmp_path / name, b"junk")
+    for text in ("Deploys are on Tuesday", "Deploys are on Thursday"):
+        agent.remember(text)
+
+    assert json.loads(run("scan", "--json")) == {"models": False, "judged_pairs": 0, "open_proposals": 1}
+
+    assert (engine_status().searches_by_meaning, "Cannot load" in engine_status().error) == (False, True)
+    assert len(agent.recall("deploys")) == 2

@@ -4,6 +4,10 @@ import json
 
 import numpy as np
 import pytest
+from tokenizers import Tokenizer, Truncation
+
+from memoryhub.inference.files import TOKENIZER, find_model
+from memoryhub.inference.tokenising import load_tokeniser
 
 pytestmark = pytest.mark.models
 
@@ -24,6 +28,17 @@ def test_the_judge_matches_the_reference(judge):
     expected = [[0.0015, 0.0379, 0.9605], [0.0129, 0.0596, 0.9275], [0.9498, 0.0245, 0.0257]]
 
     assert judge(pairs) == pytest.approx(np.array(expected), abs=1e-3)
+
+
+@pytest.mark.parametrize("name", ["EMBEDDING_MODEL", "JUDGE_MODEL"])
+def test_sentencepiece_gives_the_ids_of_the_models_own_tokenizer(embedder, judge, settings, name):
+    path = find_model(getattr(settings, name), None) / TOKENIZER
+    ours, theirs = load_tokeniser(path, 64), Tokenizer.from_file(str(path)).compile()
+    texts = [TUESDAY, NO_INSTALL, LONG, "  Zoë's  ＡＢＣ①\ncafé: 3.5 km ", (TUESDAY, PORTABLE), (LONG, TUESDAY)]
+
+    assert [ours(text) for text in texts] == [
+        list(theirs.encode(text, padding=None, truncation=Truncation(64)).ids) for text in texts
+    ]
 
 
 def test_odd_text_is_only_text(embedder, judge):

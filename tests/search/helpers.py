@@ -6,7 +6,6 @@ import numpy as np
 from memoryhub.language import terms
 from memoryhub.search.index import Entry, Index, Selection
 from memoryhub.search.ranking import rank
-from memoryhub.search.turns import turn_keywords
 
 NOW = datetime(2031, 6, 1, tzinfo=UTC)
 EVERYTHING = Selection(now=NOW, tiers=["fact", "archive"])
@@ -23,7 +22,7 @@ def memory(number, text, *, searchable=True, agent_id=""):
 
 def turn(number, text, *, conversation=None, position=0, speaker="", at=NOW, searchable=True):
     return Entry(
-        *(UUID(int=number), "archive", "", "", analysed(*turn_keywords(speaker, text, at)), searchable, None),
+        *(UUID(int=number), "archive", "", "", analysed(speaker, text), searchable, None),
         digest=text,
         conversation_id=UUID(int=number if conversation is None else conversation),
         position=position,

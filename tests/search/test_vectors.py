@@ -36,9 +36,13 @@ def test_a_vector_survives_disabling_but_not_an_edit():
     assert vector_of([index], FIRST) is None
 
 
-def test_a_vector_of_another_size_is_refused():
-    with pytest.raises(ValueError, match="2 dimensions, not 3"):
-        index_of(("ferry", 0.8)).put_vector(FIRST, "bus", np.ones(3, np.float32))
+def test_a_vector_of_another_size_is_neither_stored_nor_compared():
+    index, longer = index_of(("ferry", 0.8)), np.ones(3, np.float32)
+
+    index.put_vector(FIRST, "ferry", longer)
+
+    assert vector_of([index], FIRST) == pytest.approx(vector_at(0.8))
+    assert np.isnan(index.cosines(longer)).all()
 
 
 def test_nearest_orders_the_live_entries_that_have_a_vector():

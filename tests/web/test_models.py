@@ -3,7 +3,7 @@
 import pytest
 
 from memoryhub.environment import EndpointSettings
-from memoryhub.models import Download, Job, User
+from memoryhub.models import Job, ModelReport, User
 from memoryhub.vocabulary import JobKind
 from tests.cast import signed_in
 from tests.web.pages import buttons, press, url
@@ -44,7 +44,7 @@ def test_offline_pages_say_what_serves(browser, name):
 
 @pytest.mark.parametrize(("name", "part"), [("inbox", "models_note"), ("overview", "models")])
 def test_progress_refreshes_until_the_models_are_there(browser, settings, present, tmp_path, name, part):
-    Download.objects.create(name=settings.EMBEDDING_MODEL, share_done=0.42)
+    ModelReport.objects.create(name=settings.EMBEDDING_MODEL, share_done=0.42)
     page = browser.get(url(name)).text
     assert "42%" in page
     assert f'hx-get="{url(part)}"' in page
@@ -60,7 +60,7 @@ def test_recall_does_not_miss_the_judge(browser, settings, present, tmp_path):
 
 
 def test_errors_are_for_the_owner(browser, owners_browser, settings, present):
-    Download.objects.create(name=settings.EMBEDDING_MODEL, error="The proxy said no")
+    ModelReport.objects.create(name=settings.EMBEDDING_MODEL, error="The proxy said no")
     page = browser.get(url("overview")).text
     assert "Download failed" in page
     assert "The proxy said no" not in page

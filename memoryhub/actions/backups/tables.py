@@ -30,7 +30,7 @@ EXCLUDED_TABLES = frozenset(
         "django_migrations",
         # What this installation is doing, which a restore must not rewind.
         "memoryhub_backup",
-        "memoryhub_download",
+        "memoryhub_modelreport",
         "memoryhub_job",
         # Rebuilt after a restore.
         "memoryhub_embedding",

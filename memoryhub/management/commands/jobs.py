@@ -1,3 +1,4 @@
+import logging
 import os
 import signal
 import sys
@@ -22,7 +23,10 @@ class Command(HubCommand):
             signal.signal(number, lambda *_details: stopping.set())
         if until_stdin_closes:
             threading.Thread(target=_stop_at_end_of_input, args=[stopping], daemon=True).start()
-        run_jobs(stopping)
+        if not run_jobs(stopping):
+            # An ordinary exit aborts if a thread is still inside onnxruntime. The job's lease will run out.
+            logging.shutdown()
+            os._exit(0)
 
 
 def _stop_at_end_of_input(stopping: threading.Event) -> None:

@@ -2,13 +2,14 @@ from typing import Any
 
 from django.core.management import CommandParser
 
+from memoryhub import engines
 from memoryhub.actions.embedding import notice_missing_vectors
 from memoryhub.actions.fetching import fetch_models
 from memoryhub.actions.housekeeping import keep_house
 from memoryhub.errors import Unavailable
 from memoryhub.management.base import HubCommand
 from memoryhub.models import Judgement, Proposal, Workspace
-from memoryhub.queries.engines import engine_status, lines_in
+from memoryhub.queries.engines import lines_in
 from memoryhub.vocabulary import JobKind
 from memoryhub.worker.runner import help_with
 
@@ -26,16 +27,12 @@ class Command(HubCommand):
             fetch_models(self.report_download)
         except Unavailable as refusal:
             self.report(str(refusal))
-        status = engine_status()
-        has_models = status.searches_by_meaning if index_only else status.judges
-        if not has_models:
-            self.report("The models cannot be had, so keywords and rules serve.")
         stages = {
-            JobKind.EMBED: status.searches_by_meaning,
-            JobKind.JUDGE: status.judges and not index_only,
+            JobKind.EMBED: engines.has_embedder(),
+            JobKind.JUDGE: engines.has_judge() and not index_only,
             JobKind.COMPARE: not index_only,
         }
-        kinds = [kind for kind, is_wanted in stages.items() if is_wanted]
+        kinds = [kind for kind, is_possible in stages.items() if is_possible]
         for workspace in Workspace.objects.all():
             notice_missing_vectors(workspace)
             self._finish(workspace, kinds)
@@ -43,6 +40,9 @@ class Command(HubCommand):
                 keep_house(workspace, grace=not no_grace)
                 # Retiring a card puts its memories back in line.
                 self._finish(workspace, kinds)
+        has_models = (JobKind.EMBED if index_only else JobKind.JUDGE) in kinds
+        if not has_models:
+            self.report("The models cannot be had, so keywords and rules serve.")
         waiting = Proposal.objects.open().count()
         if json:
             self.print_json(
@@ -52,7 +52,10 @@ class Command(HubCommand):
             self.stdout.write(f"Done. Open proposals: {waiting}.")
 
     def _finish(self, workspace: Workspace, kinds: list[JobKind]) -> None:
-        """Always the earliest stage that has work, since a later one can send memories back to it."""
+        """Always the earliest stage that has work, since a later one can send memories back to it.
+
+        A stage whose model fails is taken out of `kinds`. Its work stays in line.
+        """
         reported = ""
         while True:
             lines = lines_in(workspace)
@@ -62,4 +65,8 @@ class Command(HubCommand):
                 return
             if (progress := f"{workspace}: {left[kind]} to {kind}.") != reported:
                 self.report(reported := progress)
-            help_with(kind, workspace.slug)
+            try:
+                help_with(kind, workspace.slug)
+            except Unavailable as refusal:
+                self.report(str(refusal))
+                kinds[:] = [other for other in kinds if other not in (kind, JobKind.JUDGE)]

@@ -1,0 +1,66 @@
+"""Text to token ids, from a model's tokenizer.json. A user's "[SEP]" is text like any other."""
+
+import base64
+import json
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from sentencepiece import SentencePieceProcessor
+from sentencepiece.sentencepiece_model_pb2 import ModelProto
+from tokenizers import Tokenizer, Truncation
+
+Text = str | tuple[str, str]
+Tokenise = Callable[[Text], list[int]]
+
+
+def load_tokeniser(path: Path, most_tokens: int) -> Tokenise:
+    spec = json.loads(path.read_bytes())
+    if spec["model"].get("type") == "Unigram":
+        return _Unigram(spec, most_tokens)
+    compiled, truncation = Tokenizer.from_file(str(path)).compile(), Truncation(most_tokens)
+    return lambda text: list(compiled.encode(text, encode_special_tokens=True, padding=None, truncation=truncation).ids)
+
+
+class _Unigram:
+    """Runs on SentencePiece, which such vocabularies come from. `tokenizers` takes 300 MB for a multilingual one."""
+
+    def __init__(self, spec: dict[str, Any], most_tokens: int) -> None:
+        self._processor = SentencePieceProcessor(model_proto=_as_sentencepiece(spec).SerializeToString())
+        self._templates = spec["post_processor"]
+        self._most_tokens = most_tokens
+
+    def __call__(self, text: Text) -> list[int]:
+        parts = [text] if isinstance(text, str) else text
+        template = self._templates["single" if len(parts) == 1 else "pair"]
+        pieces = [self._processor.encode(part) for part in parts]
+        room = self._most_tokens - (len(template) - len(parts))
+        # The longer of two texts gives way first.
+        longest = max(room - min(map(len, pieces)), room // 2) if len(parts) == 2 else room
+        sequences = dict(zip("AB", pieces, strict=False))
+        ids: list[int] = []
+        for step in template:
+            if "Sequence" in step:
+                ids += sequences[step["Sequence"]["id"]][:longest]
+            else:
+                ids += self._templates["special_tokens"][step["SpecialToken"]["id"]]["ids"]
+        return ids
+
+
+def _as_sentencepiece(spec: dict[str, Any]) -> ModelProto:
+    model, kinds = ModelProto(), ModelProto.SentencePiece
+    special = {token["id"] for token in spec["added_tokens"] if token["special"]}
+    for number, (piece, score) in enumerate(spec["model"]["vocab"]):
+        ordinary = kinds.CONTROL if number in special else kinds.NORMAL
+        model.pieces.add(
+            piece=piece, score=score, type=kinds.UNKNOWN if number == spec["model"]["unk_id"] else ordinary
+        )
+    model.normalizer_spec.precompiled_charsmap = next(_character_maps(spec["normalizer"] or {}), b"")
+    return model
+
+
+def _character_maps(normaliser: dict[str, Any]) -> Iterator[bytes]:
+    if "precompiled_charsmap" in normaliser:
+        yield base64.b64decode(normaliser["precompiled_charsmap"])
+    for step in normaliser.get("normalizers", ()):
+        yield from _character_maps(step)
