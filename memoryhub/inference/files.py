@@ -1,4 +1,4 @@
-"""Finds a model's files, or fetches them. Only the three that every model has: ONNX exports are not always to be had."""
+"""Finds or fetches the three files that every model has. ONNX exports are not always to be had."""
 
 import io
 from collections.abc import Callable

@@ -1,7 +1,6 @@
 import html
 from datetime import timedelta
 
-import numpy as np
 import pytest
 import time_machine
 from django.utils import timezone
@@ -32,8 +31,7 @@ def test_it_shows_what_an_agent_gets_and_why(team, agent):
     assert "Similar meaning" not in page.text
 
 
-def test_meaning_is_a_part_once_there_is_an_embedder(browser, team, agent, monkeypatch):
-    monkeypatch.setattr("memoryhub.engines.embedder", lambda: lambda texts: np.full((len(texts), 4), 0.5, np.float32))
+def test_meaning_is_a_part_once_there_is_an_embedder(browser, team, agent, fake_embedder):
     agent.remember("Ann has a cat")
     embed_next(team.workspace)
     assert "Similar meaning" in recall(browser, query="cat").text
