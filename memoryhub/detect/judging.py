@@ -5,7 +5,7 @@ number. So the wording settles what is possible and adds its own evidence, and t
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from statistics import fmean
 from typing import NamedTuple
 
@@ -15,14 +15,14 @@ from numpy.typing import NDArray
 from memoryhub.detect.contrasts import Contrast, fits_the_judge
 from memoryhub.detect.leads import Lead, Neighbour, shortlist
 from memoryhub.detect.obstacles import can_conflict, can_merge, may_be_two_scenes, may_be_two_tools
-from memoryhub.detect.pairs import compare
+from memoryhub.detect.pairs import compare, is_final
 from memoryhub.detect.reasons import explain_conflict
 from memoryhub.detect.verdicts import Relation, Rule, Verdict
 from memoryhub.language.scripts import fold_characters
 
 __all__ = ["METHOD_VERSION", "Comparison", "Lead", "Neighbour", "judge_pairs", "shortlist"]
 
-METHOD_VERSION = 4
+METHOD_VERSION = 5
 """Raise it whenever a pair's verdict may change, so that cached ones are made again."""
 
 Entail = Callable[[Sequence[tuple[str, str]]], NDArray[np.float32]]
@@ -58,6 +58,8 @@ _FREE_WORDS = 2
 _LOST_WORD_PENALTY = 0.05
 # Once the longer text is this surely silent on the shorter, the other direction seldom changes the verdict.
 _SURELY_NEUTRAL = 0.95
+# The judge often doubts a true conflict of two values, so it overrules the rules only below this, in both directions.
+_NO_CONTRADICTION = 0.04
 
 
 class Comparison(NamedTuple):
@@ -78,6 +80,7 @@ class _Hearing:
 
     pair: Comparison
     contrast: Contrast
+    by_rules: Verdict | None
     answers: list[_Answer] = field(default_factory=list)
 
     @property
@@ -88,8 +91,14 @@ class _Hearing:
 
     @property
     def is_decided(self) -> bool:
+        if self.by_rules:
+            return self.sees_any_contradiction
         could_merge = can_merge(self.contrast) and self.pair.similarity >= _PARAPHRASE
         return self.answers[0].neutral >= _SURELY_NEUTRAL and not could_merge and not self.contrast.has_cue
+
+    @property
+    def sees_any_contradiction(self) -> bool:
+        return any(answer.contradiction >= _NO_CONTRADICTION for answer in self.answers)
 
     @property
     def entailment(self) -> float:
@@ -111,10 +120,10 @@ def judge_pairs(pairs: Sequence[Comparison], entail: Entail) -> list[Verdict | N
     verdicts = [compare(pair.older, pair.newer) for pair in pairs]
     hearings = {}
     for index, pair in enumerate(pairs):
-        if verdicts[index] is None and fits_the_judge(pair.older) and fits_the_judge(pair.newer):
+        if not is_final(verdicts[index]) and fits_the_judge(pair.older) and fits_the_judge(pair.newer):
             contrast = Contrast.of(pair.older, pair.newer)
-            if can_merge(contrast) or can_conflict(contrast):
-                hearings[index] = _Hearing(pair, contrast)
+            if verdicts[index] or can_merge(contrast) or can_conflict(contrast):
+                hearings[index] = _Hearing(pair, contrast, verdicts[index])
     _ask(list(hearings.values()), entail)
     _ask([hearing for hearing in hearings.values() if not hearing.is_decided], entail)
     return [_verdict(hearings[index]) if index in hearings else verdict for index, verdict in enumerate(verdicts)]
@@ -127,6 +136,8 @@ def _ask(hearings: Sequence[_Hearing], entail: Entail) -> None:
 
 
 def _verdict(hearing: _Hearing) -> Verdict | None:
+    if hearing.by_rules:
+        return hearing.by_rules if hearing.sees_any_contradiction else replace(hearing.by_rules, confidence=_NEAR_MISS)
     conflict, merge = (min(weigh(hearing), _MOST_CONFIDENCE) for weigh in (_as_conflict, _as_merge))
     if max(conflict, merge) < _NEAR_MISS:
         return None

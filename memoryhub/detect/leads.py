@@ -12,7 +12,7 @@ from typing import NamedTuple
 from memoryhub.detect.contrasts import Contrast, fits_the_judge
 from memoryhub.detect.obstacles import can_conflict, can_merge
 from memoryhub.detect.outlines import FIGURES, Outline, key_of
-from memoryhub.detect.pairs import compare
+from memoryhub.detect.pairs import compare, is_final
 from memoryhub.detect.tokens import Token
 from memoryhub.language import terms
 
@@ -80,7 +80,7 @@ def shortlist(text: str, neighbours: Sequence[Neighbour], rarity: Rarity) -> lis
             leads.append(Lead(position, likelihood))
     leads.sort(key=lambda lead: -lead.likelihood)
     best = [lead for lead in leads[:_MOST_LEADS] if lead.likelihood >= leads[0].likelihood - _RUNNER_UP_MARGIN]
-    return [lead for lead in best if compare(text, neighbours[lead.position].text) is None]
+    return [lead for lead in best if not is_final(compare(text, neighbours[lead.position].text))]
 
 
 def _likelihood(contrast: Contrast, similarity: float, rarity: Rarity) -> float:

@@ -99,3 +99,8 @@ def _context(text: str) -> list[str]:
 
 def _information(text: str) -> int:
     return len({token.key for token in tokenise(text) if token.role not in {Role.FILLER, Role.COMMA}})
+
+
+def is_final(verdict: Verdict | None) -> bool:
+    """Whether the rules' word is enough. They cannot tell a rival value from one that contains the other."""
+    return verdict is not None and verdict.rule != Rule.VALUE

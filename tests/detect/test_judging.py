@@ -213,3 +213,13 @@ def test_with_the_real_models(embedder, judge, older, newer, expected):
     first, second = embedder([older, newer])
 
     assert shown(verdict_on(older, newer, judge, float(first @ second))) is expected
+
+
+@pytest.mark.parametrize(("contradiction", "confidence"), [(0.01, 0.3), (0.1, 0.75)])
+def test_the_judge_overrules_two_values_only_if_it_sees_no_contradiction_at_all(contradiction, confidence):
+    def entail(pairs):
+        return np.array([[0, 1 - contradiction, contradiction]] * len(pairs), np.float32)
+
+    (verdict,) = judge_pairs([Comparison("Ann lives in Portugal", "Ann lives in Lisbon", 0.9)], entail)
+
+    assert (verdict.rule, verdict.confidence) == (Rule.VALUE, confidence)

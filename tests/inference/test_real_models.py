@@ -57,6 +57,7 @@ CASES = [
     (("Refunds within 30 days", "Refunds within 14 days"), "conflict"),
     (("The agent may push to main", "The agent may not push to main"), "conflict"),
     (("Bo is an engineer at Acme", "Bo runs Acme's code hosting"), None),
+    (("Ann lives in Portugal", "Ann lives in Lisbon"), None),
     (("Ann likes tea", "Ann likes hiking"), None),
     (("媽媽喜歡跳舞", "爸爸討厭喝湯"), None),
     (("I prefer Traditional Chinese", "我偏好繁體中文"), "merge"),
