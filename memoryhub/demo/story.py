@@ -102,7 +102,7 @@ LINES = [
     Line("I was named after the tree outside the studio's first office.", 320, {}, ASSISTANT, "first-day", MATTERS),
     Line("Meiling would rather we were slow than wrong.", 320, STATED, conversation="first-day"),
     # What the team knows.
-    Line("Lantern keeps every photo on the customer's own computer.", 200, HANDBOOK, signals=[SignalKind.CONFIRMED]),
+    Line("Lantern works offline, and needs no account.", 200, HANDBOOK, signals=[SignalKind.CONFIRMED]),
     Line("Tomás leads the desktop team from Porto.", 150, STATED),
     Line("雅婷負責繁體中文客服。", 140, STATED),
     Line("Release notes are written in English and Traditional Chinese.", 90, HANDBOOK),
