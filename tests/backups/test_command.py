@@ -13,6 +13,7 @@ class Terminal(io.StringIO):
         return True
 
 
+@pytest.mark.processes
 def test_a_backup_restores_on_a_new_machine(ada, tmp_path, capsys):
     call_command("backup", "create", "--json")
     made = json.loads(capsys.readouterr().out)

@@ -11,6 +11,8 @@ import pytest
 from memoryhub import limits
 from tests.hub import eventually
 
+pytestmark = pytest.mark.processes
+
 TOKEN = ("token", "create", "--workspace", "w", "--agent", "a")
 
 

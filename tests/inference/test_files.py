@@ -35,6 +35,7 @@ def test_a_model_that_will_not_load_is_named(tmp_path, config, cause):
         Embedder(place(tmp_path / "model", config))
 
 
+@pytest.mark.processes
 def test_the_command_fetches_with_progress_and_a_failure_leaves_rules_to_serve(hub, tmp_path):
     def answer(received):
         if not server.is_up:
