@@ -135,6 +135,12 @@ class Event(StrEnum):
     OWNER_CREATED = "owner.created"
     BACKUP_CREATED = "backup.created"
     BACKUP_RESTORED = "backup.restored"
+    BACKUP_REWRITTEN = "backup.rewritten"
+    BACKUP_PLAN_CHANGED = "backup.plan_changed"
+    BACKUP_FALL_ACCEPTED = "backup.fall_accepted"
+    MEMORY_RESTORED = "memory.restored"
+    USER_ERASED = "user.erased"
+    TRASH_EMPTIED = "trash.emptied"
 
 
 class Lane(StrEnum):
@@ -151,8 +157,12 @@ class JobKind(StrEnum):
     BACKUP = auto()
     COMPARE = auto()
     DRAFT = auto()
+    DRILL = auto()
     EMBED = auto()
     HOUSEKEEPING = auto()
     JUDGE = auto()
     MODELS = auto()
+    RESTORE = auto()
+    REWRITE = auto()
+    SCRUB = auto()
     TIDY = auto()

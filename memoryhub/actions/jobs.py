@@ -12,10 +12,14 @@ LANES = {
     JobKind.BACKUP: Lane.BACKUP,
     JobKind.COMPARE: Lane.RULES,
     JobKind.DRAFT: Lane.JUDGE,
+    JobKind.DRILL: Lane.BACKUP,
     JobKind.EMBED: Lane.INDEX,
     JobKind.HOUSEKEEPING: Lane.UPKEEP,
     JobKind.JUDGE: Lane.JUDGE,
     JobKind.MODELS: Lane.INDEX,
+    JobKind.RESTORE: Lane.BACKUP,
+    JobKind.REWRITE: Lane.BACKUP,
+    JobKind.SCRUB: Lane.BACKUP,
     JobKind.TIDY: Lane.UPKEEP,
 }
 LEASE = timedelta(seconds=30)

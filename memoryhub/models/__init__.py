@@ -1,8 +1,9 @@
 """Tables and constraints. Workflow lives in `actions`."""
 
 from memoryhub.models.accounts import Agent, Membership, SetupLink, Token, User
-from memoryhub.models.backups import Backup
+from memoryhub.models.backups import Backup, BackupCheck, BackupPlan
 from memoryhub.models.conversations import Conversation, Turn
+from memoryhub.models.erasures import Erasure
 from memoryhub.models.history import AuditEntry, Changeset
 from memoryhub.models.jobs import Job
 from memoryhub.models.judgements import Judgement
@@ -11,6 +12,7 @@ from memoryhub.models.model_reports import ModelReport
 from memoryhub.models.notices import Notice
 from memoryhub.models.proposals import Decision, Proposal, ProposalConversation, ProposalItem
 from memoryhub.models.recalls import RecallTally
+from memoryhub.models.restores import Restore
 from memoryhub.models.search import Embedding, SearchEntry
 from memoryhub.models.signals import Signal
 from memoryhub.models.workspaces import Workspace
@@ -19,10 +21,13 @@ __all__ = [
     "Agent",
     "AuditEntry",
     "Backup",
+    "BackupCheck",
+    "BackupPlan",
     "Changeset",
     "Conversation",
     "Decision",
     "Embedding",
+    "Erasure",
     "Job",
     "Judgement",
     "Membership",
@@ -33,6 +38,7 @@ __all__ = [
     "ProposalConversation",
     "ProposalItem",
     "RecallTally",
+    "Restore",
     "SearchEntry",
     "SetupLink",
     "Signal",

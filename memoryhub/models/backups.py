@@ -61,3 +61,11 @@ class Backup(Attributed):
     def fell_sharply_from(self, earlier: "Backup") -> bool:
         """A wiped store verifies perfectly, so only its count gives it away."""
         return self.memory_count < earlier.memory_count / 2
+
+
+class BackupCheck(Attributed):
+    pass
+
+
+class BackupPlan(models.Model):
+    pass

@@ -142,4 +142,10 @@ def events() -> Labels:
         Event.OWNER_CREATED: _("Owner created"),
         Event.BACKUP_CREATED: _("Backup made"),
         Event.BACKUP_RESTORED: _("Backup restored"),
+        Event.BACKUP_REWRITTEN: _("Backup rewritten without what was erased"),
+        Event.BACKUP_PLAN_CHANGED: _("Backup schedule changed"),
+        Event.BACKUP_FALL_ACCEPTED: _("Fall in the counts accepted"),
+        Event.MEMORY_RESTORED: _("Restored from a backup"),
+        Event.USER_ERASED: _("User erased"),
+        Event.TRASH_EMPTIED: _("Emptied from the trash"),
     }

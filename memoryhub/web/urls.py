@@ -2,7 +2,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import LogoutView
 from django.urls import URLPattern, URLResolver, include, path, register_converter
 
-from memoryhub.web import accounts, backups, undo
+from memoryhub.web import accounts, undo
 from memoryhub.web.addresses import UnicodeSlugConverter
 
 register_converter(UnicodeSlugConverter, "unicode_slug")
@@ -28,6 +28,7 @@ urlpatterns = [
     path("sign-in/", accounts.SignIn.as_view(), name="sign_in"),
     path("sign-out/", login_not_required(LogoutView.as_view()), name="sign_out"),
     path("workspaces/new/", accounts.new_workspace, name="new_workspace"),
-    path("backups/", backups.backups, name="backups"),
+    path("backups/", include("memoryhub.web.backups.urls")),
+    path("backups/", include("memoryhub.web.restoring.urls")),
     path("w/<unicode_slug:slug>/", include(workspace_patterns)),
 ]

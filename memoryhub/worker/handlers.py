@@ -6,6 +6,7 @@ from django.core.management import call_command
 
 from memoryhub.actions import jobs
 from memoryhub.actions.backups import run_backup_job
+from memoryhub.actions.backups.drills import run_drill_job
 from memoryhub.actions.comparing import compare_next
 from memoryhub.actions.drafting import draft_memories
 from memoryhub.actions.embedding import embed_next, notice_missing_vectors
@@ -14,6 +15,7 @@ from memoryhub.actions.fetching import fetch_models
 from memoryhub.actions.housekeeping import keep_house
 from memoryhub.actions.judging import judge_next
 from memoryhub.actions.recalling import forget_old_recalls
+from memoryhub.actions.restoring import run_restore_job
 from memoryhub.models import Workspace
 from memoryhub.vocabulary import JobKind
 
@@ -60,9 +62,11 @@ HANDLERS: dict[JobKind, Callable[[str], object]] = {
     JobKind.BACKUP: run_backup_job,
     JobKind.COMPARE: in_chunks(JobKind.COMPARE, compare_next),
     JobKind.DRAFT: draft_memories,
+    JobKind.DRILL: run_drill_job,
     JobKind.EMBED: in_chunks(JobKind.EMBED, embed_next),
     JobKind.HOUSEKEEPING: housekeeping,
     JobKind.JUDGE: in_chunks(JobKind.JUDGE, judge_next),
     JobKind.MODELS: models,
+    JobKind.RESTORE: run_restore_job,
     JobKind.TIDY: tidy,
 }

@@ -8,7 +8,7 @@ from django.conf import settings
 
 from memoryhub.access import COMMAND_LINE, Actor
 from memoryhub.actions.accounts import ensure_workspace
-from memoryhub.actions.backups import create_backup, restore_backup
+from memoryhub.actions.backups import create_backup
 from memoryhub.actions.backups.tables import Loading, latest_schema
 from memoryhub.actions.comparing import compare_next
 from memoryhub.actions.conversations import archive_conversation
@@ -17,6 +17,7 @@ from memoryhub.actions.housekeeping import keep_house
 from memoryhub.actions.policy import set_policy
 from memoryhub.actions.recalling import flush_recalls, recall
 from memoryhub.actions.remembering import remember
+from memoryhub.actions.restoring import restore_backup
 from memoryhub.actions.signalling import give_signal
 from memoryhub.archive import ArchiveWriter, open_archive
 from memoryhub.drafts import Choice, ConversationDraft, MemoryDraft, RecallQuery, SignalDraft

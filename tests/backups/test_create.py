@@ -23,6 +23,7 @@ BACKED_UP_TABLES = {
     "memoryhub_changeset",
     "memoryhub_conversation",
     "memoryhub_decision",
+    "memoryhub_erasure",
     "memoryhub_judgement",
     "memoryhub_memory",
     "memoryhub_notice",

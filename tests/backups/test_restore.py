@@ -5,7 +5,7 @@ from django.db import OperationalError, connection
 
 from memoryhub.access import COMMAND_LINE, actor_for_token
 from memoryhub.actions.accounts import create_agent_token, revoke_token
-from memoryhub.actions.backups import restore_backup
+from memoryhub.actions.restoring import restore_backup
 from memoryhub.archive import BadBackup
 from memoryhub.drafts import RecallQuery
 from memoryhub.errors import Outdated, Unauthenticated, Unavailable
@@ -15,7 +15,7 @@ from memoryhub.queries.recall import find_relevant
 from memoryhub.vocabulary import Event
 from tests.backups.helpers import admin_of, back_up, leftovers, plain_bytes, restore, stored_rows, with_94_days, write
 
-REBUILD_INDEX = "memoryhub.actions.backups.restore.rebuild_index"
+REBUILD_INDEX = "memoryhub.actions.restoring.installation.rebuild_index"
 
 
 def recalled(actor, words):

@@ -30,6 +30,9 @@ EXCLUDED_TABLES = frozenset(
         "django_migrations",
         # What this installation is doing, which a restore must not rewind.
         "memoryhub_backup",
+        "memoryhub_backupcheck",
+        "memoryhub_backupplan",
+        "memoryhub_restore",
         "memoryhub_modelreport",
         "memoryhub_job",
         # Rebuilt after a restore.
@@ -51,6 +54,7 @@ _LOADING = {
     # Memberships and tokens refer to workspaces, and must survive.
     "memoryhub_workspace": Loading.UPSERT,
     "memoryhub_auditentry": Loading.UNION,
+    "memoryhub_erasure": Loading.UNION,
 }
 
 

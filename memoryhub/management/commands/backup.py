@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from memoryhub.access import COMMAND_LINE
-from memoryhub.actions.backups import create_backup, restore_backup, verify_backup
+from memoryhub.actions.backups import create_backup, verify_backup
+from memoryhub.actions.restoring import restore_backup
 from memoryhub.archive import Manifest, open_archive
 from memoryhub.errors import Outdated, Refusal
 from memoryhub.management.base import HubCommand

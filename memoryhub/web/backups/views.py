@@ -1,5 +1,3 @@
-"""Backups span workspaces, so these pages are the installation's owner's alone."""
-
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods

@@ -1,0 +1,5 @@
+from memoryhub.models.base import Attributed
+
+
+class Restore(Attributed):
+    pass

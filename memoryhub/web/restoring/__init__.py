@@ -1,0 +1,1 @@
+"""Restoring from a backup, for the installation's owner."""
