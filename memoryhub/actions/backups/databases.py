@@ -74,12 +74,12 @@ def as_default(connection: BaseDatabaseWrapper) -> Iterator[None]:
 
 
 def create_tables(connection: BaseDatabaseWrapper, schema: Schema) -> None:
-    """Much quicker than `migrate`, but leaves nothing that could be migrated further."""
+    """Every table, backed up or not. Much quicker than `migrate`, but leaves nothing to migrate further."""
     with as_default(connection), connection.schema_editor() as editor:
-        for table in schema.tables:
+        for model in schema.models:
             # A many-to-many table comes with its model.
-            if not table.model._meta.auto_created:
-                editor.create_model(table.model)
+            if not model._meta.auto_created:
+                editor.create_model(model)
 
 
 def migrate(connection: BaseDatabaseWrapper, schema: Schema) -> None:

@@ -98,6 +98,8 @@ class Schema:
     # The last migration of each app that has a backed-up table.
     migrations: tuple[MigrationKey, ...]
     tables: tuple[Table, ...]
+    # Also those that a backup leaves out.
+    models: tuple[type[Model], ...]
 
 
 class UnknownMigration(LookupError):
@@ -122,6 +124,7 @@ def schema_at(migrations: tuple[MigrationKey, ...]) -> Schema:
     return Schema(
         migrations=tuple(key for key in keys if key[0] in apps and key not in earlier),
         tables=tuple(sorted(tables, key=lambda table: table.name)),
+        models=tuple(stored),
     )
 
 

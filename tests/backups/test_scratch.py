@@ -1,0 +1,37 @@
+import pytest
+from django.db import transaction
+
+from memoryhub.actions.backups.databases import as_default, create_tables, scratch_database
+from memoryhub.actions.backups.tables import latest_schema
+from memoryhub.models import Memory, SearchEntry, Workspace
+from tests.backups.helpers import admin_of, write
+
+
+@pytest.fixture
+def scratch():
+    with scratch_database() as scratch:
+        create_tables(scratch, latest_schema())
+        yield scratch
+
+
+def test_ordinary_actions_run_in_the_scratch_database_and_spare_the_live_one(scratch):
+    with as_default(scratch):
+        write(admin_of("Harbour Books"), "The shop cat is called Biscuit")
+        assert (Memory.objects.count(), SearchEntry.objects.count()) == (1, 1)
+
+    assert not Workspace.objects.exists()
+
+
+def test_transactions_commit_lock_and_roll_back_there(scratch):
+    committed = []
+    with as_default(scratch):
+        workspace = admin_of("Harbour Books").workspace
+        for name, undone in (("Kept", False), ("Undone", True)):
+            with transaction.atomic():
+                Workspace.objects.select_for_update().get()
+                Workspace.objects.update(name=name)
+                transaction.on_commit(lambda name=name: committed.append(name))
+                transaction.set_rollback(undone)
+        workspace.refresh_from_db()
+
+    assert (workspace.name, committed) == ("Kept", ["Kept"])
