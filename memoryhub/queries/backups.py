@@ -1,14 +1,16 @@
 """The catalogue of backups. It spans workspaces, so a door shows it only to the installation's owner."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
+from uuid import UUID
 
 from django.conf import settings
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from filelock import BaseFileLock, FileLock, Timeout
 
-from memoryhub.models import Backup, Job, Workspace
+from memoryhub.models import Backup, BackupPlan, Job, Workspace
 from memoryhub.vocabulary import JobKind
 
 # A day, and time for the daily backup to finish.
@@ -67,6 +69,18 @@ def backup_health() -> BackupHealth:
         queued=Job.objects.filter(kind=JobKind.BACKUP, state__in=(Job.State.QUEUED, Job.State.RETRYING)).exists(),
         running=len(finished) < len(backups),
     )
+
+
+def current_plan() -> BackupPlan:
+    return BackupPlan.objects.first() or BackupPlan()
+
+
+def kept_until(backups: Iterable[Backup]) -> dict[UUID, datetime | None]:
+    """About when the plan will remove each. None while a fall in the counts stops the clean-up."""
+    plan, times = current_plan(), {}
+    if not plan.fall:
+        times = plan.keeping.removal_times([one.candidate for one in Backup.objects.verified()], timezone.now())
+    return {backup.id: times.get(backup.id) for backup in backups}
 
 
 def backup_lock() -> BaseFileLock:

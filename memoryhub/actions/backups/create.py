@@ -11,12 +11,13 @@ from django.utils.translation import gettext as _
 from memoryhub import __version__
 from memoryhub.access import SCHEDULE, Author
 from memoryhub.actions import audit, jobs
-from memoryhub.actions.backups.databases import schema_of, snapshot_database
+from memoryhub.actions.backups.databases import as_default, schema_of, snapshot_database
 from memoryhub.actions.backups.failures import cause_of, explained
 from memoryhub.actions.backups.locking import PARTIAL_SUFFIX, sole_turn
 from memoryhub.actions.backups.retention import remove_old_backups
 from memoryhub.actions.backups.rows import read_lines
 from memoryhub.actions.backups.verify import Mismatch, reloaded
+from memoryhub.actions.ledger import erased_until
 from memoryhub.archive import SUFFIX, ArchiveWriter, Manifest
 from memoryhub.errors import Refusal
 from memoryhub.models import Backup
@@ -73,7 +74,8 @@ def _write_verify_and_publish(backup: Backup) -> None:
             os.fsync(file.fileno())
         backup.size = partial.stat().st_size
         backup.snapshot_at, backup.expected_counts = manifest.snapshot_at, manifest.counts
-        with reloaded(partial) as (verification, _scratch):
+        with reloaded(partial) as (verification, scratch), as_default(scratch):
+            backup.erased_until = erased_until(manifest.snapshot_at)
             backup.reloaded_counts = verification.counts
         partial.rename(backup.path)
         _sync_folder(backup.path.parent)
