@@ -29,9 +29,36 @@ class Migration(migrations.Migration):
                 ("actor_kind", models.CharField(choices=memoryhub.models.labels.actor_kinds, max_length=16)),
                 ("actor_name", models.CharField(max_length=200)),
                 ("token_id", models.UUIDField(blank=True, null=True)),
+                ("file_name", models.CharField(help_text="In the backup folder.", max_length=255)),
+                (
+                    "workspace",
+                    models.CharField(blank=True, help_text="A name or slug, if it is only one.", max_length=80),
+                ),
+                ("memory_id", models.UUIDField(blank=True, help_text="If it is only one.", null=True)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("to_preview", "To Preview"),
+                            ("previewing", "Previewing"),
+                            ("previewed", "Previewed"),
+                            ("confirmed", "Confirmed"),
+                            ("restoring", "Restoring"),
+                            ("done", "Done"),
+                            ("failed", "Failed"),
+                        ],
+                        default="to_preview",
+                        max_length=16,
+                    ),
+                ),
+                ("preview", models.JSONField(blank=True, default=dict, help_text="As `queries.previews.Preview`.")),
+                ("error", models.TextField(blank=True)),
+                ("confirmed_at", models.DateTimeField(blank=True, null=True)),
+                ("safety_backup_id", models.UUIDField(blank=True, null=True)),
+                ("changeset_id", models.UUIDField(blank=True, null=True)),
             ],
             options={
-                "abstract": False,
+                "ordering": ["-created_at", "-id"],
             },
         ),
         migrations.AddField(
