@@ -102,7 +102,11 @@ def actor_for_user(user: User, slug: str) -> Actor:
 
 def operator_of(workspace: Workspace) -> Actor:
     """Whoever can run commands can also open the database, so they act as an admin."""
-    return Actor(kind=COMMAND_LINE.kind, name=COMMAND_LINE.name, workspace=workspace, role=Role.ADMIN)
+    return system_in(workspace, COMMAND_LINE.name)
+
+
+def system_in(workspace: Workspace, name: str) -> Actor:
+    return Actor(kind=ActorKind.SYSTEM, name=name, workspace=workspace, role=Role.ADMIN)
 
 
 def owner_as_author(user: User) -> Author:

@@ -68,6 +68,9 @@ class Policy(BaseModel):
     archive_days: int | None = Field(default=None, ge=1, le=36500)
     """Older conversations are offered for deletion. By default they are kept."""
 
+    trash_days: int = Field(default=30, ge=1, le=3650)
+    """How long what was deleted can be brought back. Then its words are removed."""
+
     sensitivity: Annotated[dict[ProposalKind, Sensitivity], AfterValidator(_tunable)] = Field(default_factory=dict)
     """By proposal kind; `normal` where it is not given."""
 

@@ -21,6 +21,13 @@ def _no_recalls_from_other_tests(monkeypatch):
     monkeypatch.setattr("memoryhub.actions.recalling._buffer", {})
 
 
+@pytest.fixture(autouse=True)
+def _own_data_folder(settings, tmp_path_factory):
+    """The ledger of erasures outlives any database, a test's too."""
+    settings.DATA_DIR = tmp_path_factory.mktemp("data")
+    settings.BACKUP_DIR = settings.DATA_DIR / "backups"
+
+
 @pytest.fixture
 def team(db):
     return Team("Harbour")

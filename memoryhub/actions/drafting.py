@@ -43,7 +43,7 @@ def draft_memories(conversation_id: str) -> None:
         kind=ActorKind.SYSTEM, name=endpoint.chat_model[:80], workspace=conversation.workspace, role=Role.REVIEWER
     )
     scope = {name: getattr(conversation, name) for name in ("user_id", "agent_id", "run_id")}
-    for turns in _requests(conversation.turns.all()):
+    for turns in _requests(conversation.turns.exclude(text="")):
         common = {"conversation_id": conversation.id, "source": Source.INFERRED, **scope}
         common["observed_at"] = min(turns[-1].at, timezone.now())
         drafts = []
@@ -53,7 +53,10 @@ def draft_memories(conversation_id: str) -> None:
             # An empty or unstorable line of a model's is no loss.
             with suppress(Invalid):
                 drafts.append(parse(MemoryDraft, {"text": text, **common}))
-        remember_all(drafts, actor=drafter, as_suggestions=True)
+        with locked(conversation.workspace):
+            # A turn may have been erased while the model was writing.
+            if not Turn.objects.filter(pk__in=[turn.pk for turn in turns], text="").exists():
+                remember_all(drafts, actor=drafter, as_suggestions=True)
 
 
 def _requests(turns: Iterable[Turn]) -> Iterator[list[Turn]]:

@@ -48,7 +48,7 @@ def index_turns(conversation: Conversation, turns: Sequence[Turn]) -> None:
             agent_id=conversation.agent_id,
             run_id=conversation.run_id,
             tier=Tier.ARCHIVE,
-            searchable=conversation.deleted_at is None,
+            searchable=conversation.deleted_at is None and bool(turn.text),
             conversation_id=conversation.id,
             position=turn.position,
         )

@@ -1,5 +1,6 @@
 """Keeps the ledger of erasures. It lives outside the database, so that no restore can rewind it."""
 
+import logging
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -12,6 +13,8 @@ from memoryhub.archive.ledger import LEDGER_NAME, Entry, Targets, read_ledger, w
 from memoryhub.errors import Unavailable
 from memoryhub.models import Erasure
 from memoryhub.vocabulary import ActorKind
+
+logger = logging.getLogger(__name__)
 
 
 def ledger_path() -> Path:
@@ -63,9 +66,14 @@ def entry_of(erasure: Erasure) -> Entry:
 
 
 def _copy_beside_backups(entries: list[Entry]) -> None:
+    """A backup folder that is full or read-only must not stop an erasure. The next backup tries again."""
     copy = Path(settings.BACKUP_DIR, LEDGER_NAME)
-    if entries and copy.parent.is_dir():
+    if not entries or not copy.parent.is_dir():
+        return
+    try:
         # Another installation may keep its backups here too.
-        known = read_ledger(copy)
-        if missing := [entry for entry in entries if entry not in known]:
-            write_ledger(copy, [*known, *missing])
+        known = {entry.id: entry for entry in read_ledger(copy)}
+        if missing := [entry for entry in entries if entry.id not in known]:
+            write_ledger(copy, [*known.values(), *missing])
+    except (OSError, Unavailable) as error:
+        logger.warning("Cannot bring %s up to date: %s", copy, error)

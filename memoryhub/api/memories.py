@@ -14,7 +14,7 @@ from memoryhub.api.auth import Request
 from memoryhub.api.problems import Problem
 from memoryhub.api.schemas import MemoryOut, PageOut, Paging, RefusedOut, SignalOut, UsageOut, VersionOut
 from memoryhub.drafts import MemoryChanges, MemoryDraft, MemoryFilter, SignalDraft, parse
-from memoryhub.errors import Refusal, TooLarge
+from memoryhub.errors import Invalid, Refusal, TooLarge
 from memoryhub.models import Memory, Signal, Version
 from memoryhub.queries.memories import list_memories, load_disputes, signals_of, versions_of
 from memoryhub.queries.paging import Page
@@ -84,10 +84,17 @@ def change_memory(request: Request, memory_id: UUID, body: MemoryChanges) -> Sta
 
 
 @router.delete("/{uuid:memory_id}", response={202: MemoryOut, 204: None})
-def remove_memory(request: Request, memory_id: UUID, erase: bool = False) -> Status[Memory | None]:
-    """Answers 202 if the deletion is held for review. `erase`, for admins, removes the content for good."""
+def remove_memory(
+    request: Request, memory_id: UUID, erase: bool = False, sources: bool = False
+) -> Status[Memory | None]:
+    """Answers 202 if the deletion is held for review.
+
+    `erase`, for admins, removes the content for good; with `sources`, also the turns that it came from.
+    """
+    if sources and not erase:
+        raise Invalid("sources: This goes with erase=true.")
     if erase:
-        erase_memory(memory_id, actor=request.auth)
+        erase_memory(memory_id, actor=request.auth, sources=sources)
     elif (changed := delete_memory(memory_id, actor=request.auth)).held_as:
         return Status(HTTPStatus.ACCEPTED, changed.memory)
     return Status(HTTPStatus.NO_CONTENT, None)

@@ -18,6 +18,7 @@ class Targets(BaseModel, frozen=True):
     memories: tuple[UUID, ...] = ()
     conversations: tuple[UUID, ...] = ()
     turns: tuple[UUID, ...] = ()
+    signals: tuple[UUID, ...] = ()
     records: tuple[str, ...] = ()
     """Digests by which the same memory, conversation or turn is known under another id."""
     user: str = ""

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from itertools import pairwise
 
 from memoryhub.detect.lexicon import AVERSIONS, MILDER, NAMING, Role
 from memoryhub.detect.tokens import Token, is_past_form, tokenise
+from memoryhub.language.caches import text_cache
 from memoryhub.language.scripts import fold_vocabulary
 
 VERBS = frozenset({Role.VERB, Role.VERB_OF_ONE, Role.VERB_OF_MANY})
@@ -57,7 +57,7 @@ def is_denied(tokens: Iterable[Token]) -> bool:
     return sum(token.role in NEGATIONS and token.key != "anymore" for token in tokens) % 2 == 1
 
 
-@lru_cache(maxsize=2048)
+@text_cache(2048)
 def read_claim(text: str) -> Claim:
     """Parse a text. Results are cached, since one memory is compared with many."""
     in_order = tuple(_resolve_ambiguous([token for token in tokenise(text) if token.role is not Role.FILLER]))
@@ -84,7 +84,7 @@ def read_claim(text: str) -> Claim:
     )
 
 
-@lru_cache(maxsize=2048)
+@text_cache(2048)
 def read_in_mainland_words(text: str) -> Claim:
     """Parse a text with Taiwan's vocabulary folded, so that 軟體 reads as 软件."""
     return read_claim(fold_vocabulary(text))

@@ -6,7 +6,6 @@ kept quiet here, where the store can be seen: what is rare in it, and how many n
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 from memoryhub.detect.contrasts import Contrast, fits_the_judge
@@ -15,6 +14,7 @@ from memoryhub.detect.outlines import FIGURES, Outline, key_of
 from memoryhub.detect.pairs import compare, is_final
 from memoryhub.detect.tokens import Token
 from memoryhub.language import terms
+from memoryhub.language.caches import text_cache
 
 Rarity = Callable[[str], float]
 
@@ -46,7 +46,7 @@ _CLOSE_OFFSET = 0.2
 # A pair that can conflict at all is worth the judge when there is no other.
 _LEAST_LIKELIHOOD = 0.01
 
-_terms_of = lru_cache(maxsize=20_000)(terms)
+_terms_of = text_cache(20_000)(terms)
 
 
 class Neighbour(NamedTuple):

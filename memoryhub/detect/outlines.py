@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import takewhile
 
 from memoryhub.detect import lexicon
@@ -13,6 +12,7 @@ from memoryhub.detect.glossary import ENGLISH_KEYS
 from memoryhub.detect.lexicon import Role
 from memoryhub.detect.tokens import Token, lemma
 from memoryhub.language import stop_words
+from memoryhub.language.caches import text_cache
 from memoryhub.language.scripts import HAN, fold_in_place
 
 FIGURES = frozenset({Role.NUMBER, Role.TIME})
@@ -101,7 +101,7 @@ def key_of(token: Token) -> str:
     return _common_key(token.key)
 
 
-@lru_cache(maxsize=20_000)
+@text_cache(20_000)
 def _common_key(key: str) -> str:
     english = ENGLISH_KEYS.get(key, key)
     milder = lexicon.MILDER.get(english, english)
@@ -109,7 +109,7 @@ def _common_key(key: str) -> str:
     return lemma(milder) if milder.isalpha() else milder
 
 
-@lru_cache(maxsize=2048)
+@text_cache(2048)
 def read_outline(text: str) -> Outline:
     """Outline a text. Results are cached, since one memory is compared with many."""
     claim = read_claim(text)

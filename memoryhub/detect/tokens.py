@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 from memoryhub.detect import dates, lexicon
 from memoryhub.detect.lexicon import Role
 from memoryhub.detect.numerals import NUMBER, read_number
+from memoryhub.language.caches import text_cache
 from memoryhub.language.scripts import CJK, WORD, fold_in_place, stem
 
 
@@ -38,7 +38,7 @@ def is_past_form(word: str) -> bool:
     return word in _BASE_FORMS or bool(_REGULAR_PAST.fullmatch(word))
 
 
-@lru_cache(maxsize=20_000)
+@text_cache(20_000)
 def lemma(word: str) -> str:
     """Strip inflection only: a full stem would confuse "university" with "universe"."""
     if "-" in word[1:]:

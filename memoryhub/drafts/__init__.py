@@ -4,6 +4,7 @@ from memoryhub.drafts.base import describe_errors, parse
 from memoryhub.drafts.conversations import ConversationDraft, TurnDraft
 from memoryhub.drafts.decisions import Choice
 from memoryhub.drafts.details import LessonDetails, QuestionDetails
+from memoryhub.drafts.erasing import UserErasure
 from memoryhub.drafts.memories import MemoryChanges, MemoryDraft, MemoryFilter, SignalDraft
 from memoryhub.drafts.recall import ContextQuery, RecallQuery
 from memoryhub.drafts.rewinding import RewindTarget
@@ -21,6 +22,7 @@ __all__ = [
     "RewindTarget",
     "SignalDraft",
     "TurnDraft",
+    "UserErasure",
     "describe_errors",
     "parse",
 ]

@@ -1,7 +1,7 @@
 from django.db import models
 
 from memoryhub import limits
-from memoryhub.models.base import Attributed, Record, Scoped
+from memoryhub.models.base import Attributed, Record, Scoped, digest_of
 from memoryhub.models.history import Changeset
 from memoryhub.models.workspaces import Workspace
 
@@ -16,8 +16,14 @@ class Conversation(Attributed, Scoped):
     deleted_at = models.DateTimeField(null=True, blank=True)
     deleted_in = models.ForeignKey(Changeset, models.PROTECT, null=True, blank=True, related_name="conversations")
 
+    def key(self) -> str:
+        """Tells it under another id, as after a second import. Empty if its source gave it no name."""
+        return self.ref and digest_of(self.user_id, self.ref, str(self.started_at.timestamp()))
+
 
 class Turn(Record):
+    """One that was erased by itself keeps its place and time, and has no text."""
+
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="turns", db_index=False)
     position = models.PositiveIntegerField()
     speaker = models.CharField(max_length=limits.LABEL, blank=True)
@@ -28,6 +34,9 @@ class Turn(Record):
     class Meta:
         ordering = ["position"]
         constraints = [models.UniqueConstraint(fields=["conversation", "position"], name="one_turn_per_position")]
+
+    def key(self) -> str:
+        return (conversation := self.conversation.key()) and digest_of(conversation, str(self.position))
 
     @property
     def passage(self) -> str:

@@ -12,6 +12,7 @@ from django.db.models import Q, QuerySet
 
 from memoryhub.engines import vector_space
 from memoryhub.language import terms
+from memoryhub.language.caches import forget_texts
 from memoryhub.models import Embedding, SearchEntry, Workspace
 from memoryhub.models.memories import Content
 from memoryhub.search.index import Entry, Index
@@ -98,6 +99,7 @@ class _Loaded:
 
 _loaded: OrderedDict[tuple[str, Scope], _Loaded] = OrderedDict()
 _loaded_lock = threading.Lock()
+_epochs: dict[str, UUID] = {}
 
 
 @contextmanager
@@ -117,6 +119,18 @@ def current_indexes(
                 loaded.catch_up(workspace, scope, with_vectors=with_vectors)
             indexes.append(loaded.index)
         yield indexes
+
+
+def drop_outdated() -> None:
+    """Lets go of what this process read before an erasure or a restore, even if nobody searches there again."""
+    epochs = dict(Workspace.objects.values_list("slug", "index_epoch"))
+    with _loaded_lock:
+        if epochs != _epochs:
+            forget_texts()
+        _epochs.clear()
+        _epochs.update(epochs)
+        for key in [key for key, loaded in _loaded.items() if loaded.epoch[0] != epochs.get(key[0])]:
+            del _loaded[key]
 
 
 def _get(workspace: Workspace, scope: Scope) -> _Loaded:

@@ -15,7 +15,6 @@ from memoryhub.language import required_terms
 from memoryhub.models import Memory, ProposalItem, SearchEntry, Signal, Version
 from memoryhub.models.memories import MemoryQuerySet
 from memoryhub.queries.paging import Page, first_page, page_of
-from memoryhub.vocabulary import Status
 
 # More would hardly narrow the list further, and each term is a condition in the SQL.
 SEARCHED_CHARACTERS = 120
@@ -76,14 +75,3 @@ def signals_of(actor: Actor, memory_id: UUID, *, cursor: UUID | None, limit: int
             if signal.token_id != actor.token_id:
                 signal.note = signal.source_ref = ""
     return page
-
-
-def merge_family(memory: Memory) -> list[Memory]:
-    """The memory, and every other that is joined to it by merges that still stand."""
-    family, frontier = {memory}, [memory]
-    while frontier:
-        survivors = [one.successor_id for one in frontier if one.status == Status.MERGED]
-        joined = Q(pk__in=survivors) | Q(status=Status.MERGED, successor_id__in=[one.id for one in frontier])
-        frontier = [one for one in Memory.objects.filter(joined) if one not in family]
-        family.update(frontier)
-    return sorted(family, key=lambda one: one.id)

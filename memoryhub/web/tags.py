@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 
 from memoryhub.models import Conversation, Turn
 from memoryhub.queries.engines import EngineStatus
+from memoryhub.queries.trash import time_in_trash
 from memoryhub.web import addresses, changes, problems
 from memoryhub.web.navigation import navigation_for
 
@@ -39,6 +40,11 @@ def origin(context: RequestContext) -> str:
 @register.simple_tag(takes_context=True)
 def navigation(context: RequestContext) -> dict[str, Any]:
     return navigation_for(context["request"])
+
+
+@register.simple_tag(takes_context=True)
+def leaves_trash(context: RequestContext, deleted_at: datetime) -> datetime:
+    return deleted_at + time_in_trash(context["request"].actor.workspace)
 
 
 @register.filter

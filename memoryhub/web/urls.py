@@ -18,6 +18,7 @@ workspace_patterns: list[URLPattern | URLResolver] = [
     path("archive/", include("memoryhub.web.archive.urls")),
     path("settings/", include("memoryhub.web.settings.urls")),
     path("", include("memoryhub.web.rewind.urls")),
+    path("", include("memoryhub.web.forgetting.urls")),
     path("notices/", include("memoryhub.web.notices.urls")),
     path("undo/<uuid:changeset_id>/", undo.undo, name="undo"),
 ]

@@ -12,6 +12,7 @@ from kombu import Queue
 from kombu.exceptions import OperationalError
 
 from memoryhub.errors import Unavailable
+from memoryhub.queries.indexes import drop_outdated
 from memoryhub.queries.jobs import lanes_with_work
 from memoryhub.vocabulary import Lane
 from memoryhub.worker import runner
@@ -75,6 +76,7 @@ def wake_lanes() -> None:
 def _start_waking(**_details: Any) -> None:
     runner.share_the_interpreter()
     runner.repeat(wake_lanes, _stopping)
+    runner.repeat(drop_outdated, _stopping, seconds=5)
 
 
 @signals.worker_shutting_down.connect

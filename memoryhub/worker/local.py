@@ -12,6 +12,7 @@ from functools import partial
 from django.conf import settings
 
 from memoryhub.actions.jobs import enqueue
+from memoryhub.queries.indexes import drop_outdated
 from memoryhub.vocabulary import JobKind, Lane
 from memoryhub.worker.runner import drain, repeat, share_the_interpreter
 from memoryhub.worker.schedules import fire_due_schedules
@@ -30,6 +31,7 @@ def run_jobs(stopping: threading.Event) -> bool:
     enqueue(JobKind.MODELS)
     threads = [repeat(partial(drain, lane, stopping), stopping) for lane in Lane]
     threads.append(repeat(fire_due_schedules, stopping, seconds=1))
+    threads.append(repeat(drop_outdated, stopping, seconds=5))
     stopping.wait()
     deadline = time.monotonic() + STOP_SECONDS
     for thread in threads:

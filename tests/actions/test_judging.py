@@ -5,7 +5,7 @@ from memoryhub.actions.embedding import embed_next
 from memoryhub.actions.judging import judge_next
 from memoryhub.detect.verdicts import Relation, Rule, Verdict
 from memoryhub.models import Judgement
-from tests.actions.test_erasing import tables_holding
+from tests.erasing.helpers import tables_holding
 
 CAT, NO_KITTEN = "Ann keeps a cat", "Kittens are banned in her flat"
 TUESDAY, THURSDAY = "Deploys are on Tuesday", "Deploys are on Thursday"

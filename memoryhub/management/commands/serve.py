@@ -18,6 +18,7 @@ from memoryhub.actions.recalling import flush_recalls
 from memoryhub.demo import fill_demo
 from memoryhub.errors import Unavailable
 from memoryhub.management.base import HubCommand
+from memoryhub.queries.indexes import drop_outdated
 from memoryhub.worker.local import supervised_child
 from memoryhub.worker.runner import repeating
 
@@ -52,6 +53,7 @@ class Command(HubCommand):
                 if not settings.REDIS_URL:
                     background.enter_context(supervised_child())
                 background.enter_context(repeating(_warm_up, seconds=1))
+                background.enter_context(repeating(drop_outdated, seconds=5))
                 background.callback(flush_recalls)
                 background.enter_context(repeating(flush_recalls))
                 uvicorn.Server(config).run(sockets=[listener])

@@ -4,20 +4,18 @@ from uuid import UUID
 
 from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from memoryhub import access
 from memoryhub.actions.conversations import delete_conversation
 from memoryhub.actions.drafting import request_drafts
-from memoryhub.actions.erasing import erase_conversation
 from memoryhub.queries.conversations import get_turn
 from memoryhub.web.addresses import address
 from memoryhub.web.memories.editing import adding_page
 from memoryhub.web.memories.forms import TurnMemoryForm
-from memoryhub.web.requests import WorkspaceRequest, for_reviewers, in_workspace
+from memoryhub.web.requests import WorkspaceRequest, for_reviewers
 from memoryhub.web.undo import announce
 
 
@@ -27,18 +25,6 @@ def delete(request: WorkspaceRequest, conversation_id: UUID) -> HttpResponse:
     changeset = delete_conversation(conversation_id, actor=request.actor)
     page = address("conversation", request.actor, conversation_id)
     announce(request, _("Conversation deleted. Its memories stay."), changeset, undo_leads_to=page)
-    return redirect(address("archive", request.actor))
-
-
-@in_workspace
-def erase(request: WorkspaceRequest, conversation_id: UUID) -> HttpResponse:
-    """Asks first, because it cannot be undone."""
-    access.require_admin(request.actor)
-    conversation = access.get_conversation(request.actor, conversation_id, or_deleted=True)
-    if request.method != "POST":
-        return render(request, "archive/erase.html", {"conversation": conversation})
-    erase_conversation(conversation_id, actor=request.actor)
-    messages.success(request, _("Erased for good."))
     return redirect(address("archive", request.actor))
 
 

@@ -8,7 +8,6 @@ from django.views.decorators.http import require_safe
 from pydantic import Field
 
 from memoryhub import access, engines, limits
-from memoryhub.actions.erasing import CONVERSATIONS_IN_TRASH
 from memoryhub.drafts.values import Label, QueryText
 from memoryhub.queries.conversations import memories_from, preview_conversations, search_turns, turns_at
 from memoryhub.web.excerpts import excerpt
@@ -58,7 +57,6 @@ def detail(request: WorkspaceRequest, conversation_id: UUID) -> HttpResponse:
         "turns": [] if conversation.deleted_at else turns_at(conversation, range(start, stop)),
         "earlier": start - TURNS_SHOWN if start else None,
         "later": stop if stop < turn_count else None,
-        "erased_on": conversation.deleted_at and conversation.deleted_at + CONVERSATIONS_IN_TRASH,
         "can_draft": engines.chat() is not None,
         "page": memories_from(request.actor, conversation, cursor=query.cursor, limit=MEMORIES_SHOWN),
     }

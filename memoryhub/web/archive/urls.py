@@ -6,7 +6,6 @@ conversation_patterns = [
     path("", reading.detail, name="conversation"),
     path("delete/", editing.delete, name="delete_conversation"),
     path("draft/", editing.draft, name="draft_memories"),
-    path("erase/", editing.erase, name="erase_conversation"),
     path("turns/<int:position>/remember/", editing.remember_turn, name="remember_turn"),
 ]
 

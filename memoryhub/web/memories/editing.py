@@ -15,20 +15,18 @@ from django.views.decorators.http import require_POST
 
 from memoryhub import access
 from memoryhub.actions.editing import Changed, delete_memory, edit_memory, roll_back_memory
-from memoryhub.actions.erasing import erase_memory
 from memoryhub.actions.remembering import remember
 from memoryhub.drafts import MemoryChanges, MemoryDraft, parse
 from memoryhub.errors import Invalid, Outdated, Refusal
 from memoryhub.models import Memory
 from memoryhub.queries.history import version_of
-from memoryhub.queries.memories import merge_family
 from memoryhub.vocabulary import Status
 from memoryhub.web.addresses import address
 from memoryhub.web.changes import changes_between
 from memoryhub.web.memories.forms import CorrectionForm, ExpiryForm, NewMemoryForm, flattened, nested
 from memoryhub.web.memories.reading import memory_page
 from memoryhub.web.parsing import Read, VersionNumber, parse_filled
-from memoryhub.web.requests import View, WorkspaceRequest, for_reviewers, in_workspace
+from memoryhub.web.requests import View, WorkspaceRequest, for_reviewers
 from memoryhub.web.undo import announce
 
 
@@ -113,7 +111,7 @@ def set_expiry(request: WorkspaceRequest, memory: Memory, version: int) -> HttpR
 
 @on_memory_page
 def delete(request: WorkspaceRequest, memory: Memory, version: int) -> HttpResponse:
-    return done(request, delete_memory(memory.id, version=version, actor=request.actor), _("Memory deleted."))
+    return done(request, delete_memory(memory.id, version=version, actor=request.actor), _("Memory moved to the trash."))
 
 
 @on_memory_page
@@ -121,23 +119,6 @@ def roll_back(request: WorkspaceRequest, memory: Memory, version: int) -> HttpRe
     to = parse_filled(Rollback, request.POST).to
     changed = roll_back_memory(memory.id, to=to, version=version, actor=request.actor)
     return done(request, changed, _("Rolled back to version %(number)d.") % {"number": to})
-
-
-@in_workspace
-def erase(request: WorkspaceRequest, memory_id: UUID) -> HttpResponse:
-    """The one change that asks first, because it cannot be undone."""
-    access.require_admin(request.actor)
-    memory = access.get_memory(request.actor, memory_id)
-    family = merge_family(memory)
-    context: dict[str, Any] = {"memory": memory, "family": family}
-    if request.method != "POST":
-        return render(request, "memories/erase.html", context)
-    if set(request.POST.getlist("seen")) != {f"{one.id}:{one.version}" for one in family}:
-        context["refusal"] = _("What would be erased has changed since you looked. Nothing was erased.")
-        return render(request, "memories/erase.html", context, status=HTTPStatus.CONFLICT)
-    erase_memory(memory_id, actor=request.actor)
-    messages.success(request, _("Erased for good."))
-    return redirect(address("memories", request.actor))
 
 
 def done(request: WorkspaceRequest, changed: Changed, message: str) -> HttpResponse:

@@ -13,7 +13,6 @@ memory_patterns = [
     path("expiry/", editing.set_expiry, name="set_expiry"),
     path("delete/", editing.delete, name="delete_memory"),
     path("roll-back/", editing.roll_back, name="roll_back_memory"),
-    path("erase/", editing.erase, name="erase_memory"),
 ]
 
 urlpatterns = [

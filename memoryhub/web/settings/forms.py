@@ -53,3 +53,8 @@ class SettingsForm(PolicyForm):
         required=False,
         **limits_of("archive_days"),
     )
+    trash_days = forms.IntegerField(
+        label=_("Days in the trash"),
+        help_text=_("What was deleted can be brought back for this long. Then its words are removed."),
+        **limits_of("trash_days"),
+    )

@@ -1,0 +1,104 @@
+"""Takes words out of the tables. A test fails for any column of text that is neither handled here nor wordless."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from itertools import groupby
+from typing import Any
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from memoryhub.actions.conversations import put_in_trash
+from memoryhub.actions.indexing import index_turns, start_new_epoch
+from memoryhub.actions.jobs import enqueue
+from memoryhub.actions.writing import Write
+from memoryhub.models import (
+    Conversation,
+    Decision,
+    Judgement,
+    Memory,
+    Proposal,
+    SearchEntry,
+    Signal,
+    Turn,
+    Version,
+    Workspace,
+)
+from memoryhub.queries.paging import batched
+from memoryhub.queries.reach import Reach
+from memoryhub.vocabulary import JobKind, Status
+
+BLANK: dict[str, Any] = {
+    **dict.fromkeys(("text", "source_ref", "basis", "applies_when", "arc"), ""),
+    "tags": [],
+    "metadata": {},
+    "lesson": {},
+    "question": {},
+}
+
+
+def blank(write: Write, reach: Reach, *, at: datetime) -> None:
+    for memories in batched(reach.memories):
+        _blank_memories(write, memories, at)
+    for conversations in batched(reach.conversations):
+        _blank_conversations(write, conversations)
+    _blank_turns(write, reach.turns)
+    for signals in batched(reach.signals):
+        Signal.objects.filter(pk__in=[signal.pk for signal in signals]).update(source_ref="", note="")
+        write.rescore(list(Memory.objects.filter(pk__in={signal.memory_id for signal in signals})))
+    start_new_epoch(write.actor.workspace)
+    enqueue(JobKind.SCRUB)
+
+
+def pseudonymise(workspace: Workspace, user_id: str, pseudonym: str, *, until: datetime) -> None:
+    """An empty label would move what is left, the who and when, into everyone's view."""
+    theirs = Q(workspace=workspace, user_id=user_id, created_at__lte=until)
+    memories, conversations = Memory.objects.filter(theirs), Conversation.objects.filter(theirs)
+    entries = SearchEntry.objects.filter(Q(item_id__in=memories.values("id")) | Q(conversation_id__in=conversations))
+    for rows in (entries, Version.objects.filter(memory__in=memories), memories, conversations):
+        rows.update(user_id=pseudonym, run_id="")
+    Proposal.objects.filter(theirs).update(user_id=pseudonym)
+
+
+def _blank_memories(write: Write, memories: Sequence[Memory], at: datetime) -> None:
+    write.revise_all([(memory, {**BLANK, "status": Status.DELETED}) for memory in memories])
+    Memory.objects.filter(pk__in=[memory.pk for memory in memories]).update(erased_at=at, repeat_key="")
+    Version.objects.filter(memory__in=memories).update(**BLANK, note="")
+    _blank_signals_and_copies(Signal.objects.filter(Q(memory__in=memories) | Q(via__in=memories)))
+    Judgement.objects.filter(Q(older__in=memories) | Q(newer__in=memories)).update(key="", differences=[])
+    proposals = Proposal.objects.filter(items__memory__in=memories)
+    proposals.update(details={})
+    _blank_decisions_on(proposals)
+
+
+def _blank_signals_and_copies(signals: QuerySet[Signal]) -> None:
+    """A merge copies signals to its survivor, and the copies stay even if it is undone."""
+    for ids in batched(signals.exclude(claim="").values_list("id", flat=True)):
+        originals = Signal.objects.filter(pk__in=ids)
+        originals.update(claim="", source_ref="", note="")
+        copied = Exists(originals.filter(memory=OuterRef("via"), at=OuterRef("at")))
+        _blank_signals_and_copies(Signal.objects.filter(copied, via__in=originals.values("memory")))
+
+
+def _blank_decisions_on(proposals: QuerySet[Proposal]) -> None:
+    """A reviewer's note may quote the card. It is also on each version that the decision made."""
+    decisions = Decision.objects.filter(proposal__in=proposals).exclude(note="")
+    Version.objects.filter(changeset__in=decisions.values("changeset")).update(note="")
+    decisions.update(note="")
+
+
+def _blank_conversations(write: Write, conversations: Sequence[Conversation]) -> None:
+    put_in_trash(write, [conversation for conversation in conversations if conversation.deleted_at is None])
+    write.touched += [conversation.id for conversation in conversations]
+    Turn.objects.filter(conversation__in=conversations).delete()
+    Conversation.objects.filter(pk__in=[conversation.pk for conversation in conversations]).update(title="", ref="")
+    _blank_decisions_on(Proposal.objects.filter(conversation_items__conversation__in=conversations))
+
+
+def _blank_turns(write: Write, turns: Sequence[Turn]) -> None:
+    for turn in turns:
+        turn.text = turn.speaker = turn.ref = ""
+    for batch in batched(turns):
+        Turn.objects.filter(pk__in=[turn.pk for turn in batch]).update(text="", speaker="", ref="")
+    for conversation, its_turns in groupby(turns, key=lambda turn: turn.conversation):
+        index_turns(conversation, list(its_turns))
+    write.touched += [turn.id for turn in turns]

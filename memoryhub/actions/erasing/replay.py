@@ -1,0 +1,48 @@
+"""Brings a database into step with the ledger: the live one after a crash, or a backup's before it is restored."""
+
+from memoryhub import access
+from memoryhub.actions.erasing.blanking import blank, pseudonymise
+from memoryhub.actions.erasing.inheritance import disinherit
+from memoryhub.actions.erasing.records import reach_of_entry
+from memoryhub.actions.ledger import add_to_ledger, entry_of, ledger_path, pending_entries
+from memoryhub.actions.writing import Write, writing
+from memoryhub.archive.ledger import Entry, read_ledger
+from memoryhub.models import Erasure, Workspace
+from memoryhub.queries.paging import batched
+from memoryhub.queries.reach import Reach
+from memoryhub.vocabulary import Event
+
+
+def replay_erasures() -> None:
+    """Works on the default database. Erasures that only it knows of go into the ledger."""
+    listed = {entry.id for entry in read_ledger(ledger_path())}
+    for ids in batched(set(Erasure.objects.values_list("id", flat=True)) - listed):
+        add_to_ledger([entry_of(erasure) for erasure in Erasure.objects.filter(pk__in=ids)])
+    for entry in pending_entries():
+        if workspace := Workspace.objects.filter(pk=entry.workspace).first():
+            with writing(access.system_in(workspace, "ledger of erasures"), _event_of(entry)) as write:
+                # It may only have been under way in another process.
+                if not Erasure.objects.filter(pk=entry.id).exists():
+                    carry_out(write, entry, reach_of_entry(workspace, entry))
+
+
+def carry_out(write: Write, entry: Entry, reach: Reach) -> Erasure:
+    disinherit(write.actor.workspace, reach.memories)
+    blank(write, reach, at=entry.at)
+    if reach.user_id:
+        pseudonymise(write.actor.workspace, reach.user_id, f"erased:{entry.id.hex}", until=entry.at)
+    write.touched.append(entry.id)
+    return write.actor.workspace.erasures.create(
+        id=entry.id,
+        created_at=entry.at,
+        actor_kind=entry.actor_kind,
+        actor_name=entry.actor_name,
+        since=entry.since,
+        targets=entry.targets.model_dump(mode="json", exclude_defaults=True),
+    )
+
+
+def _event_of(entry: Entry) -> Event:
+    if entry.targets.user:
+        return Event.USER_ERASED
+    return Event.MEMORY_ERASED if entry.targets.memories else Event.CONVERSATION_ERASED
