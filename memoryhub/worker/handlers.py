@@ -6,11 +6,14 @@ from django.core.management import call_command
 
 from memoryhub.actions import jobs
 from memoryhub.actions.backups import run_backup_job
+from memoryhub.actions.backups.copying import copy_ledger
 from memoryhub.actions.backups.drills import run_drill_job
+from memoryhub.actions.backups.rewriting import run_rewrite_job
 from memoryhub.actions.comparing import compare_next
 from memoryhub.actions.drafting import draft_memories
 from memoryhub.actions.embedding import embed_next, notice_missing_vectors
 from memoryhub.actions.erasing import empty_trash
+from memoryhub.actions.erasing.scrubbing import scrub
 from memoryhub.actions.fetching import fetch_models
 from memoryhub.actions.housekeeping import keep_house
 from memoryhub.actions.judging import judge_next
@@ -51,6 +54,12 @@ def housekeeping(slug: str) -> None:
         jobs.enqueue(JobKind.COMPARE, each)
 
 
+def after_erasure(_key: str) -> None:
+    copy_ledger()
+    if not scrub():
+        jobs.enqueue(JobKind.SCRUB)
+
+
 def tidy(_key: str) -> None:
     jobs.forget_finished()
     forget_old_recalls()
@@ -68,5 +77,7 @@ HANDLERS: dict[JobKind, Callable[[str], object]] = {
     JobKind.JUDGE: in_chunks(JobKind.JUDGE, judge_next),
     JobKind.MODELS: models,
     JobKind.RESTORE: run_restore_job,
+    JobKind.REWRITE: run_rewrite_job,
+    JobKind.SCRUB: after_erasure,
     JobKind.TIDY: tidy,
 }
