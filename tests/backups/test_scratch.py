@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 from django.db import transaction
 
@@ -35,3 +37,11 @@ def test_transactions_commit_lock_and_roll_back_there(scratch):
         workspace.refresh_from_db()
 
     assert (workspace.name, committed) == ("Kept", ["Kept"])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere the file keeps its name until the check ends.")
+def test_it_has_no_file_that_a_crash_could_leave(scratch, settings):
+    with as_default(scratch):
+        write(admin_of("Harbour Books"), "The shop cat is called Biscuit")
+
+    assert list(settings.DATA_DIR.rglob("*scratch*")) == []

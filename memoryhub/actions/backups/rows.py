@@ -1,32 +1,36 @@
 """Moves rows between a database and lines of JSON, a batch at a time. Verification and restore both load with this."""
 
-import json
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from django.core.management.color import no_style
+from django.db import DataError
 from django.db.backends.base.base import BaseDatabaseWrapper
 
+from memoryhub.actions.backups.lines import line_of, reading_for, row_of
 from memoryhub.actions.backups.tables import Loading, Table
-from memoryhub.actions.backups.values import Conversion, compact_json, decoder_for, encoder_for
+from memoryhub.actions.backups.values import Conversion, decoder_for
 from memoryhub.archive import Tally
 
 # A turn can be 100,000 characters long, and a batch is held in memory.
 BATCH_ROWS = 200
 
 Lines = Generator[bytes, None, None]
-Row = list[Any]
+Row = tuple[Any, ...]
+Batch = Iterable[Row]
 
 
 def read_lines(connection: BaseDatabaseWrapper, table: Table) -> Lines:
-    encode = _row_converter([encoder_for(field) for field in table.fields.values()])
+    selections, encoders = zip(*(reading_for(field, connection) for field in table.fields.values()), strict=True)
     with connection.chunked_cursor() as cursor:
-        cursor.execute(f"SELECT {_quoted(connection, *table.columns)} FROM {_quoted(connection, table.name)}")
+        cursor.execute(f"SELECT {', '.join(selections)} FROM {_quoted(connection, table.name)}")
         while batch := cursor.fetchmany(BATCH_ROWS):
-            for row in batch:
-                yield f"{compact_json(encode(row))}\n".encode()
+            try:
+                yield from map(line_of, _converted(batch, encoders))
+            except (ValueError, TypeError) as error:
+                raise DataError(f"{table.name} holds a value that does not fit its column") from error
 
 
 def tally_table(connection: BaseDatabaseWrapper, table: Table) -> Tally:
@@ -42,9 +46,9 @@ def load_tables(connection: BaseDatabaseWrapper, tables: Sequence[Table], lines_
 
     insert = _copy_rows if connection.vendor == "postgresql" else _insert_rows
     for table in tables:
-        decode = _row_converter([decoder_for(field, connection) for field in table.fields.values()])
+        decoders = [decoder_for(field, connection) for field in table.fields.values()]
         with closing(lines_of(table)) as lines:
-            insert(connection, table, (decode(json.loads(line.decode())) for line in lines))
+            insert(connection, table, (_converted(batch, decoders) for batch in _batches(map(row_of, lines))))
 
     connection.check_constraints([table.name for table in tables])
     with connection.cursor() as cursor:
@@ -52,49 +56,53 @@ def load_tables(connection: BaseDatabaseWrapper, tables: Sequence[Table], lines_
             cursor.execute(statement)
 
 
-def _row_converter(conversions: Sequence[Conversion | None]) -> Callable[[Iterable[Any]], Row]:
-    needed = [(position, convert) for position, convert in enumerate(conversions) if convert]
-
-    def convert_row(values: Iterable[Any]) -> Row:
-        row = list(values)
-        for position, convert in needed:
-            if row[position] is not None:
-                row[position] = convert(row[position])
-        return row
-
-    return convert_row
+def _batches(rows: Iterator[Row]) -> Iterator[list[Row]]:
+    while batch := list(islice(rows, BATCH_ROWS)):
+        yield batch
 
 
-def _insert_rows(connection: BaseDatabaseWrapper, table: Table, rows: Iterator[Row]) -> None:
+def _converted(batch: Sequence[Row], conversions: Sequence[Conversion | None]) -> Batch:
+    """Works by column, which leaves nearly all the looping to C."""
+    columns = zip(zip(*batch, strict=True), conversions, strict=True)
+    return zip(*(_each(column, convert) if convert else column for column, convert in columns), strict=True)
+
+
+def _each(column: Sequence[Any], convert: Conversion) -> Iterator[Any]:
+    """Most columns repeat a few values, which are converted once. Null stays null."""
+    distinct = set(column) - {None}
+    return map(dict(zip(distinct, map(convert, distinct), strict=True)).get, column)
+
+
+def _insert_rows(connection: BaseDatabaseWrapper, table: Table, batches: Iterable[Batch]) -> None:
     name, columns = _quoted(connection, table.name), _quoted(connection, *table.columns)
     placeholders = ", ".join(["%s"] * len(table.columns))
     statement = f"INSERT INTO {name} ({columns}) VALUES ({placeholders}) {_on_conflict(connection, table)}"
     with connection.cursor() as cursor:
-        # Given an iterator, Django's SQLite cursor keeps every row of it.
-        while batch := list(islice(rows, BATCH_ROWS)):
-            cursor.executemany(statement, batch)
+        # Given one iterator for them all, Django's SQLite cursor would keep every row.
+        for batch in batches:
+            cursor.executemany(statement, list(batch))
 
 
-def _copy_rows(connection: BaseDatabaseWrapper, table: Table, rows: Iterator[Row]) -> None:
+def _copy_rows(connection: BaseDatabaseWrapper, table: Table, batches: Iterable[Batch]) -> None:
     name, columns = _quoted(connection, table.name), _quoted(connection, *table.columns)
     if table.loading is Loading.REPLACE:
-        _copy(connection, f"{name} ({columns})", rows)
+        _copy(connection, f"{name} ({columns})", batches)
         return
     # COPY has no ON CONFLICT, so these rows go by way of a temporary table.
     with connection.cursor() as cursor:
         cursor.execute(f"CREATE TEMPORARY TABLE incoming AS SELECT {columns} FROM {name} WITH NO DATA")
-        _copy(connection, "incoming", rows)
+        _copy(connection, "incoming", batches)
         cursor.execute(f"INSERT INTO {name} ({columns}) SELECT * FROM incoming {_on_conflict(connection, table)}")
         cursor.execute("DROP TABLE incoming")
 
 
-def _copy(connection: BaseDatabaseWrapper, target: str, rows: Iterator[Row]) -> None:
+def _copy(connection: BaseDatabaseWrapper, target: str, batches: Iterable[Batch]) -> None:
     with (
         connection.cursor() as cursor,
         connection.wrap_database_errors,
         cursor.copy(f"COPY {target} FROM STDIN") as copy,
     ):
-        for row in rows:
+        for row in chain.from_iterable(batches):
             copy.write_row(row)
 
 

@@ -1,5 +1,6 @@
 """Which tables a backup holds. They come from the migrations, never from today's models."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cache, cached_property
@@ -8,6 +9,9 @@ from typing import Any
 from django.db.migrations.loader import MigrationLoader
 from django.db.models import Field, Model
 from django.utils import translation
+from django.utils.translation import gettext as _
+
+from memoryhub.errors import Unavailable
 
 MigrationKey = tuple[str, str]
 
@@ -109,12 +113,7 @@ class UnknownMigration(LookupError):
 @cache
 def schema_at(migrations: tuple[MigrationKey, ...]) -> Schema:
     """The backed-up tables once these migrations, and those that they depend on, have been applied."""
-    loader = MigrationLoader(None)
-    keys = sorted(key for key in migrations if key[0] in loader.migrated_apps)
-    for key in keys:
-        if key not in loader.graph.nodes:
-            raise UnknownMigration(".".join(key))
-
+    loader, keys = _located(migrations)
     models = loader.project_state(keys).apps.get_models(include_auto_created=True)
     stored = [model for model in models if model._meta.managed and not model._meta.proxy]
     tables = [Table(model) for model in stored if model._meta.db_table not in EXCLUDED_TABLES]
@@ -126,6 +125,26 @@ def schema_at(migrations: tuple[MigrationKey, ...]) -> Schema:
         tables=tuple(sorted(tables, key=lambda table: table.name)),
         models=tuple(stored),
     )
+
+
+def _located(migrations: Iterable[MigrationKey]) -> tuple[MigrationLoader, list[MigrationKey]]:
+    """A graph that has this state, and the names that the state goes by in it."""
+    loader = MigrationLoader(None)
+    keys = {key for key in migrations if key[0] in loader.migrated_apps}
+    for key, squash in loader.replacements.items():
+        if squash.replaces[-1] in keys:
+            keys = keys.difference(squash.replaces) | {key}
+
+    replaced = {key for squash in loader.replacements.values() for key in squash.replaces}
+    for key in sorted(keys - loader.disk_migrations.keys()):
+        if key in replaced:
+            message = _("The migration %(name)s has been squashed away; use a memoryhub that still has it first.")
+            raise Unavailable(message % {"name": ".".join(key)})
+        raise UnknownMigration(".".join(key))
+    if keys & replaced:
+        # The state lies in the middle of a squash.
+        return MigrationLoader(None, replace_migrations=False), sorted(keys - loader.replacements.keys())
+    return loader, sorted(keys)
 
 
 def latest_schema() -> Schema:

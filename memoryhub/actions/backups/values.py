@@ -22,7 +22,7 @@ compact_json = json.JSONEncoder(ensure_ascii=False, sort_keys=True, separators=(
 
 def encoder_for(field: "Field[Any, Any]") -> Conversion | None:
     """From what a raw cursor returns to what the file holds; `None` if they are the same."""
-    return _ENCODERS.get(_stored_as(field).get_internal_type())
+    return _ENCODERS.get(stored_type(field))
 
 
 def decoder_for(field: "Field[Any, Any]", connection: BaseDatabaseWrapper) -> Conversion | None:
@@ -34,6 +34,10 @@ def decoder_for(field: "Field[Any, Any]", connection: BaseDatabaseWrapper) -> Co
     if connection.vendor == "sqlite" and kind in _SQLITE_DECODERS:
         return _SQLITE_DECODERS[kind]
     return _DECODERS.get(kind)
+
+
+def stored_type(field: "Field[Any, Any]") -> str:
+    return _stored_as(field).get_internal_type()
 
 
 def _stored_as(field: "Field[Any, Any]") -> "Field[Any, Any]":
@@ -48,12 +52,12 @@ def _encode_uuid(value: Any) -> str:
     return f"{digits[:8]}-{digits[8:12]}-{digits[12:16]}-{digits[16:20]}-{digits[20:]}"
 
 
-def _encode_datetime(value: datetime) -> str:
+def encode_datetime(value: datetime) -> str:
     # Django's connections speak UTC; only PostgreSQL's say so.
     return value.isoformat(timespec="microseconds").removesuffix("+00:00") + "Z"
 
 
-def _encode_float(value: float) -> float | str:
+def encode_float(value: float) -> float | str:
     # Adding zero turns -0.0, which SQLite does not keep, into 0.0.
     return value + 0.0 if math.isfinite(value) else str(value)
 
@@ -72,6 +76,8 @@ def _encode_json(text: str) -> str:
 
 
 def _sqlite_datetime(text: str) -> str:
+    # SQLite would store any text, so refuse here what is no timestamp.
+    datetime.fromisoformat(text)
     # SQLite compares these as text, so they must be spelt exactly as Django spells them.
     return text.replace("T", " ").removesuffix("Z").removesuffix(".000000")
 
@@ -80,10 +86,10 @@ _ENCODERS: dict[str, Conversion] = {
     "BinaryField": lambda value: base64.b64encode(value).decode(),
     "BooleanField": bool,
     "DateField": str,
-    "DateTimeField": _encode_datetime,
+    "DateTimeField": encode_datetime,
     "DecimalField": lambda value: format(Decimal(str(value)).normalize(), "f"),
     "DurationField": lambda value: value // _MICROSECOND if isinstance(value, timedelta) else value,
-    "FloatField": _encode_float,
+    "FloatField": encode_float,
     "JSONField": _encode_json,
     "TimeField": str,
     "UUIDField": _encode_uuid,
