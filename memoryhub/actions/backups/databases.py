@@ -69,7 +69,7 @@ def _in_nameless_file(scratch: BaseDatabaseWrapper) -> Iterator[None]:
         scratch.settings_dict["NAME"] = Path(folder, "scratch.sqlite3")
         scratch.settings_dict["OPTIONS"]["init_command"] = ";".join(f"PRAGMA {one}" for one in _SCRATCH_PRAGMAS.split())
         scratch.ensure_connection()
-        # The kernel then frees the files however we end. Windows cannot unlink an open file, and Apple's SQLite objects.
+        # The kernel then frees them however we end. Windows cannot unlink open files, and Apple's SQLite objects.
         if sys.platform == "linux":
             shutil.rmtree(folder)
         yield

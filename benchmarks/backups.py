@@ -1,0 +1,125 @@
+"""Times a backup with its verification against Django's `dumpdata` and `loaddata`, and fails if it misses a target.
+
+If MEMORYHUB_DATABASE_URL is set, it makes and drops databases of its own on that server. Linux only.
+"""
+
+import argparse
+import json
+import os
+import secrets
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import psycopg
+
+TIMES_AS_FAST = 3
+MOST_MEGABYTES = 300
+MOST_GROWTH = 12
+
+
+@dataclass(frozen=True)
+class Run:
+    output: str
+    seconds: float
+    cpu_seconds: float
+    megabytes: int
+
+    def __str__(self) -> str:
+        return f"{self.seconds:7.1f} s {self.cpu_seconds:7.1f} s of CPU {self.megabytes:5} MB"
+
+
+@dataclass(frozen=True)
+class Installation:
+    folder: Path
+    database_url: str
+
+    def run(self, *arguments: str) -> Run:
+        """Runs `memoryhub` in a process of its own."""
+        settings = {"MEMORYHUB_DATA_DIR": str(self.folder), "MEMORYHUB_DATABASE_URL": self.database_url}
+        command, started = [sys.executable, "-m", "memoryhub", *arguments], time.monotonic()
+        with subprocess.Popen(command, env=os.environ | settings, stdout=subprocess.PIPE, text=True) as process:
+            output = process.stdout.read()
+            _pid, status, usage = os.wait4(process.pid, 0)
+        if status:
+            sys.exit(f"memoryhub {arguments[0]} failed.")
+        return Run(output, time.monotonic() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 // 10**6)
+
+
+@contextmanager
+def empty_installation() -> Iterator[Installation]:
+    with ExitStack() as stack:
+        folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="memoryhub-benchmark-"))
+        if url := os.environ.get("MEMORYHUB_DATABASE_URL", ""):
+            name = f"memoryhub_benchmark_{secrets.token_hex(4)}"
+            server = stack.enter_context(psycopg.connect(url, autocommit=True))
+            server.execute(f"CREATE DATABASE {name}")
+            stack.callback(server.execute, f"DROP DATABASE {name} WITH (FORCE)")
+            url = urlsplit(url)._replace(path=f"/{name}").geturl()
+        installation = Installation(Path(folder), url)
+        installation.run("migrate")
+        yield installation
+
+
+def measure(memories: int, *, compare: bool) -> tuple[Run, float | None]:
+    """The backup, and the seconds that `dumpdata` and `loaddata` took together."""
+    with empty_installation() as store:
+        filling = f"from benchmarks.backups_store import fill; fill({memories})"
+        counts = json.loads(store.run("shell", "--no-imports", "--command", filling).output)
+        rows = sum(counts.values())
+        print(f"{memories:,} memories, {rows:,} rows")
+        theirs = dump_and_load(store, models=list(counts), rows=rows) if compare else None
+        backup = store.run("backup", "create", "--json")
+        made = json.loads(backup.output)
+        if not made["verified"] or sum(made["counts"].values()) != rows:
+            sys.exit("The backup does not hold every row.")
+        report("backup create", backup, Path(made["path"]))
+    return backup, theirs
+
+
+def dump_and_load(store: Installation, *, models: list[str], rows: int) -> float:
+    path = store.folder / "dump.jsonl"
+    dump = store.run("dumpdata", *models, "--format", "jsonl", "--output", str(path))
+    report("dumpdata", dump, path)
+    with empty_installation() as elsewhere:
+        load = elsewhere.run("loaddata", str(path))
+    if f"Installed {rows} " not in load.output:
+        sys.exit("loaddata did not load every row.")
+    report("loaddata", load, path)
+    return dump.seconds + load.seconds
+
+
+def report(name: str, run: Run, file: Path) -> None:
+    size = file.stat().st_size / 10**6
+    print(f"  {name:14}{run}, a file of {size:.1f} MB, load average {os.getloadavg()[0]:.1f}", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--memories", type=int, default=100_000, help="The larger store; the smaller has a tenth.")
+    parser.add_argument("--alone", action="store_true", help="Skip dumpdata and loaddata, which take minutes.")
+    options = parser.parse_args()
+    small, _ = measure(options.memories // 10, compare=not options.alone)
+    large, theirs = measure(options.memories, compare=not options.alone)
+
+    growth = large.seconds / small.seconds
+    targets = {
+        f"{large.megabytes} MB (under {MOST_MEGABYTES})": large.megabytes < MOST_MEGABYTES,
+        f"{growth:.1f} times as long for ten times the data (at most {MOST_GROWTH})": growth <= MOST_GROWTH,
+    }
+    if theirs:
+        lead = theirs / large.seconds
+        targets[f"{lead:.1f} times as fast (at least {TIMES_AS_FAST})"] = lead >= TIMES_AS_FAST
+    for target, met in targets.items():
+        print("Met:" if met else "Missed:", target)
+    sys.exit(not all(targets.values()))
+
+
+if __name__ == "__main__":
+    main()
