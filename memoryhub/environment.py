@@ -5,11 +5,12 @@ import secrets
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
-from urllib.parse import SplitResult, urlsplit
+from urllib.parse import SplitResult, unquote, urlsplit
 
 import dj_database_url
 from filelock import FileLock
 from platformdirs import user_data_path
+from pyrage import IdentityError, x25519
 
 from memoryhub.errors import Unavailable
 
@@ -27,6 +28,16 @@ class EndpointSettings:
     key: str = field(repr=False)
     embedding_model: str
     chat_model: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class BucketSettings:
+    endpoint: str
+    name: str
+    prefix: str
+    region: str
+    access_key: str = field(repr=False)
+    secret_key: str = field(repr=False)
 
 
 def data_folder() -> Path:
@@ -96,6 +107,51 @@ def endpoint() -> EndpointSettings | None:
     if not (key.isascii() and key.isprintable()):
         raise Unavailable("MEMORYHUB_ENDPOINT_KEY holds a character that no key has, such as a curly quote.")
     return EndpointSettings(url.geturl(), key, embedding_model, chat_model) if url else None
+
+
+def backup_key_file() -> Path | None:
+    path = text("MEMORYHUB_BACKUP_KEY_FILE")
+    return Path(path).expanduser().absolute() if path else None
+
+
+def backup_keys() -> list[x25519.Identity]:
+    """Read at each use, so that a key can be rotated beside a running server. The first one encrypts."""
+    path = backup_key_file()
+    if path is None:
+        return []
+    problem = f"Cannot use MEMORYHUB_BACKUP_KEY_FILE ({path})"
+    try:
+        lines = [line.strip() for line in path.read_text("utf-8-sig", errors="replace").splitlines()]
+        keys = [x25519.Identity.from_str(line) for line in lines if line and not line.startswith("#")]
+    except OSError as error:
+        raise Unavailable(f"{problem}: {error.strerror}.") from error
+    except IdentityError:
+        raise Unavailable(f"{problem}: each line must be a comment or an AGE-SECRET-KEY-1… key.") from None
+    if not keys:
+        raise Unavailable(f"{problem}: it holds no key.")
+    return keys
+
+
+def backup_bucket() -> BucketSettings | None:
+    url = _url("MEMORYHUB_BACKUP_S3_URL", "https", "http")
+    access_key, secret_key = text("MEMORYHUB_BACKUP_S3_ACCESS_KEY"), text("MEMORYHUB_BACKUP_S3_SECRET_KEY")
+    if not (url or access_key or secret_key):
+        return None
+    if not (url and access_key and secret_key):
+        raise Unavailable("Set MEMORYHUB_BACKUP_S3_URL together with MEMORYHUB_BACKUP_S3_ACCESS_KEY and _SECRET_KEY.")
+    name, _slash, folder = unquote(url.path).strip("/").partition("/")
+    if not (url.hostname and name) or "@" in url.netloc or url.query:
+        raise Unavailable("MEMORYHUB_BACKUP_S3_URL must look like https://HOST/BUCKET or https://HOST/BUCKET/FOLDER.")
+    if not (access_key.isascii() and access_key.isprintable()):
+        raise Unavailable("MEMORYHUB_BACKUP_S3_ACCESS_KEY holds a character that no key has, such as a curly quote.")
+    return BucketSettings(
+        endpoint=f"{url.scheme}://{url.netloc}",
+        name=name,
+        prefix=f"{folder}/" if folder else "",
+        region=text("MEMORYHUB_BACKUP_S3_REGION", "us-east-1"),
+        access_key=access_key,
+        secret_key=secret_key,
+    )
 
 
 def text(variable: str, default: str = "") -> str:

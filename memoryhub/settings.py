@@ -8,6 +8,8 @@ ASSETS_DIR = PACKAGE_DIR if (PACKAGE_DIR / "templates").is_dir() else PACKAGE_DI
 
 DATA_DIR = environment.data_folder()
 BACKUP_DIR = DATA_DIR / "backups"
+BACKUPS_ARE_ENCRYPTED = bool(environment.backup_keys())
+BACKUP_BUCKET = environment.backup_bucket()
 SECRET_KEY = environment.secret_key(DATA_DIR)
 DATABASES = {"default": environment.database(DATA_DIR)}
 REDIS_URL = environment.redis_url()

@@ -8,6 +8,7 @@ import zstandard
 from pydantic import ValidationError
 
 from memoryhub.archive import envelope
+from memoryhub.archive.encryption import decrypted
 from memoryhub.archive.envelope import BadBackup
 from memoryhub.archive.manifest import Manifest
 from memoryhub.errors import NotFound, Unavailable
@@ -52,8 +53,8 @@ class _Slice:
 
 @contextmanager
 def open_archive(path: Path) -> Iterator[ArchiveReader]:
-    with _open(path) as file:
-        yield ArchiveReader(file)
+    with _open(path) as file, decrypted(file) as plain:
+        yield ArchiveReader(plain)
 
 
 def _open(path: Path) -> BinaryIO:

@@ -1,14 +1,19 @@
 import json
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser, call_command
+from django.core.management.commands.migrate import Command as DjangoMigrate
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
+from memoryhub.actions.backups.migrating import back_up_before_migration, catalogue_waiting_backups
+from memoryhub.actions.erasing import replay_erasures
 from memoryhub.errors import Refusal, Unavailable
 
 MIGRATION_LOCK = 0x6D68_0001
@@ -38,6 +43,7 @@ class HubCommand(BaseCommand):
     def execute(self, *args: Any, **options: Any) -> Any:
         try:
             migrate()
+            replay_erasures()
             return super().execute(*args, **options)
         except Refusal as refusal:
             raise CommandError(refusal) from refusal
@@ -57,21 +63,35 @@ class HubCommand(BaseCommand):
 
 
 def migrate() -> None:
-    """Brings the database up to date. Processes that start together take turns."""
+    """Brings the database up to date, after a backup if it holds data."""
+    with migration_turn():
+        if has_pending_migrations():
+            back_up_before_migration()
+            call_command(DjangoMigrate(), verbosity=0, interactive=False, skip_checks=True)
+        catalogue_waiting_backups()
+
+
+@contextmanager
+def migration_turn() -> Iterator[None]:
+    """Processes that start together take turns."""
     with FileLock(settings.DATA_DIR / "migrate.lock"):
-        executor = MigrationExecutor(connection)
-        known = executor.loader.graph.nodes
-        if any(app == "memoryhub" and (app, name) not in known for app, name in executor.loader.applied_migrations):
-            raise Unavailable("The database was written by a newer memoryhub. Upgrade this installation.")
-        if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        if connection.vendor != "postgresql" or not has_pending_migrations():
+            yield
             return
-        if connection.vendor == "postgresql":
-            # For processes on other machines. Closing the connection releases it.
-            connection.cursor().execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
+        # For processes on other machines. Closing the connection releases it.
+        connection.cursor().execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
         try:
-            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+            yield
         finally:
             connection.close()
+
+
+def has_pending_migrations() -> bool:
+    executor = MigrationExecutor(connection)
+    known = executor.loader.graph.nodes
+    if any(app == "memoryhub" and (app, name) not in known for app, name in executor.loader.applied_migrations):
+        raise Unavailable("The database was written by a newer memoryhub. Upgrade this installation.")
+    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
 
 
 def _database_name() -> str:

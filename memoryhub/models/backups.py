@@ -10,6 +10,7 @@ from django.utils.dates import WEEKDAYS
 from django.utils.translation import gettext_lazy as _
 
 from memoryhub import limits
+from memoryhub.archive import ENCRYPTED_SUFFIX
 from memoryhub.archive.keeping import Candidate, Keeping, Period
 from memoryhub.archive.timetable import Timetable
 from memoryhub.models.base import Attributed
@@ -93,11 +94,18 @@ class Backup(Attributed):
 
     @property
     def is_encrypted(self) -> bool:
-        return self.file_name.endswith(".age")
+        return self.file_name.endswith(ENCRYPTED_SUFFIX)
 
     @property
     def is_good(self) -> bool:
         return self.state == self.State.VERIFIED and not self.check_error and self.has_file
+
+    @property
+    def copy_warning(self) -> str:
+        """Empty unless the backup should be in the bucket and is not."""
+        if self.copy_state != self.Copy.FAILED:
+            return ""
+        return _("The backup is verified here, but is not in the bucket. %(cause)s") % {"cause": self.copy_error}
 
     @property
     def taken_at(self) -> datetime.datetime:
@@ -123,10 +131,6 @@ class Backup(Attributed):
             stands_for_periods=is_scheduled or self.trigger == self.Trigger.MANUAL,
             is_good=self.is_good,
         )
-
-    def fell_sharply_from(self, earlier: "Backup") -> bool:
-        """A wiped store verifies perfectly, so only its count gives it away."""
-        return self.memory_count < earlier.memory_count / 2
 
 
 class BackupCheck(Attributed):

@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from memoryhub import access
 from memoryhub.access import Actor
+from memoryhub.queries.backup_alarms import backup_alarms
 from memoryhub.queries.inbox import Backlog, backlog_of
 from memoryhub.queries.jobs import workers_are_stalled
 from memoryhub.queries.notices import open_notices
@@ -61,6 +62,7 @@ def navigation_for(request: Request) -> dict[str, Any]:
         "entries": entries,
         "current": next((entry for entry in entries if request.get_full_path().startswith(entry.url)), None),
         "pulse": pulse_of(actor) if actor else None,
+        "alarms": backup_alarms(request.user),
         "notices": open_notices(request.actor, limit=NOTICES_SHOWN) if hasattr(request, "actor") else [],
         "workspaces": access.workspaces_of(request.user),
     }

@@ -3,6 +3,7 @@ from datetime import UTC, datetime, timedelta
 
 from django.utils import timezone
 
+from memoryhub.actions.backups.plan import fire_backup_if_due
 from memoryhub.actions.jobs import enqueue
 from memoryhub.models import Job
 from memoryhub.vocabulary import JobKind
@@ -21,7 +22,7 @@ class Schedule:
 
 
 SCHEDULES = (
-    Schedule(JobKind.BACKUP, every=timedelta(days=1), offset=timedelta(hours=3)),
+    Schedule(JobKind.DRILL, every=timedelta(hours=1), offset=timedelta(minutes=30)),
     Schedule(JobKind.HOUSEKEEPING, every=timedelta(hours=1)),
     Schedule(JobKind.MODELS, every=timedelta(hours=1)),
     Schedule(JobKind.TIDY, every=timedelta(days=1)),
@@ -30,6 +31,7 @@ SCHEDULES = (
 
 def fire_due_schedules() -> None:
     """Any number of processes may call this at any time. After a long sleep, each schedule fires once."""
+    fire_backup_if_due()
     now = timezone.now()
     for schedule in SCHEDULES:
         due = schedule.last_due(now)

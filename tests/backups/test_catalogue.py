@@ -5,7 +5,8 @@ from django.utils import timezone
 
 from memoryhub.errors import Unavailable
 from memoryhub.models import Backup, Workspace
-from memoryhub.queries.backups import backup_health, backup_lock, list_backups
+from memoryhub.queries.backup_progress import backup_lock
+from memoryhub.queries.backups import backup_health, list_backups
 from tests.backups.helpers import admin_of, back_up
 
 pytestmark = pytest.mark.usefixtures("last_day_of_june")

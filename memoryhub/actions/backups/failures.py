@@ -3,7 +3,7 @@ from contextlib import contextmanager
 
 from django.db import Error as DatabaseError
 
-from memoryhub.errors import Unavailable
+from memoryhub.errors import Refusal, Unavailable
 
 
 @contextmanager
@@ -13,6 +13,13 @@ def explained(what_failed: str) -> Iterator[None]:
         yield
     except (OSError, DatabaseError) as error:
         raise Unavailable(f"{what_failed}: {cause_of(error)}.") from error
+
+
+def message_of(error: Exception) -> str:
+    """For the catalogue. Of an unexpected error only the class: its message can quote a memory."""
+    if isinstance(error, Refusal):
+        return str(error)
+    return cause_of(error) if isinstance(error, OSError | DatabaseError) else type(error).__name__
 
 
 def cause_of(error: BaseException) -> str:

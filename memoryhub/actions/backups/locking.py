@@ -10,9 +10,12 @@ from filelock import Timeout
 
 from memoryhub.actions.backups.databases import remove_scratch_files
 from memoryhub.actions.backups.failures import explained
+from memoryhub.actions.backups.identity import settle_replacements
+from memoryhub.actions.backups.progress import clear_progress
 from memoryhub.errors import Unavailable
 from memoryhub.models import Backup
-from memoryhub.queries.backups import backup_lock, interruption
+from memoryhub.queries.backup_progress import backup_lock
+from memoryhub.queries.backups import interruption
 
 PARTIAL_SUFFIX = ".partial"
 WAIT_SECONDS = 15 * 60
@@ -20,6 +23,17 @@ WAIT_SECONDS = 15 * 60
 
 @contextmanager
 def sole_turn() -> Iterator[None]:
+    with bare_turn():
+        # Looked for first, since even an update of no rows waits for SQLite's write lock.
+        if dead := Backup.objects.filter(state=Backup.State.RUNNING):
+            dead.update(state=Backup.State.FAILED, error=interruption())
+        settle_replacements()
+        yield
+
+
+@contextmanager
+def bare_turn() -> Iterator[None]:
+    """Leaves the catalogue alone, for when it is at another schema."""
     with explained(_("Cannot start")):
         try:
             held = backup_lock().acquire(timeout=WAIT_SECONDS)
@@ -27,15 +41,16 @@ def sole_turn() -> Iterator[None]:
             raise Unavailable(_("Another backup or restore is still running; try again later.")) from timeout
     with held:
         _sweep_leftovers()
-        yield
+        try:
+            yield
+        finally:
+            clear_progress()
 
 
 def _sweep_leftovers() -> None:
+    clear_progress()
     remove_scratch_files()
     # A backup folder that has become read-only must not stand in the way of verifying what is in it.
     with suppress(OSError):
         for partial in Path(settings.BACKUP_DIR).glob(f"memoryhub-*{PARTIAL_SUFFIX}"):
             partial.unlink()
-    # Looked for first, since even an update of no rows waits for SQLite's write lock.
-    if dead := Backup.objects.filter(state=Backup.State.RUNNING):
-        dead.update(state=Backup.State.FAILED, error=interruption())

@@ -10,9 +10,12 @@ from django.utils.translation import gettext as _
 from memoryhub.actions.backups.databases import as_default, create_tables, migrate, scratch_database
 from memoryhub.actions.backups.failures import cause_of, explained
 from memoryhub.actions.backups.locking import sole_turn
+from memoryhub.actions.backups.progress import Meter
+from memoryhub.actions.backups.recalls import recall_samples
 from memoryhub.actions.backups.rows import load_tables, tally_table
 from memoryhub.actions.backups.tables import Schema, UnknownMigration, latest_schema, schema_at
 from memoryhub.archive import ArchiveReader, BadBackup, Manifest, NewerBackup, Section, Tally, open_archive
+from memoryhub.queries.backup_progress import Stage
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,8 @@ class Verification:
     manifest: Manifest
     # The rows that were counted in the scratch database, by table.
     counts: dict[str, int]
+    # How many sample recalls were answered.
+    recalls: int
 
 
 class Mismatch(BadBackup):
@@ -51,7 +56,9 @@ def reloaded(path: Path) -> Iterator[tuple[Verification, BaseDatabaseWrapper]]:
                 counts = _compare(scratch, schema, archive.manifest)
             if is_older:
                 migrate(scratch, latest)
-        yield Verification(archive.manifest, counts), scratch
+            with as_default(scratch):
+                recalls = recall_samples(archive.manifest.snapshot_at)
+        yield Verification(archive.manifest, counts, recalls), scratch
 
 
 def _schema_for(manifest: Manifest) -> Schema:
@@ -71,8 +78,9 @@ def _schema_for(manifest: Manifest) -> Schema:
 
 
 def _load(scratch: BaseDatabaseWrapper, schema: Schema, archive: ArchiveReader) -> None:
+    meter = Meter(Stage.RELOADING, sum(archive.manifest.counts.values()))
     try:
-        load_tables(scratch, schema.tables, lambda table: archive.lines(table.name))
+        load_tables(scratch, schema.tables, lambda table: meter.counting(archive.lines(table.name)))
     except IntegrityError as error:
         message = _("The backup's rows break a reference or a constraint: %(cause)s.")
         raise BadBackup(message % {"cause": cause_of(error)}) from error
@@ -81,7 +89,10 @@ def _load(scratch: BaseDatabaseWrapper, schema: Schema, archive: ArchiveReader) 
 
 
 def _compare(scratch: BaseDatabaseWrapper, schema: Schema, manifest: Manifest) -> dict[str, int]:
-    tallies = {table.name: tally_table(scratch, table) for table in schema.tables}
+    meter, tallies = Meter(Stage.COMPARING, sum(manifest.counts.values())), {}
+    for table in schema.tables:
+        tallies[table.name] = tally_table(scratch, table)
+        meter.advance(tallies[table.name].rows)
     counts = {section.label: tallies[section.table].rows for section in manifest.sections}
     differences = [_difference(section, tallies[section.table]) for section in manifest.sections]
     if any(differences):
