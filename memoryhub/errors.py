@@ -1,16 +1,19 @@
 """The ways in which memoryhub says no. Each door renders them in its own manner."""
 
 from http import HTTPStatus
+from typing import ClassVar
 
 
 class Refusal(Exception):
     """An expected failure, whose message names the cause and is fit to show."""
 
     status = HTTPStatus.BAD_REQUEST
+    headers: ClassVar[dict[str, str]] = {}
 
 
 class Unauthenticated(Refusal):
     status = HTTPStatus.UNAUTHORIZED
+    headers = {"WWW-Authenticate": "Bearer"}
 
 
 class Forbidden(Refusal):
@@ -39,3 +42,9 @@ class Unavailable(Refusal):
     """Something that memoryhub needs is missing, busy or badly set up."""
 
     status = HTTPStatus.SERVICE_UNAVAILABLE
+
+
+class Paused(Unavailable):
+    """A restore is replacing the data. Nothing was written, and the same request can be sent again."""
+
+    headers = {"Retry-After": "5"}

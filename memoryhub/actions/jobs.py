@@ -52,6 +52,16 @@ def renew_lease(job: Job) -> None:
     _attempt(job).filter(state=Job.State.RUNNING).update(run_after=timezone.now() + LEASE)
 
 
+def renew_all_leases() -> None:
+    """For the end of a pause, in which no worker could renew its own."""
+    Job.objects.filter(state=Job.State.RUNNING).update(run_after=timezone.now() + LEASE)
+
+
+def put_back(job: Job) -> None:
+    """The job was stopped through no fault of its own, so the attempt does not count."""
+    _attempt(job).update(state=Job.State.RETRYING, run_after=timezone.now(), attempts=F("attempts") - 1)
+
+
 def finish(job: Job) -> None:
     _attempt(job).update(state=Job.State.DONE, error="", finished_at=timezone.now())
 

@@ -1,9 +1,16 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 from django.db import connection, transaction
+from django.utils.translation import gettext as _
 
+from memoryhub.errors import Paused
 from memoryhub.models import Workspace
+from memoryhub.queries.beacons import PAUSE
+
+# True for the thread that paused the others, and for a write that is under way, which a restore waits for.
+_may_write = ContextVar("may_write", default=False)
 
 
 def lock(workspace: Workspace) -> None:
@@ -15,8 +22,44 @@ def lock(workspace: Workspace) -> None:
         Workspace.objects.select_for_update(no_key=True).values_list("pk").get(pk=workspace.pk)
 
 
+def lock_all() -> None:
+    """Keeps every writer out until the transaction ends. On SQLite, beginning it has done that already."""
+    if connection.vendor == "postgresql":
+        # Every writer locks its workspace's row first. This also holds back new workspaces, and lets readers in.
+        with connection.cursor() as cursor:
+            cursor.execute(f"LOCK TABLE {connection.ops.quote_name(Workspace._meta.db_table)} IN EXCLUSIVE MODE")
+
+
 @contextmanager
 def locked(workspace: Workspace) -> Iterator[None]:
+    """Raises `Paused` during a restore."""
+    refuse_if_paused()
     with transaction.atomic():
         lock(workspace)
+        # A pause may have begun while this waited for its turn.
+        refuse_if_paused()
+        with _let_through():
+            yield
+
+
+@contextmanager
+def others_paused() -> Iterator[None]:
+    """Within the block only this thread writes. Writes that were under way have ended."""
+    with PAUSE.lit(), _let_through():
+        with transaction.atomic():
+            lock_all()
         yield
+
+
+def refuse_if_paused() -> None:
+    if not _may_write.get() and PAUSE.is_lit():
+        raise Paused(_("A backup is being restored, so changes are paused. Nothing was saved; try again shortly."))
+
+
+@contextmanager
+def _let_through() -> Iterator[None]:
+    token = _may_write.set(True)
+    try:
+        yield
+    finally:
+        _may_write.reset(token)

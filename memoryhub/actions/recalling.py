@@ -13,6 +13,7 @@ from django.utils import timezone
 from memoryhub.access import Actor
 from memoryhub.actions.locking import locked
 from memoryhub.drafts import ContextQuery, RecallQuery
+from memoryhub.errors import Paused
 from memoryhub.models import Memory, RecallTally, Workspace
 from memoryhub.queries.context import Context, build_context
 from memoryhub.queries.paging import batched
@@ -67,7 +68,10 @@ def flush_recalls() -> None:
         by_workspace[key.workspace].append(key)
     for slug, keys in by_workspace.items():
         for batch in batched(keys):
-            _store(Workspace(slug=slug), {key: copy(pending[key]) for key in batch})
+            try:
+                _store(Workspace(slug=slug), {key: copy(pending[key]) for key in batch})
+            except Paused:
+                return
             with _buffer_lock:
                 for key in batch:
                     _buffer[key].count -= pending[key].count

@@ -31,8 +31,7 @@ class Problem(BaseModel):
     def of(cls, status: HTTPStatus, detail: object) -> "Problem":
         return cls(title=status.phrase, status=status, detail=str(detail))
 
-    def response(self) -> HttpResponse:
-        headers = {"WWW-Authenticate": "Bearer"} if self.status == HTTPStatus.UNAUTHORIZED else {}
+    def response(self, headers: dict[str, str] | None = None) -> HttpResponse:
         return JsonResponse(self.model_dump(), status=self.status, content_type=MEDIA_TYPE, headers=headers)
 
 
@@ -52,7 +51,7 @@ def wrong_method_middleware(get_response: View) -> View:
 
 def answer_error(request: HttpRequest, error: Exception | type[Exception]) -> HttpResponse:
     if refusal := _as_refusal(error):
-        return Problem.of(refusal.status, refusal).response()
+        return Problem.of(refusal.status, refusal).response(refusal.headers)
     logger.exception("Unexpected error in %s %s", request.method, request.path)
     return Problem.of(HTTPStatus.INTERNAL_SERVER_ERROR, "Something went wrong. The server's log has more.").response()
 

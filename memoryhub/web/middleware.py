@@ -12,8 +12,9 @@ from django.utils.translation import gettext as _
 from django_htmx.http import HttpResponseClientRedirect
 from django_htmx.middleware import HtmxDetails
 
-from memoryhub.errors import Refusal, Unavailable
-from memoryhub.web.problems import problem_page
+from memoryhub.actions.locking import refuse_if_paused
+from memoryhub.errors import Paused, Refusal, Unavailable
+from memoryhub.web.problems import refusal_page
 
 logger = logging.getLogger(__name__)
 
@@ -41,11 +42,20 @@ class SignInRequiredMiddleware(LoginRequiredMiddleware):
 class RefusalMiddleware(MiddlewareMixin):
     """A view catches a refusal only when it has a draft to give back. The others end here."""
 
+    def process_view(self, request: HttpRequest, *_view: Any) -> HttpResponse | None:
+        """Some forms, such as signing in, write without a workspace's lock, and would wait for the restore's."""
+        if request.method == "POST" and not request.path_info.startswith(NOT_PAGES):
+            try:
+                refuse_if_paused()
+            except Paused as refusal:
+                return refusal_page(request, refusal)
+        return None
+
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, OperationalError):
             logger.error("The database is unavailable: %s", error)
             error = Unavailable(_("The database is busy or cannot be reached. Try again shortly."))
-        return problem_page(request, error.status, str(error)) if isinstance(error, Refusal) else None
+        return refusal_page(request, error) if isinstance(error, Refusal) else None
 
 
 def _referring_path(request: HttpRequest) -> str:

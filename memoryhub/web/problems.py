@@ -28,6 +28,13 @@ def problem_page(request: HttpRequest, status: HTTPStatus, message: str) -> Http
     return HttpResponse(render_to_string("problems/page.html", context), status=status)
 
 
+def refusal_page(request: HttpRequest, refusal: Refusal) -> HttpResponse:
+    response = problem_page(request, refusal.status, str(refusal))
+    for name, value in refusal.headers.items():
+        response[name] = value
+    return response
+
+
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     message = _(
         "The request is malformed or too large, or names a host that this server does not answer to. "

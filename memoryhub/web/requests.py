@@ -10,6 +10,7 @@ from django_htmx.middleware import HtmxDetails
 from memoryhub import access
 from memoryhub.access import Actor
 from memoryhub.models import User, Workspace
+from memoryhub.queries.beacons import PAUSE
 
 LAST_WORKSPACE = "workspace"
 
@@ -33,8 +34,8 @@ def in_workspace(view: View) -> View:
     @wraps(view)
     def with_actor(request: WorkspaceRequest, slug: str, **arguments: Any) -> HttpResponse:
         request.actor = access.actor_for_user(request.user, slug)
-        # A tab that polls in the background is not where its owner is working.
-        if not request.htmx and request.session.get(LAST_WORKSPACE) != slug:
+        # A tab that polls in the background is not where its owner is working. Saving a session is a write.
+        if not request.htmx and request.session.get(LAST_WORKSPACE) != slug and not PAUSE.is_lit():
             request.session[LAST_WORKSPACE] = slug
         return view(request, **arguments)
 

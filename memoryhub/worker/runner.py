@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
-from django.db import Error, close_old_connections, connections
+from django.db import Error, OperationalError, close_old_connections, connections
 
 from memoryhub.actions import jobs
-from memoryhub.errors import Refusal
+from memoryhub.errors import Paused, Refusal
 from memoryhub.models import Job
+from memoryhub.queries.beacons import PAUSE
 from memoryhub.vocabulary import JobKind, Lane
 from memoryhub.worker.handlers import HANDLERS
 
@@ -31,7 +32,7 @@ def share_the_interpreter() -> None:
 
 def run_next(lane: Lane) -> bool:
     """Runs the lane's next job, and says whether there was one."""
-    job = jobs.claim(lane)
+    job = None if PAUSE.is_lit() else jobs.claim(lane)
     if job is None:
         return False
     try:
@@ -45,6 +46,7 @@ def run_next(lane: Lane) -> bool:
 
 def help_with(kind: JobKind, key: str) -> None:
     """Runs one such job here, or waits a moment if a worker is at it. They never both do the same work."""
+    _wait_out_pause()
     jobs.enqueue(kind, key)
     if job := jobs.claim(jobs.LANES[kind], kind=kind, key=key):
         _run(job)
@@ -57,10 +59,22 @@ def _run(job: Job) -> None:
         with repeating(partial(jobs.renew_lease, job), seconds=jobs.LEASE.total_seconds() / 4):
             HANDLERS[JobKind(job.kind)](job.key)
     except Exception as error:
+        was_paused = isinstance(error, Paused) or (isinstance(error, OperationalError) and PAUSE.is_lit())
+        _wait_out_pause()
+        if was_paused:
+            jobs.put_back(job)
+            return
         # Of an unexpected error only the class: a database's message can quote a memory.
         jobs.fail(job, str(error) if isinstance(error, Refusal) else type(error).__name__)
         raise
+    _wait_out_pause()
     jobs.finish(job)
+
+
+def _wait_out_pause() -> None:
+    """On SQLite, a restore keeps even the Job table from being written."""
+    while PAUSE.is_lit():
+        time.sleep(POLL_SECONDS)
 
 
 def drain(lane: Lane, stopping: threading.Event) -> None:
@@ -69,14 +83,15 @@ def drain(lane: Lane, stopping: threading.Event) -> None:
 
 
 def repeat(step: Callable[[], object], stopping: threading.Event, seconds: float = POLL_SECONDS) -> threading.Thread:
-    """Takes the step after each pause, in a thread that outlasts a database outage."""
+    """Takes the step after each pause, in a thread that outlasts a database outage and rests during a restore."""
 
     def loop() -> None:
         pause = seconds
         while not stopping.wait(pause):
             try:
                 close_old_connections()
-                step()
+                if not PAUSE.is_lit():
+                    step()
                 pause = seconds
             except Error as error:
                 logger.error("The database is unavailable: %s", error)

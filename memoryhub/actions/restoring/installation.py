@@ -1,79 +1,116 @@
-from contextlib import suppress
+"""Replaces the data of every workspace, or of one, all or nothing."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 
 from django.db import Error as DatabaseError
 from django.db import transaction
-from django.db.backends.base.base import BaseDatabaseWrapper
 from django.utils.translation import gettext as _
 
 from memoryhub.access import Author
-from memoryhub.actions import audit
+from memoryhub.actions import audit, jobs
 from memoryhub.actions.backups.create import back_up
-from memoryhub.actions.backups.databases import live_database, schema_of
-from memoryhub.actions.backups.failures import explained
-from memoryhub.actions.backups.locking import sole_turn
-from memoryhub.actions.backups.rows import load_tables, read_lines, tally_table
-from memoryhub.actions.backups.tables import Loading, Schema, latest_schema
-from memoryhub.actions.backups.verify import reloaded
+from memoryhub.actions.backups.databases import live_database
+from memoryhub.actions.backups.rows import load_tables, read_lines
+from memoryhub.actions.backups.tables import Loading, latest_schema
+from memoryhub.actions.erasing import replay_erasures
 from memoryhub.actions.indexing import rebuild_index
-from memoryhub.archive import Manifest
-from memoryhub.errors import Outdated, Unavailable
-from memoryhub.models import AuditEntry, Backup, Workspace
+from memoryhub.actions.locking import lock_all, others_paused
+from memoryhub.actions.restoring.memory import restore_memory
+from memoryhub.actions.restoring.ownership import owned_tables, read_lines_of, rows_of
+from memoryhub.actions.restoring.source import Progress, Source, opened, silently
+from memoryhub.actions.restoring.workspace import load_workspace
+from memoryhub.archive import Manifest, Tally
+from memoryhub.errors import Unavailable
+from memoryhub.models import AuditEntry, Backup, Changeset, Restore, Workspace
+from memoryhub.queries.previews import EVERYTHING, Part, changes_to
 from memoryhub.vocabulary import Event
 
 
 @dataclass(frozen=True)
 class Restoration:
     manifest: Manifest
-    # None if the store had no workspace, and so nothing to lose.
-    safety_backup: Backup | None
+    # None if the store had no workspace, and so nothing to lose, or if it was one memory.
+    safety_backup: Backup | None = None
+    # What to undo, if one memory got a new version.
+    changeset: Changeset | None = None
 
 
-def restore_backup(*, author: Author, path: Path, overwrite_newer: bool = False) -> Restoration:
-    """Replaces the live data with the file's, all or nothing. Raises `Outdated` if changes would be lost unasked."""
-    with sole_turn(), reloaded(path) as (verification, scratch), explained(_("Cannot restore the backup")):
-        live, schema = live_database(), latest_schema()
-        if schema_of(live).migrations != schema.migrations:
-            raise Unavailable(_("The database is not up to date; run `memoryhub migrate`, then restore."))
-        safety_backup = None
-        try:
+def restore_backup(
+    *,
+    author: Author,
+    path: Path,
+    part: Part = EVERYTHING,
+    overwrite_newer: bool = False,
+    progress: Progress = silently,
+    before_commit: Callable[[Restoration], None] = silently,
+) -> Restoration:
+    """Makes this part of the live data what the file has. Raises `NewerData` if changes would be lost unasked."""
+    with opened(path, progress) as source:
+        part = source.find(part)
+        if part.memory_id:
+            progress(Restore.Stage.REPLACING)
             with transaction.atomic():
-                _keep_writers_out(live)
-                if not overwrite_newer:
-                    _refuse_to_lose_changes(live, scratch, schema, verification.manifest.snapshot_at)
-                # Taken while writers are out, so that no write falls between it and the restore.
-                if Workspace.objects.exists():
-                    safety_backup = back_up(author=author, trigger=Backup.Trigger.BEFORE_RESTORE)
-                load_tables(live, schema.tables, lambda table: read_lines(scratch, table))
-                for workspace in Workspace.objects.all():
-                    rebuild_index(workspace)
-                audit.record(author, Event.BACKUP_RESTORED)
-        except BaseException:
-            # Its file is still there, but the rollback took its entry in the catalogue.
-            if safety_backup:
-                with suppress(DatabaseError):
-                    safety_backup.save()
-            raise
-    return Restoration(verification.manifest, safety_backup)
+                changeset = restore_memory(source, part.memory_id, author=author, overwrite_newer=overwrite_newer)
+                restoration = Restoration(source.manifest, changeset=changeset)
+                before_commit(restoration)
+            return restoration
+
+        with _paused():
+            source.forget_the_erased()
+            if not overwrite_newer:
+                _refuse_to_lose_changes(source, part.workspace)
+            # The ledger that came with the file speaks for the live data too, and so for its safety backup.
+            replay_erasures()
+            changes = changes_to(part).count()
+            progress(Restore.Stage.SAVING)
+            restoration = Restoration(source.manifest, _safety_backup(author))
+            with transaction.atomic():
+                lock_all()
+                if changes_to(part).count() != changes:
+                    raise Unavailable(_("Something wrote during the pause. All processes must share the data folder."))
+                _replace(source, part.workspace, author, progress)
+                before_commit(restoration)
+        return restoration
 
 
-def _keep_writers_out(live: BaseDatabaseWrapper) -> None:
-    """On SQLite, beginning the transaction has done that already."""
-    if live.vendor == "postgresql":
-        # Every writer locks its workspace's row first. This also holds back new workspaces, and lets readers in.
-        with live.cursor() as cursor:
-            cursor.execute(f"LOCK TABLE {live.ops.quote_name(Workspace._meta.db_table)} IN EXCLUSIVE MODE")
+@contextmanager
+def _paused() -> Iterator[None]:
+    with others_paused():
+        try:
+            yield
+        finally:
+            with suppress(DatabaseError):
+                jobs.renew_all_leases()
 
 
-def _refuse_to_lose_changes(
-    live: BaseDatabaseWrapper, scratch: BaseDatabaseWrapper, schema: Schema, snapshot_at: datetime
-) -> None:
+def _safety_backup(author: Author) -> Backup | None:
+    return back_up(author=author, trigger=Backup.Trigger.BEFORE_RESTORE) if Workspace.objects.exists() else None
+
+
+def _replace(source: Source, slug: str, author: Author, progress: Progress) -> None:
+    progress(Restore.Stage.REPLACING)
+    if slug:
+        load_workspace(live_database(), source.scratch, slug)
+    else:
+        load_tables(live_database(), latest_schema().tables, lambda table: read_lines(source.scratch, table))
+    progress(Restore.Stage.INDEXING)
+    workspaces = Workspace.objects.filter(slug=slug) if slug else Workspace.objects.all()
+    for workspace in workspaces:
+        rebuild_index(workspace)
+    audit.record(author, Event.BACKUP_RESTORED, workspace=workspaces.get() if slug else None)
+
+
+def _refuse_to_lose_changes(source: Source, slug: str) -> None:
     """Goes by content: a write that was under way during the snapshot is older than it by the clock, yet not in it."""
-    replaced = [table for table in schema.tables if table.loading is Loading.REPLACE]
-    holds_rows = any(table.model._base_manager.exists() for table in replaced)
-    rows_changed = holds_rows and any(tally_table(live, table) != tally_table(scratch, table) for table in replaced)
-    if rows_changed or AuditEntry.objects.filter(event=Event.POLICY_CHANGED, created_at__gt=snapshot_at).exists():
-        message = _("The live data has changes that are newer than this backup of %(time)s, or otherwise not in it.")
-        raise Outdated(message % {"time": f"{snapshot_at:%Y-%m-%d %H:%M:%S} UTC"})
+    tables = owned_tables(latest_schema().tables) if slug else latest_schema().tables
+    replaced = [table for table in tables if table.loading is Loading.REPLACE]
+    rows_changed = any(rows_of(table, slug).exists() for table in replaced) and any(
+        Tally.of(read_lines_of(live_database(), table, slug)) != Tally.of(read_lines_of(source.scratch, table, slug))
+        for table in replaced
+    )
+    policies = AuditEntry.objects.filter(event=Event.POLICY_CHANGED, created_at__gt=source.manifest.snapshot_at)
+    if rows_changed or (policies.filter(workspace=slug) if slug else policies).exists():
+        raise source.newer_data()

@@ -1,0 +1,74 @@
+"""A backup as a restore reads it: verified, in a scratch database, and rid of everything that was erased."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.utils.translation import gettext as _
+
+from memoryhub.actions.backups.databases import as_default, live_database, schema_of
+from memoryhub.actions.backups.failures import explained
+from memoryhub.actions.backups.locking import sole_turn
+from memoryhub.actions.backups.tables import latest_schema
+from memoryhub.actions.backups.verify import reloaded
+from memoryhub.actions.erasing import replay_erasures
+from memoryhub.actions.ledger import add_to_ledger, adopt_ledger_in, entry_of
+from memoryhub.archive import Manifest
+from memoryhub.errors import NotFound, Outdated, Unavailable
+from memoryhub.models import Erasure, Restore, Workspace
+from memoryhub.queries.previews import Part
+
+Progress = Callable[[Restore.Stage], None]
+
+
+def silently(_news: object) -> None:
+    """For a caller that does not want to be told."""
+
+
+class NewerData(Outdated):
+    """The restore would undo changes, and nobody has agreed to that."""
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    manifest: Manifest
+    scratch: BaseDatabaseWrapper
+
+    def forget_the_erased(self) -> None:
+        """Call it again once writers are out: something may have been erased meanwhile."""
+        # The live database knows its own erasures even if the ledger's file was lost.
+        add_to_ledger([entry_of(erasure) for erasure in Erasure.objects.all()])
+        adopt_ledger_in(self.path.parent)
+        with as_default(self.scratch):
+            replay_erasures()
+
+    def find(self, part: Part) -> Part:
+        """The same part, with its workspace named by slug."""
+        if not part.workspace:
+            return part
+        with as_default(self.scratch):
+            names = dict(Workspace.objects.values_list("slug", "name"))
+        asked = part.workspace.strip().casefold()
+        slugs = [slug for slug in names if slug == asked] or [slug for slug in names if names[slug].casefold() == asked]
+        if not slugs:
+            message = _("The backup has no workspace “%(name)s”. It has: %(slugs)s.")
+            raise NotFound(message % {"name": part.workspace, "slugs": ", ".join(names) or _("none")})
+        return Part(workspace=slugs[0], memory_id=part.memory_id)
+
+    def newer_data(self) -> NewerData:
+        message = _("The live data has changes that are newer than this backup of %(time)s, or otherwise not in it.")
+        return NewerData(message % {"time": f"{self.manifest.snapshot_at:%Y-%m-%d %H:%M:%S} UTC"})
+
+
+@contextmanager
+def opened(path: Path, progress: Progress) -> Iterator[Source]:
+    progress(Restore.Stage.VERIFYING)
+    with sole_turn(), reloaded(path) as (verification, scratch), explained(_("Cannot restore the backup")):
+        if schema_of(live_database()).migrations != latest_schema().migrations:
+            raise Unavailable(_("The database is not up to date; run `memoryhub migrate`, then restore."))
+        source = Source(path, verification.manifest, scratch)
+        source.forget_the_erased()
+        yield source

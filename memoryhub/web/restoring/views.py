@@ -1,0 +1,79 @@
+from http import HTTPStatus
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_http_methods
+
+from memoryhub import access
+from memoryhub.actions.restoring import confirm_restore, request_preview
+from memoryhub.errors import Outdated
+from memoryhub.models import Backup, Changeset, Restore
+from memoryhub.queries.jobs import workers_are_stalled
+from memoryhub.queries.previews import Preview
+from memoryhub.queries.restores import get_restore, recent_restores, restorable_backup, stage_of, uncatalogued_files
+from memoryhub.web.requests import Request
+from memoryhub.web.restoring.forms import FileForm, PartForm
+
+page_with_form = require_http_methods(["GET", "HEAD", "POST"])
+
+
+@page_with_form
+def restore_backup(request: Request, backup_id: UUID) -> HttpResponse:
+    author = access.owner_as_author(request.user)
+    backup = restorable_backup(backup_id)
+    form = PartForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        return redirect("restore_run", request_preview(backup.file_name, form.part(), author=author).id)
+    return _choice_page(request, form, backup=backup)
+
+
+@page_with_form
+def restore_file(request: Request) -> HttpResponse:
+    author = access.owner_as_author(request.user)
+    names = uncatalogued_files()
+    form = FileForm(request.POST if request.method == "POST" else None, names=names)
+    if form.is_valid():
+        return redirect("restore_run", request_preview(form.cleaned_data["file"], form.part(), author=author).id)
+    return _choice_page(request, form, has_files=bool(names), folder=settings.BACKUP_DIR)
+
+
+@page_with_form
+def restore_run(request: Request, restore_id: UUID) -> HttpResponse:
+    """Shows the preview, the progress or the result. Posting confirms the preview."""
+    author = access.owner_as_author(request.user)
+    refusal = None
+    if request.method == "POST":
+        try:
+            confirm_restore(get_restore(restore_id), author=author, warned_of_changes="warned" in request.POST)
+        except Outdated as error:
+            refusal = error
+        else:
+            return redirect("restore_run", restore_id)
+    context = {"refusal": refusal, **_about(get_restore(restore_id))}
+    return render(request, "restoring/run.html", context, status=refusal.status if refusal else None)
+
+
+def _choice_page(request: Request, form: PartForm, **context: Any) -> HttpResponse:
+    context |= {"form": form, "workspaces": access.workspaces_of(request.user), "recent": recent_restores()}
+    status = HTTPStatus.UNPROCESSABLE_ENTITY if form.errors else None
+    return render(request, "restoring/choose.html", context, status=status)
+
+
+def _about(restore: Restore) -> dict[str, Any]:
+    preview = Preview.model_validate(restore.preview) if restore.preview else None
+    context: dict[str, Any] = {"restore": restore, "preview": preview}
+    if restore.is_busy:
+        stage = stage_of(restore)
+        context |= {"stage": stage, "is_stalled": not stage and workers_are_stalled()}
+    elif restore.state == Restore.State.DONE:
+        context["safety_backup"] = Backup.objects.filter(pk=restore.safety_backup_id).first()
+        context["changeset"] = Changeset.objects.filter(pk=restore.changeset_id, undone_at=None).first()
+    else:
+        context["backup"] = Backup.objects.filter(file_name=restore.file_name).first()
+        if preview and restore.state == Restore.State.PREVIEWED:
+            preview.add_words_from_history()
+            context["changes_since"] = preview.changes_since()
+    return context
