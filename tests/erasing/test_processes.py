@@ -1,0 +1,34 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.backups.helpers import plain_bytes
+from tests.hub import eventually
+
+pytestmark = pytest.mark.processes
+
+
+def test_a_marker_is_in_no_byte_of_a_running_installation_but_the_disclosed_backups(hub):
+    hub.serve()
+    agent, admin = hub.token("--agent", "scribe"), hub.token("--member", "ada", "--role", "admin")
+    talk = hub.api(agent, "POST", "/conversations", {"turns": [{"speaker": "Bo", "text": "Quokka leads design now"}]})
+    texts = ("Quokka leads the design team.", "The design team is led by Quokka.")
+    first, _second = (hub.api(agent, "POST", "/memories", {"text": t, "conversation_id": talk["id"]}) for t in texts)
+    (merge,) = eventually(lambda: hub.api(admin, "GET", "/proposals")["items"])
+    hub.api(admin, "POST", f"/proposals/{merge['id']}/decision", {"action": "approve", "note": "Quokka twice"})
+    assert hub.api(agent, "POST", "/recall", {"query": "quokka"})["items"]
+    backup = Path(json.loads(hub.run("backup", "create", "--json"))["path"])
+
+    def files_holding():
+        files = [path for path in hub.folder.rglob("*") if path.is_file()]
+        read = {True: plain_bytes, False: Path.read_bytes}
+        return {path for path in files if b"quokka" in read[path.suffix == ".zst"](path).lower()}
+
+    hub.api(admin, "DELETE", f"/memories/{first['id']}?erase=true&sources=true")
+
+    assert hub.api(agent, "POST", "/recall", {"query": "quokka", "tiers": ["fact", "archive"]})["items"] == []
+    assert eventually(lambda: {path.parent for path in files_holding()} == {backup.parent})
+    hub.run("backup", "rewrite")
+    assert files_holding() == set()
+    hub.run("backup", "verify", backup)
