@@ -6,18 +6,19 @@ from datetime import datetime, timedelta
 from uuid import UUID
 
 from django.conf import settings
-from django.db.models import Prefetch
+from django.db.models import Min, Prefetch
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from memoryhub.errors import NotFound
 from memoryhub.models import Backup, BackupCheck, BackupPlan, Job, Workspace
 from memoryhub.queries.backup_progress import lock_is_held
-from memoryhub.vocabulary import JobKind, Lane
+from memoryhub.vocabulary import JobKind
 
 # Time for a backup to finish, and for the hour that clocks gain.
 GRACE = timedelta(hours=2)
 CHECKS_SHOWN = 5
+WORK = (JobKind.BACKUP, JobKind.DRILL, JobKind.REWRITE)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -98,13 +99,11 @@ def get_backup(backup_id: UUID) -> Backup:
 
 def backup_health() -> BackupHealth:
     # Jobs are read first: if one ends in between, the page refreshes once more rather than once too few.
-    jobs = list(Job.objects.filter(lane=Lane.BACKUP, finished_at=None).values_list("kind", "state"))
+    jobs = list(Job.objects.filter(kind__in=WORK, finished_at=None).values_list("kind", "state"))
     plan, backups = current_plan(), list_backups()
     finished = [backup for backup in backups if backup.state != Backup.State.RUNNING]
     last = next((one for one in finished if one.state == Backup.State.VERIFIED and not one.check_error), None)
-    since = (
-        last.taken_at if last else Workspace.objects.order_by("created_at").values_list("created_at", flat=True).first()
-    )
+    since = last.taken_at if last else Workspace.objects.aggregate(first=Min("created_at"))["first"]
     return BackupHealth(
         plan=plan,
         backups=backups,

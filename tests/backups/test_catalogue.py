@@ -3,10 +3,18 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from django.utils import timezone
 
-from memoryhub.errors import Unavailable
-from memoryhub.models import Backup, Workspace
+from memoryhub.access import COMMAND_LINE
+from memoryhub.actions.backups.create import enter_in_catalogue
+from memoryhub.actions.backups.falls import accept_fall
+from memoryhub.actions.conversations import archive_conversation
+from memoryhub.actions.erasing import erase_conversation
+from memoryhub.drafts import ConversationDraft
+from memoryhub.errors import Outdated, Unavailable
+from memoryhub.models import AuditEntry, Backup, Workspace
 from memoryhub.queries.backup_progress import backup_lock
-from memoryhub.queries.backups import backup_health, list_backups
+from memoryhub.queries.backups import backup_health, current_plan, kept_until, list_backups
+from memoryhub.vocabulary import Event
+from tests.backups.catalogue import catalogue, plan
 from tests.backups.helpers import admin_of, back_up
 
 pytestmark = pytest.mark.usefixtures("last_day_of_june")
@@ -15,24 +23,6 @@ pytestmark = pytest.mark.usefixtures("last_day_of_june")
 @pytest.fixture
 def last_day_of_june(time_machine):
     time_machine.move_to(datetime(2027, 6, 30, 12, tzinfo=UTC))
-
-
-def catalogue(*days_ago, memories=0, state=Backup.State.VERIFIED):
-    times = [timezone.now() - timedelta(days=days) for days in days_ago]
-    backups = Backup.objects.bulk_create(
-        Backup(
-            file_name=f"{at:%Y-%m-%d}",
-            created_at=at,
-            snapshot_at=at,
-            state=state,
-            expected_counts={"memories": memories},
-        )
-        for at in times
-    )
-    for backup in backups:
-        backup.path.parent.mkdir(exist_ok=True)
-        backup.path.touch()
-    return backups
 
 
 def test_a_new_installation_has_a_day_to_make_its_first_backup():
@@ -78,14 +68,81 @@ def test_clean_up_keeps_days_weeks_months_and_files_of_others(backup_folder):
     assert set(backup_folder.iterdir()) == {backup_folder / "copied-here", *(backup.path for backup in list_backups())}
 
 
-def test_a_sharp_fall_is_reported_and_keeps_every_older_backup():
-    catalogue(1, 2)
-    before_the_wipe = catalogue(*range(3, 60), memories=500)
+def test_safety_backups_push_no_other_out_and_go_after_a_week():
+    plan(keep_days=3, keep_weeks=0, keep_months=0)
+    scheduled = catalogue(9, 10)
+    recent, _old = catalogue(6, 8.9, trigger=Backup.Trigger.BEFORE_IMPORT)
 
-    back_up()
+    new = back_up()
+
+    assert list_backups() == [new, recent, *scheduled]
+
+
+def test_a_file_that_failed_its_drill_or_is_gone_takes_no_good_ones_place():
+    plan(keep_days=3, keep_weeks=0, keep_months=0)
+    (damaged,) = catalogue(2, check_error="Rotten.")
+    gone, *good, _surplus = catalogue(3, 4, 5, 6)
+    gone.path.unlink()
+
+    new = back_up()
+
+    assert list_backups() == [new, damaged, gone, *good]
+
+
+def note_counts(**counts):
+    backup = Backup(state=Backup.State.VERIFIED, expected_counts=counts)
+    enter_in_catalogue(backup, author=COMMAND_LINE)
+    return backup
+
+
+def test_a_wiped_store_stops_the_clean_up_until_the_fall_is_accepted():
+    before_the_wipe = catalogue(*range(3, 60), counts={"memories": 500})
+
+    first, second = back_up(), back_up()
 
     assert all(backup.has_file for backup in before_the_wipe)
-    assert backup_health().fell_from == before_the_wipe[0]
+    assert (current_plan().fall, backup_health().fell_from) == ({"memories": [500, 0]}, before_the_wipe[0])
+    assert set(kept_until(before_the_wipe).values()) == {None}
+    with pytest.raises(Outdated):
+        accept_fall(author=COMMAND_LINE, seen=first.id)
+
+    accept_fall(author=COMMAND_LINE, seen=second.id)
+    assert all(backup.has_file for backup in before_the_wipe)
+    back_up()
+
+    assert not current_plan().fall
+    assert 0 < sum(backup.has_file for backup in before_the_wipe) < 15
+    assert AuditEntry.objects.filter(event=Event.BACKUP_FALL_ACCEPTED).count() == 1
+
+
+@pytest.mark.parametrize(
+    ("table", "history", "fall"),
+    [
+        ("memories", [1000, 800, 640, 510, 410], [1000, 410]),
+        ("turns", [1000, 0, 2000], [1000, 0]),
+        ("versions", [100, 49], [100, 49]),
+        ("memories", [1000, 500], None),
+        ("memories", [9, 0], None),
+    ],
+    ids=["slow drain", "wiped and refilled", "sharp", "half", "tiny"],
+)
+def test_a_fall_is_measured_from_the_peak_even_once_its_backup_is_gone(table, history, fall):
+    for rows in history:
+        Backup.objects.all().delete()
+        note_counts(**{table: rows})
+
+    assert current_plan().fall == (fall and {table: fall})
+
+
+def test_erasing_a_long_conversation_is_no_fall():
+    ada = admin_of("Harbour Books")
+    turns = [{"speaker": "Bo", "text": f"Line {number}"} for number in range(30)]
+    conversation = archive_conversation(ConversationDraft(turns=turns), actor=ada)
+    back_up()
+
+    erase_conversation(conversation.id, actor=ada)
+
+    assert (back_up().expected_counts["turns"], current_plan().fall) == (0, None)
 
 
 def test_a_failed_backup_cleans_up_nothing(monkeypatch):

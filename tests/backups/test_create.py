@@ -8,11 +8,12 @@ from django.db import connection
 
 from memoryhub.access import Author
 from memoryhub.actions.accounts import create_agent_token
-from memoryhub.actions.backups import request_backup, run_backup_job
+from memoryhub.actions.backups import progress, request_backup, run_backup_job
 from memoryhub.actions.backups.tables import EXCLUDED_TABLES
 from memoryhub.archive import ArchiveWriter, BadBackup, open_archive
 from memoryhub.errors import Unavailable
 from memoryhub.models import AuditEntry, Backup, Job, Memory, Token, User
+from memoryhub.queries.backup_progress import Stage, current_progress
 from memoryhub.queries.backups import backup_health, list_backups
 from memoryhub.vocabulary import ActorKind, Event, JobKind
 from tests.backups.helpers import back_up, leftovers, plain_bytes, write
@@ -64,7 +65,7 @@ def test_a_backup_is_one_private_file_that_was_reloaded_and_holds_no_credential(
     assert backup.state == Backup.State.VERIFIED
     assert backup.snapshot_at <= backup.verified_at
     assert ("memories", 3, 3) in backup.tables
-    assert all(0 < table.expected == table.reloaded for table in backup.tables)
+    assert all(0 < table.expected == table.reloaded for table in backup.tables if table.name != "erasures")
     assert list(backup_folder.iterdir()) == [backup.path]
     assert (backup.path.stat().st_size, backup.path.stat().st_mode & 0o077) == (backup.size, 0)
     assert leftovers() == []
@@ -74,6 +75,23 @@ def test_a_backup_is_one_private_file_that_was_reloaded_and_holds_no_credential(
     plain = plain_bytes(backup.path).decode()
     assert "Deploys are on Thursday" in plain
     assert not [word for word in (secret, Token.objects.get().digest, owner.password) if word in plain]
+
+
+def test_each_stage_reports_its_progress_while_the_turn_lasts(ada, monkeypatch):
+    seen, report = [], progress.report
+
+    def report_and_look(*arguments):
+        report(*arguments)
+        seen.append(current_progress())
+
+    monkeypatch.setattr(progress, "report", report_and_look)
+    back_up()
+
+    assert {one.stage: one.share for one in seen} == {"writing": 1, "reloading": 1, "comparing": 1}
+    assert any(0 < one.share < 1 for one in seen)
+    # As a killed process leaves it.
+    report(Stage.WRITING, 0.5)
+    assert current_progress() is None
 
 
 def test_writers_carry_on_during_a_backup_and_stay_out_of_it(ada, monkeypatch):

@@ -2,7 +2,8 @@ import pytest
 
 from memoryhub.actions.backups import verify_backup
 from memoryhub.archive import BadBackup, NewerBackup
-from tests.backups.helpers import leftovers, resealed, with_94_days
+from memoryhub.queries import indexes
+from tests.backups.helpers import admin_of, back_up, leftovers, resealed, with_94_days, write
 
 
 def editing(label, edit):
@@ -41,3 +42,25 @@ def test_a_missing_table_and_a_newer_schema_are_refused_by_name(backup):
         verify_backup(resealed(backup.path, without="signals"))
     with pytest.raises(NewerBackup, match=r"memoryhub\.9999_telepathy"):
         verify_backup(resealed(backup.path, migrations=(("memoryhub", "9999_telepathy"),)))
+
+
+def test_samples_are_recalled_without_a_trace_in_the_cached_indexes(backup):
+    indexes._loaded.clear()
+
+    assert verify_backup(backup.path).recalls == backup.recalls == 2
+    assert not indexes._loaded
+
+
+def test_a_sample_that_is_not_recalled_fails_the_check(backup, monkeypatch):
+    monkeypatch.setattr("memoryhub.actions.indexing.terms_of", lambda memory: " unrelated ")
+
+    with pytest.raises(BadBackup, match="not recalled by its own words"):
+        verify_backup(backup.path)
+
+
+def test_memories_that_are_hard_to_search_for_do_not_fail_a_backup():
+    ada = admin_of("Harbour Books")
+    for text in ("🦉", "it is what it is", "What kind? How many?", "的", "Opens on 1 May 2026", "下載? ?"):
+        write(ada, text, user_id="bo", run_id="7")
+
+    assert back_up().recalls >= 2

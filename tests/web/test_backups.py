@@ -1,11 +1,23 @@
+from datetime import timedelta
+
 import pytest
 from django.urls import reverse
+from django.utils import timezone
 
 from memoryhub import access
-from memoryhub.models import Backup
-from memoryhub.queries.backups import backup_health
+from memoryhub.actions.backups.progress import report
+from memoryhub.actions.erasing import erase_memory
+from memoryhub.models import Backup, BackupPlan, Job
+from memoryhub.queries.backup_progress import Stage, backup_lock
+from memoryhub.queries.backups import backup_health, current_plan
 from tests.cast import signed_in
-from tests.web.pages import count_queries, press
+from tests.web.pages import count_queries, press, url
+
+
+@pytest.fixture(autouse=True)
+def stored_file(settings, tmp_path):
+    settings.DATA_DIR = settings.BACKUP_DIR = tmp_path
+    (tmp_path / "nightly").write_bytes(b"A backup's bytes")
 
 
 def note_backup(state, *, expected, reloaded, **fields):
@@ -18,7 +30,12 @@ def test_only_the_owner_is_let_in(team):
     admin = signed_in(team.admin)
     assert admin.get(reverse("backups")).status_code == 403
     assert admin.post(reverse("backups")).status_code == 403
-    assert not backup_health().queued
+    backup = note_backup("verified", expected=3, reloaded=3)
+    assert admin.get(reverse("download_backup", args=[backup.id])).status_code == 403
+    addresses = [reverse(name) for name in ("backup_plan", "accept_fall", "rewrite_backups")]
+    addresses += [reverse(name, args=[backup.id]) for name in ("verify_backup", "dismiss_failed_drill")]
+    assert {admin.post(address).status_code for address in addresses} == {403}
+    assert not backup_health().busy
 
 
 def test_the_page_refreshes_only_while_a_backup_is_awaited(owner):
@@ -44,4 +61,78 @@ def test_counts_and_failures_are_shown(owner):
 def test_the_list_takes_a_fixed_number_of_queries(owner, rows):
     for _ in range(rows):
         note_backup("verified", expected=3, reloaded=3)
-    assert count_queries(signed_in(owner), reverse("backups")) == 9
+    assert count_queries(signed_in(owner), reverse("backups")) == 12
+
+
+@pytest.mark.parametrize(
+    ("state", "fields", "words"),
+    [
+        ("failed", {}, "The last backup failed."),
+        ("running", {}, "The last backup failed."),
+        ("verified", {"snapshot_at": timezone.now() - timedelta(days=2)}, "A backup is overdue."),
+        ("verified", {"check_error": "Rotten."}, "A stored backup failed its check."),
+    ],
+    ids=["failed", "killed", "overdue", "drill"],
+)
+def test_trouble_is_a_banner_for_everyone_with_details_for_the_owner(team, owner, state, fields, words):
+    viewer = signed_in(team.viewer)
+    assert "backups need attention" not in viewer.get(url("memories")).text
+
+    note_backup(state, expected=3, reloaded=3, **fields)
+
+    page = viewer.get(url("memories")).text
+    assert ("backups need attention" in page, words in page, reverse("backups") in page) == (True, False, False)
+    assert words in signed_in(owner).get(url("inbox")).text
+
+
+def test_a_live_run_shows_its_progress_and_no_alarm(owner):
+    note_backup("running", expected=3, reloaded=None)
+    with backup_lock():
+        report(Stage.RELOADING, 0.4)
+        page = signed_in(owner).get(reverse("backups")).text
+
+    assert ("scratch database… 40%" in page, "every 2s" in page, "failed" in page) == (True, True, False)
+
+
+def test_the_plan_is_saved_and_a_bad_one_is_given_back(owner):
+    page = signed_in(owner).get(reverse("backups"))
+
+    refused = press(page, "Save plan", time_zone="../etc", keep_days="0", keep_weeks="9")
+    assert (refused.status_code, refused.text.count("errorlist"), current_plan().keep_weeks) == (422, 2, 4)
+
+    saved = press(refused, "Save plan", time_zone="Asia/Taipei", keep_days="2", at="04:30")
+    assert ("04:30 Asia/Taipei" in saved.text, current_plan().keep_weeks) == (True, 9)
+
+
+def test_a_fall_is_shown_and_accepted(owner):
+    note_backup("verified", expected=3, reloaded=3)
+    BackupPlan.objects.create(fall={"memories": [1200, 3]})
+    page = signed_in(owner).get(reverse("backups"))
+    assert ("sharp fall" in page.text, "fell from 1,200 to 3" in page.text) == (True, True)
+
+    assert "sharp fall" not in press(page, "Accept the fall").text
+
+
+def test_a_file_is_downloaded_and_verified_again(owner):
+    backup, browser = note_backup("verified", expected=3, reloaded=3), signed_in(owner)
+    address = reverse("download_backup", args=[backup.id])
+
+    assert b"".join(browser.get(address).streaming_content) == b"A backup's bytes"
+    press(browser.get(reverse("backups")), "Verify again")
+    assert Job.objects.get(kind="drill").key == f"{backup.id} owner"
+
+    backup.path.unlink()
+    assert browser.get(address).status_code == 404
+
+
+def test_backups_that_hold_erased_content_are_listed_and_rewritten(team, owner):
+    memory = team.agent.remember("Bo keeps a quokka")
+    note_backup("verified", expected=1, reloaded=1, snapshot_at=timezone.now(), rewrite_error="The disk is full.")
+    erase_memory(memory["id"], actor=access.actor_for_user(owner, "harbour"))
+    page = signed_in(owner).get(reverse("backups"))
+    for words in ("1 backup still holds erased content", "kept until about", "The disk is full."):
+        assert words in page.text
+
+    for wanted, reached in [(url("memories"), url("memories")), ("//elsewhere.invalid/", reverse("backups"))]:
+        assert page.client.post(reverse("rewrite_backups"), {"next": wanted}).url == reached
+    assert Job.objects.get(kind="rewrite").key == "owner"

@@ -30,7 +30,7 @@ def run_backup_job(key: str) -> None:
 
 
 def create_backup(*, author: Author, trigger: Backup.Trigger) -> Backup:
-    """Returns a verified backup, whose copy may have failed. Any other failure is noted, leaves no file, and is raised."""
+    """Returns a verified backup, even if its copy failed. Any other failure is noted, leaves no file, and is raised."""
     with sole_turn():
         backup = back_up(author=author, trigger=trigger)
         copy_what_waits()
