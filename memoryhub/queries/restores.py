@@ -6,9 +6,10 @@ from uuid import UUID
 from django.conf import settings
 from django.utils.translation import gettext as _
 
-from memoryhub.archive import SUFFIX
+from memoryhub.archive import ENCRYPTED_SUFFIX, SUFFIX
 from memoryhub.errors import NotFound, Unavailable
 from memoryhub.models import Backup, Restore
+from memoryhub.queries.backups import get_backup
 from memoryhub.queries.beacons import RESTORE_JOB
 
 RECENT = 5
@@ -33,9 +34,7 @@ def stage_of(restore: Restore) -> Restore.Stage | None:
 
 
 def restorable_backup(backup_id: UUID) -> Backup:
-    backup = Backup.objects.filter(pk=backup_id).first()
-    if backup is None:
-        raise NotFound(_("No such backup."))
+    backup = get_backup(backup_id)
     if not backup.has_file:
         raise NotFound(_("The file %(name)s is not in the backup folder.") % {"name": backup.file_name})
     return backup
@@ -58,7 +57,7 @@ def interruption() -> str:
 
 
 def _looks_like_a_backup(path: Path) -> bool:
-    return path.name.endswith((SUFFIX, f"{SUFFIX}.age")) and path.name.isprintable() and path.is_file()
+    return path.name.endswith((SUFFIX, SUFFIX + ENCRYPTED_SUFFIX)) and path.name.isprintable() and path.is_file()
 
 
 def _as_it_stands(restore: Restore) -> Restore:

@@ -4,8 +4,9 @@ import json
 import pytest
 from django.core.management import CommandError, call_command
 
-from memoryhub.models import Memory
-from tests.backups.helpers import run_memoryhub, write
+from memoryhub.actions.erasing import erase_memory
+from memoryhub.models import Backup, BackupPlan, Memory
+from tests.backups.helpers import back_up, plain_bytes, run_memoryhub, write
 
 
 class Terminal(io.StringIO):
@@ -46,3 +47,82 @@ def test_newer_data_is_overwritten_only_with_consent(ada, backup, monkeypatch):
     monkeypatch.setattr("sys.stdin", Terminal("y\n"))
     call_command("backup", "restore", str(backup.path))
     assert Memory.objects.count() == 3
+
+
+def test_a_terminal_sees_the_preview_before_the_question(ada, backup, monkeypatch, capsys):
+    write(ada, "The shop cat \x1b[2Jis called Biscuit")
+    monkeypatch.setattr("sys.stdin", Terminal("n\n"))
+
+    with pytest.raises(CommandError, match="Nothing was restored"):
+        call_command("backup", "restore", str(backup.path))
+
+    shown = capsys.readouterr().err
+    assert shown.index("Biscuit") < shown.index("older than the live data") < shown.index("[y/N]")
+    assert "\x1b" not in shown
+
+
+def test_changes_made_while_the_question_waits_are_asked_about(ada, backup, monkeypatch):
+    class Slow(Terminal):
+        def readline(self):
+            write(ada, "Stalls open at six")
+            return super().readline()
+
+    monkeypatch.setattr("sys.stdin", Slow("y\nn\n"))
+
+    with pytest.raises(CommandError, match="Nothing was restored"):
+        call_command("backup", "restore", str(backup.path))
+
+
+def test_a_dry_run_changes_nothing_even_with_yes(ada, backup, capsys):
+    write(ada, "The shop cat is called Biscuit")
+
+    call_command("backup", "restore", str(backup.path), "--dry-run", "--json", "--yes", "--workspace", "Harbour Books")
+
+    out, err = capsys.readouterr()
+    memories = json.loads(out)["workspaces"][0]["memories"]
+    assert (memories["lost"], memories["samples"][0]["now"]) == (1, "The shop cat is called Biscuit")
+    assert (Memory.objects.count(), err) == (4, "")
+
+
+@pytest.mark.parametrize(
+    ("options", "complaint"),
+    [
+        (["--workspace", ""], "name a workspace"),
+        (["--memory", "seven"], "invalid UUID"),
+        (["--json"], "only together with --dry-run"),
+    ],
+)
+def test_options_that_make_no_sense_are_refused(options, complaint):
+    with pytest.raises(CommandError, match=complaint):
+        call_command("backup", "restore", "some-file", "--yes", *options)
+
+
+def test_a_fall_and_a_failed_copy_are_warned_of(ada, backup, monkeypatch, capsys):
+    def fail_to_copy():
+        Backup.objects.update(copy_state=Backup.Copy.FAILED, copy_error="The bucket is full.")
+
+    BackupPlan.objects.update_or_create(id=1, defaults={"peak_counts": {"memories": 5000}})
+    monkeypatch.setattr("memoryhub.actions.backups.create.copy_what_waits", fail_to_copy)
+
+    call_command("backup", "create", "--json")
+
+    out, err = capsys.readouterr()
+    assert json.loads(out)["verified"]
+    assert "The bucket is full." in err
+    assert "memories fell from 5,000 to 3" in err
+
+
+def test_rewrite_takes_erased_words_out_of_the_stored_backups(ada, capsys):
+    cat = write(ada, "The shop cat is called Biscuit")
+    backup = back_up()
+    erase_memory(cat.id, actor=ada)
+    sound = backup.path.read_bytes()
+
+    backup.path.write_bytes(sound[:-9])
+    with pytest.raises(CommandError, match="still hold erased content: 1"):
+        call_command("backup", "rewrite")
+    backup.path.write_bytes(sound)
+    call_command("backup", "rewrite")
+
+    assert "Backups rewritten: 1." in capsys.readouterr().out
+    assert b"Biscuit" not in plain_bytes(backup.path)

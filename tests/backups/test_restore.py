@@ -1,19 +1,18 @@
-from concurrent.futures import ThreadPoolExecutor
-
 import pytest
-from django.db import OperationalError, connection
+from django.db import OperationalError
 
 from memoryhub.access import COMMAND_LINE, actor_for_token
-from memoryhub.actions.accounts import create_agent_token, revoke_token
+from memoryhub.actions.accounts import create_agent_token, create_member_token, revoke_token
 from memoryhub.actions.restoring import restore_backup
 from memoryhub.archive import BadBackup
 from memoryhub.drafts import RecallQuery
-from memoryhub.errors import Outdated, Unauthenticated, Unavailable
-from memoryhub.models import AuditEntry, Backup, Memory, Token, Turn, Workspace
+from memoryhub.errors import Outdated, Paused, Unauthenticated, Unavailable
+from memoryhub.models import AuditEntry, Backup, Membership, Memory, Token, Turn, User, Version, Workspace
 from memoryhub.queries.backups import list_backups
 from memoryhub.queries.recall import find_relevant
-from memoryhub.vocabulary import Event
+from memoryhub.vocabulary import Event, Role
 from tests.backups.helpers import admin_of, back_up, leftovers, plain_bytes, restore, stored_rows, with_94_days, write
+from tests.restoring.helpers import elsewhere, move_to_new_machine
 
 REBUILD_INDEX = "memoryhub.actions.restoring.installation.rebuild_index"
 
@@ -86,7 +85,7 @@ def test_a_failure_at_the_last_step_changes_nothing(ada, backup, backup_folder, 
         restore(backup.path)
 
     assert stored_rows() == before
-    assert {backup.path for backup in list_backups()} == set(backup_folder.iterdir())
+    assert {backup.path for backup in list_backups()} == set(backup_folder.glob("memoryhub-*"))
 
 
 def test_during_a_restore_readers_see_the_old_data_and_writers_are_kept_out(ada, backup, monkeypatch):
@@ -94,18 +93,54 @@ def test_during_a_restore_readers_see_the_old_data_and_writers_are_kept_out(ada,
     seen = []
 
     def read_then_write():
-        with connection.cursor() as cursor:
-            cursor.execute("PRAGMA busy_timeout=0" if connection.vendor == "sqlite" else "SET lock_timeout=20")
         seen.append(Memory.objects.count())
-        with pytest.raises(OperationalError, match="lock"):
+        with pytest.raises(Paused):
             write(ada, "Stalls open at six")
-        connection.close()
 
-    def from_another_thread(workspace):
-        with ThreadPoolExecutor() as elsewhere:
-            elsewhere.submit(read_then_write).result()
-
-    monkeypatch.setattr(REBUILD_INDEX, from_another_thread)
+    monkeypatch.setattr(REBUILD_INDEX, lambda workspace: elsewhere(read_then_write))
     restore(backup.path)
 
     assert (seen, Memory.objects.count()) == ([4], 3)
+    assert write(ada, "Stalls open at six").version == 1
+
+
+def test_a_write_that_gets_past_the_pause_stops_the_restore(ada, backup, monkeypatch):
+    """As from a process that does not share the data folder. The safety backup would lack it."""
+    monkeypatch.setattr(
+        "memoryhub.actions.restoring.installation.back_up", lambda **_: write(ada, "Stalls open at six")
+    )
+
+    with pytest.raises(Unavailable, match="must share the data folder"):
+        restore(backup.path)
+
+    assert Memory.objects.count() == 4
+
+
+def test_accounts_stay_as_they_are_today(ada):
+    leaver = create_member_token("lee", Role.REVIEWER, actor=ada)
+    demoted = create_member_token("dee", Role.ADMIN, actor=ada)
+    owner = User.objects.create_superuser("olive", password="the old password")
+    backup = back_up()
+    Membership.objects.filter(user__username="lee").delete()
+    Membership.objects.update(role=Role.VIEWER)
+    owner.set_password("the new password")
+    owner.save()
+
+    restore(backup.path)
+
+    assert User.objects.get(username="olive").check_password("the new password")
+    assert actor_for_token(demoted).role == Role.VIEWER
+    with pytest.raises(Unauthenticated):
+        actor_for_token(leaver)
+
+
+def test_on_a_new_machine_names_survive_and_access_does_not(ada, settings, tmp_path):
+    token = create_agent_token("scribe", actor=ada)
+    stalls = write(actor_for_token(token), "Stalls open at six")
+    path = move_to_new_machine(back_up(), settings, tmp_path)
+
+    assert restore_backup(author=COMMAND_LINE, path=path).safety_backup is None
+
+    assert Version.objects.get(memory=stalls.id).actor_name == "scribe"
+    assert {"ada", "scribe"} <= set(AuditEntry.objects.values_list("actor_name", flat=True))
+    assert (User.objects.count(), Token.objects.count()) == (0, 0)

@@ -15,10 +15,9 @@ from memoryhub.actions.backups.create import back_up
 from memoryhub.actions.backups.databases import live_database
 from memoryhub.actions.backups.rows import load_tables, read_lines
 from memoryhub.actions.backups.tables import Loading, latest_schema
-from memoryhub.actions.erasing import replay_erasures
 from memoryhub.actions.indexing import rebuild_index
-from memoryhub.actions.locking import lock_all, others_paused
-from memoryhub.actions.restoring.memory import restore_memory
+from memoryhub.actions.locking import lock_all, locked, others_paused
+from memoryhub.actions.restoring.memory import plan_memory, restore_memory
 from memoryhub.actions.restoring.ownership import owned_tables, read_lines_of, rows_of
 from memoryhub.actions.restoring.source import Progress, Source, opened, silently
 from memoryhub.actions.restoring.workspace import load_workspace
@@ -52,18 +51,22 @@ def restore_backup(
         part = source.find(part)
         if part.memory_id:
             progress(Restore.Stage.REPLACING)
-            with transaction.atomic():
-                changeset = restore_memory(source, part.memory_id, author=author, overwrite_newer=overwrite_newer)
+            plan = plan_memory(source, part.memory_id, overwrite_newer=overwrite_newer)
+            source.forget_the_erased()
+            with locked(plan.workspace):
+                changeset = restore_memory(source, plan, author=author, overwrite_newer=overwrite_newer)
                 restoration = Restoration(source.manifest, changeset=changeset)
                 before_commit(restoration)
             return restoration
 
-        with _paused():
+        if overwrite_newer:
+            # It will go ahead, so this need not lengthen the pause.
             source.forget_the_erased()
+        with _paused():
             if not overwrite_newer:
                 _refuse_to_lose_changes(source, part.workspace)
-            # The ledger that came with the file speaks for the live data too, and so for its safety backup.
-            replay_erasures()
+            # Something may have been erased a moment ago.
+            source.forget_the_erased()
             changes = changes_to(part).count()
             progress(Restore.Stage.SAVING)
             restoration = Restoration(source.manifest, _safety_backup(author))

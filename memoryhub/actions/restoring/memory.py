@@ -38,7 +38,7 @@ class MemoryPlan:
         return self.live is not None and not self.is_gone and self.live.content() == self.content
 
 
-def plan_memory(source: Source, memory_id: UUID) -> MemoryPlan:
+def plan_memory(source: Source, memory_id: UUID, *, overwrite_newer: bool) -> MemoryPlan:
     """Refuses whatever could not be restored."""
     saved = _saved_memory(source, memory_id)
     workspace = Workspace.objects.filter(slug=saved.workspace_id).first()
@@ -52,39 +52,40 @@ def plan_memory(source: Source, memory_id: UUID) -> MemoryPlan:
         if twin := twins.first():
             message = _("Memory %(id)s already says this. Keep that one, or delete it and restore again.")
             raise Outdated(message % {"id": twin.id})
-    return MemoryPlan(workspace, saved, live, content)
+    plan = MemoryPlan(workspace, saved, live, content)
+    if not (overwrite_newer or plan.is_gone or plan.changes_nothing):
+        raise source.newer_data()
+    return plan
 
 
-def restore_memory(source: Source, memory_id: UUID, *, author: Author, overwrite_newer: bool) -> Changeset | None:
+def restore_memory(source: Source, plan: MemoryPlan, *, author: Author, overwrite_newer: bool) -> Changeset | None:
     """Returns what to undo. A memory that was gone has no state to go back to; it can be deleted again."""
-    workspace = plan_memory(source, memory_id).workspace
-    actor = Actor(kind=author.kind, name=author.name, workspace=workspace, role=Role.ADMIN)
+    actor = Actor(kind=author.kind, name=author.name, workspace=plan.workspace, role=Role.ADMIN)
     with writing(actor, Event.MEMORY_RESTORED) as write:
+        # Until the lock was ours, it could be changed or erased.
         source.forget_the_erased()
-        plan = plan_memory(source, memory_id)
+        plan = plan_memory(source, plan.saved.id, overwrite_newer=overwrite_newer)
         if plan.changes_nothing:
             return None
-        if plan.live and not plan.is_gone:
-            if not overwrite_newer:
-                raise source.newer_data()
-            write.make_undoable()
-        else:
+        if plan.is_gone:
             _bring_back(source, plan)
-        write.revise(Memory.objects.get(pk=memory_id), **plan.content)
+        else:
+            write.make_undoable()
+        write.revise(Memory.objects.get(pk=plan.saved.id), **plan.content)
     return write.changeset
 
 
 def _saved_memory(source: Source, memory_id: UUID) -> Memory:
     with as_default(source.scratch):
         saved = Memory.objects.filter(pk=memory_id).first()
-    if saved and not saved.erased_at:
-        return saved
     if any(memory_id in entry.targets.memories for entry in read_ledger(ledger_path())):
         message = _("Memory %(id)s was erased, so it cannot be restored.")
-    elif saved:
+    elif saved is None:
+        message = _("The backup has no memory %(id)s.")
+    elif saved.erased_at:
         message = _("Memory %(id)s was erased, or had left the trash before this backup, so it cannot be restored.")
     else:
-        message = _("The backup has no memory %(id)s.")
+        return saved
     raise NotFound(message % {"id": memory_id})
 
 

@@ -32,6 +32,7 @@ def preview_restore(*, path: Path, part: Part = EVERYTHING, progress: Progress =
     with opened(path, progress) as source, snapshot_database() as live:
         progress(Restore.Stage.COMPARING)
         part = source.find(part)
+        source.hide_the_erased()
         with as_default(live):
             changes = changes_to(part)
             preview = Preview(
@@ -58,7 +59,7 @@ def _is_ours(path: Path) -> bool:
 
 
 def _compare_memory(preview: Preview, source: Source, memory_id: UUID) -> None:
-    plan = plan_memory(source, memory_id)
+    plan = plan_memory(source, memory_id, overwrite_newer=True)
     workspace = WorkspacePreview(slug=plan.workspace.slug, name=plan.workspace.name)
     if not plan.changes_nothing:
         _count(workspace.memories, Fate.ADDED if plan.is_gone else Fate.CHANGED, memory_id)

@@ -1,4 +1,4 @@
-"""A backup as a restore reads it: verified, in a scratch database, and rid of everything that was erased."""
+"""A backup as a restore reads it: verified, and in a scratch database where erasures can be replayed."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -8,17 +8,23 @@ from pathlib import Path
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.utils.translation import gettext as _
 
+from memoryhub import access
 from memoryhub.actions.backups.databases import as_default, live_database, schema_of
 from memoryhub.actions.backups.failures import explained
 from memoryhub.actions.backups.locking import sole_turn
 from memoryhub.actions.backups.tables import latest_schema
 from memoryhub.actions.backups.verify import reloaded
 from memoryhub.actions.erasing import replay_erasures
-from memoryhub.actions.ledger import add_to_ledger, adopt_ledger_in, entry_of
+from memoryhub.actions.erasing.records import reach_of_entry
+from memoryhub.actions.erasing.replay import carry_out
+from memoryhub.actions.ledger import adopt_ledger_in, entry_of, ledger_path
+from memoryhub.actions.writing import writing
 from memoryhub.archive import Manifest
+from memoryhub.archive.ledger import LEDGER_NAME, read_ledger
 from memoryhub.errors import NotFound, Outdated, Unavailable
 from memoryhub.models import Erasure, Restore, Workspace
 from memoryhub.queries.previews import Part
+from memoryhub.vocabulary import Event
 
 Progress = Callable[[Restore.Stage], None]
 
@@ -38,12 +44,26 @@ class Source:
     scratch: BaseDatabaseWrapper
 
     def forget_the_erased(self) -> None:
-        """Call it again once writers are out: something may have been erased meanwhile."""
-        # The live database knows its own erasures even if the ledger's file was lost.
-        add_to_ledger([entry_of(erasure) for erasure in Erasure.objects.all()])
+        """The ledger that came with the file becomes ours, and so speaks for the live data too."""
         adopt_ledger_in(self.path.parent)
+        # This also puts the live database's own erasures back into a ledger that was lost.
+        replay_erasures()
         with as_default(self.scratch):
             replay_erasures()
+
+    def hide_the_erased(self) -> None:
+        """The same effect on the scratch database, and none elsewhere: a look at a stranger's file erases nothing."""
+        entries = [
+            *(entry_of(erasure) for erasure in Erasure.objects.all()),
+            *read_ledger(ledger_path()),
+            *read_ledger(self.path.parent / LEDGER_NAME),
+        ]
+        with as_default(self.scratch):
+            workspaces, done = Workspace.objects.in_bulk(), set(Erasure.objects.values_list("id", flat=True))
+            for _id, entry in sorted({entry.id: entry for entry in entries if entry.id not in done}.items()):
+                if workspace := workspaces.get(entry.workspace):
+                    with writing(access.operator_of(workspace), Event.MEMORY_ERASED) as write:
+                        carry_out(write, entry, reach_of_entry(workspace, entry))
 
     def find(self, part: Part) -> Part:
         """The same part, with its workspace named by slug."""
@@ -65,10 +85,9 @@ class Source:
 
 @contextmanager
 def opened(path: Path, progress: Progress) -> Iterator[Source]:
+    """It still holds whatever was erased after the snapshot."""
     progress(Restore.Stage.VERIFYING)
     with sole_turn(), reloaded(path) as (verification, scratch), explained(_("Cannot restore the backup")):
         if schema_of(live_database()).migrations != latest_schema().migrations:
             raise Unavailable(_("The database is not up to date; run `memoryhub migrate`, then restore."))
-        source = Source(path, verification.manifest, scratch)
-        source.forget_the_erased()
-        yield source
+        yield Source(path, verification.manifest, scratch)

@@ -1,33 +1,43 @@
 import sys
-from argparse import ArgumentParser
+from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+from uuid import UUID
 
 from memoryhub.access import COMMAND_LINE
 from memoryhub.actions.backups import create_backup, verify_backup
-from memoryhub.actions.restoring import restore_backup
-from memoryhub.archive import Manifest, open_archive
-from memoryhub.errors import Outdated, Refusal
+from memoryhub.actions.backups.rewriting import run_rewrite_job
+from memoryhub.actions.restoring import NewerData, preview_restore, restore_backup
+from memoryhub.archive import Manifest
+from memoryhub.errors import Invalid, Refusal, Unavailable
 from memoryhub.management.base import HubCommand
-from memoryhub.models import Backup
+from memoryhub.management.previews import preview_lines
+from memoryhub.models import Backup, Restore
 from memoryhub.queries.backups import backup_health
+from memoryhub.queries.erasures import backups_with_erased_content
+from memoryhub.queries.previews import EVERYTHING, Part, Preview
 
 
 class Command(HubCommand):
-    help = "Makes, verifies or restores a backup of every workspace."
+    help = "Makes, verifies, restores or rewrites backups of every workspace."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         actions = parser.add_subparsers(dest="action", required=True)
         create = actions.add_parser("create", help="Back up, then verify.")
         verify = actions.add_parser("verify", help="Reload a backup into a scratch database and compare.")
         restore = actions.add_parser("restore", help="Verify a backup, then replace the live data with it.")
+        actions.add_parser("rewrite", help="Rewrite the stored backups without what has been erased since.")
         for action in (verify, restore):
             action.add_argument("path", type=Path, help="The backup file.")
-        for action in (create, verify):
+        for action in (create, verify, restore):
             action.add_argument("--json", action="store_true", help="Print one JSON document.")
         restore.add_argument("--yes", action="store_true", help="Do not ask, even if newer data is lost.")
+        restore.add_argument("--dry-run", action="store_true", help="Only show what would be added, changed and lost.")
+        part = restore.add_mutually_exclusive_group()
+        part.add_argument("--workspace", type=_workspace, help="Restore only the workspace with this name or slug.")
+        part.add_argument("--memory", type=UUID, metavar="ID", help="Restore only this memory.")
 
     def handle(self, *args: Any, **options: Any) -> None:
         match options["action"]:
@@ -35,40 +45,80 @@ class Command(HubCommand):
                 self.create(as_json=options["json"])
             case "verify":
                 self.verify(options["path"], as_json=options["json"])
+            case "rewrite":
+                self.rewrite()
             case "restore":
-                self.restore(options["path"], agreed=options["yes"])
+                part = Part(workspace=options["workspace"] or "", memory_id=options["memory"])
+                if options["dry_run"]:
+                    self.preview(options["path"], part, as_json=options["json"])
+                elif options["json"]:
+                    raise Invalid("A restore takes --json only together with --dry-run.")
+                else:
+                    self.restore(options["path"], part, agreed=options["yes"])
 
     def create(self, *, as_json: bool) -> None:
         with self.failure_in_json(as_json):
             backup = create_backup(author=COMMAND_LINE, trigger=Backup.Trigger.MANUAL)
         self._show(backup.path, backup.reloaded_counts, as_json=as_json)
-        if fuller := backup_health().fell_from:
-            self.stderr.write(f"Warning: memories fell from {fuller.memory_count:,} in {fuller.file_name}; it is kept.")
+        if backup.copy_warning:
+            self.stderr.write(f"Warning: {backup.copy_warning}")
+        health = backup_health()
+        for table, (before, after) in (health.plan.fall or {}).items():
+            kept = f"; {health.fell_from.file_name} is kept" if health.fell_from else ""
+            self.stderr.write(f"Warning: {table.replace('_', ' ')} fell from {before:,} to {after:,}{kept}.")
 
     def verify(self, path: Path, *, as_json: bool) -> None:
         with self.failure_in_json(as_json):
             verification = verify_backup(path)
         self._show(path.absolute(), verification.counts, as_json=as_json)
 
-    def restore(self, path: Path, *, agreed: bool) -> None:
+    def rewrite(self) -> None:
+        count = len(backups_with_erased_content())
+        run_rewrite_job(COMMAND_LINE.name)
+        if left := backups_with_erased_content():
+            cause = f"{left[0].file_name}: {left[0].rewrite_error}"
+            raise Unavailable(f"Backups that still hold erased content: {len(left)}. {cause}")
+        self.stdout.write(f"Backups rewritten: {count}. None holds erased content.")
+
+    def preview(self, path: Path, part: Part, *, as_json: bool) -> None:
+        with self.failure_in_json(as_json):
+            preview = preview_restore(path=path, part=part, progress=self.show_stage)
+        if as_json:
+            self.print_json({"path": str(path.absolute()), "verified": True, **preview.model_dump(mode="json")})
+        else:
+            self.stdout.write("\n".join(preview_lines(preview)))
+
+    def restore(self, path: Path, part: Part, *, agreed: bool) -> None:
         if not agreed and sys.stdin and sys.stdin.isatty():
-            self.ask_to_restore(path)
+            self.ask_to_restore(preview_restore(path=path, part=part, progress=self.show_stage))
             agreed = True
         try:
-            restoration = restore_backup(author=COMMAND_LINE, path=path, overwrite_newer=agreed)
-        except Outdated as refusal:
-            raise Outdated(f"{refusal} Add --yes to overwrite them.") from refusal
-        self.stdout.write(f"Restored {describe(restoration.manifest)}.")
+            restoration = restore_backup(
+                author=COMMAND_LINE, path=path, part=part, overwrite_newer=agreed, progress=self.show_stage
+            )
+        except NewerData as refusal:
+            raise NewerData(f"{refusal} Add --yes to overwrite them, or --dry-run to see them.") from refusal
+        source = f"{_name_of(part)} from " if part != EVERYTHING else ""
+        self.stdout.write(f"Restored {source}{describe(restoration.manifest)}.")
         if restoration.safety_backup:
             self.stdout.write(f"The data that it replaced is in {restoration.safety_backup.path}")
 
-    def ask_to_restore(self, path: Path) -> None:
-        with open_archive(path) as archive:
-            backup = describe(archive.manifest)
-        self.stderr.write(f"Replace the data of every workspace with {backup}? [y/N] ", ending="")
+    def ask_to_restore(self, preview: Preview) -> None:
+        self.report("\n".join(preview_lines(preview)))
+        self.ask(f"Restore {_name_of(preview.part)}?")
+        if changes := preview.changes_since():
+            self.ask(f"The live data has moved on since. Further changes that would be undone: {changes:,}. Go on?")
+
+    def ask(self, question: str) -> None:
+        self.stderr.write(f"{question} [y/N] ", style_func=str, ending="")
         self.stderr.flush()
         if sys.stdin.readline().strip().lower() not in ("y", "yes"):
             raise Refusal("Nothing was restored.")
+
+    def show_stage(self, stage: Restore.Stage) -> None:
+        # Elsewhere, stderr is for the one line that names a failure.
+        if self.stderr.isatty():
+            self.report(f"{stage.label}…")
 
     def _show(self, path: Path, counts: dict[str, int], *, as_json: bool) -> None:
         if as_json:
@@ -92,3 +142,16 @@ def describe(manifest: Manifest) -> str:
     memories = manifest.counts.get("memories", 0)
     noun = "memory" if memories == 1 else "memories"
     return f"the backup of {manifest.snapshot_at:%Y-%m-%d %H:%M:%S} UTC ({memories:,} {noun})"
+
+
+def _name_of(part: Part) -> str:
+    if part.memory_id:
+        return f"memory {part.memory_id}"
+    return f"the workspace {part.workspace}" if part.workspace else "every workspace"
+
+
+def _workspace(name: str) -> str:
+    """A script whose variable is empty must not restore everything."""
+    if not name.strip():
+        raise ArgumentTypeError("name a workspace")
+    return name

@@ -11,6 +11,7 @@ from memoryhub import access
 from memoryhub.actions.restoring import confirm_restore, request_preview
 from memoryhub.errors import Outdated
 from memoryhub.models import Backup, Changeset, Restore
+from memoryhub.queries.backup_progress import current_progress
 from memoryhub.queries.jobs import workers_are_stalled
 from memoryhub.queries.previews import Preview
 from memoryhub.queries.restores import get_restore, recent_restores, restorable_backup, stage_of, uncatalogued_files
@@ -67,7 +68,9 @@ def _about(restore: Restore) -> dict[str, Any]:
     context: dict[str, Any] = {"restore": restore, "preview": preview}
     if restore.is_busy:
         stage = stage_of(restore)
-        context |= {"stage": stage, "is_stalled": not stage and workers_are_stalled()}
+        # Those two stages are the backups' own work, which tells how far it is.
+        step = current_progress() if stage in (Restore.Stage.VERIFYING, Restore.Stage.SAVING) else None
+        context |= {"stage": stage, "step": step, "is_stalled": not stage and workers_are_stalled()}
     elif restore.state == Restore.State.DONE:
         context["safety_backup"] = Backup.objects.filter(pk=restore.safety_backup_id).first()
         context["changeset"] = Changeset.objects.filter(pk=restore.changeset_id, undone_at=None).first()
