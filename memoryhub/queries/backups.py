@@ -79,8 +79,8 @@ class BackupHealth:
 
 def list_backups() -> list[Backup]:
     """Newest first. A run whose process died reads as failed, whether or not a worker has noticed."""
-    checks = Prefetch("checks", BackupCheck.objects.all()[:CHECKS_SHOWN], to_attr="latest_checks")
-    backups: list[Backup] = list(Backup.objects.prefetch_related(checks))
+    checks = BackupCheck.objects.all()[:CHECKS_SHOWN]
+    backups: list[Backup] = list(Backup.objects.prefetch_related(Prefetch("checks", checks, to_attr="latest_checks")))
     unfinished = [backup for backup in backups if backup.state == Backup.State.RUNNING]
     if unfinished and not lock_is_held():
         for backup in unfinished:

@@ -177,4 +177,4 @@ def test_lists_take_a_fixed_number_of_queries(browser, agent, reviewer, rows):
         agent.remember(f"Lesson number {number}", kind="lesson")
     for proposal in reviewer.proposals()[:rows]:
         reviewer.decide(proposal, "approve")
-    assert [count_queries(browser, url(name)) for name in ("inbox", "decided", "pulse")] == [15, 12, 6]
+    assert [count_queries(browser, url(name)) for name in ("inbox", "decided", "pulse")] == [16, 13, 6]

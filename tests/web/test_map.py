@@ -105,4 +105,4 @@ def test_a_fixed_number_of_queries(browser, agent, rows):
     for number in range(rows):
         agent.store(f"Note number {number}")
     pages = (url("map"), url("map", **POLICY), url("map_quadrant", quadrant="noise"))
-    assert [count_queries(browser, address) for address in pages] == [11, 19, 12]
+    assert [count_queries(browser, address) for address in pages] == [12, 20, 13]

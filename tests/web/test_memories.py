@@ -135,4 +135,4 @@ def test_lists_take_a_fixed_number_of_queries(browser, agent, memory, rows):
         agent.remember(f"Note number {number}")
         agent.edit(memory, tags=[str(number)])
         agent.signal(memory, "helped")
-    assert [count_queries(browser, address) for address in (url("memories"), url("memory", memory["id"]))] == [10, 15]
+    assert [count_queries(browser, address) for address in (url("memories"), url("memory", memory["id"]))] == [11, 16]

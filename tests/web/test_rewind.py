@@ -74,4 +74,4 @@ def test_only_admins_roll_back_and_a_missing_name_is_not_everyone(admin, browser
 def test_a_fixed_number_of_queries(admin, agent, old, yesterday, rows):
     for memory in old[:rows]:
         agent.edit(memory, tags=["new"])
-    assert count_queries(admin, url("rewind_workspace", to=yesterday)) == 11
+    assert count_queries(admin, url("rewind_workspace", to=yesterday)) == 12

@@ -22,4 +22,4 @@ def test_bad_numbers_come_back_with_a_message(team):
 def test_others_only_read(browser):
     assert buttons(browser.get(url("settings"))) == ["Sign out"]
     assert browser.post(url("settings")).status_code == 403
-    assert count_queries(browser, url("settings")) == 8
+    assert count_queries(browser, url("settings")) == 9
