@@ -23,9 +23,9 @@ class PlanForm(forms.ModelForm):  # type: ignore[type-arg]
             "every_hours": _("How often"),
             "weekday": _("Day, if weekly"),
             "at": _("At"),
-            "keep_days": _("Days to keep"),
-            "keep_weeks": _("Weeks to keep"),
-            "keep_months": _("Months to keep"),
+            "keep_days": _("Days kept"),
+            "keep_weeks": _("Weeks kept"),
+            "keep_months": _("Months kept"),
         }
         widgets = {"at": forms.TimeInput({"type": "time"}, format="%H:%M")}
 
