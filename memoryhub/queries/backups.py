@@ -6,18 +6,17 @@ from datetime import datetime, timedelta
 from uuid import UUID
 
 from django.conf import settings
-from django.db.models import Min, Prefetch
+from django.db.models import Min
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from memoryhub.errors import NotFound
-from memoryhub.models import Backup, BackupCheck, BackupPlan, Job, Workspace
+from memoryhub.models import Backup, BackupPlan, Job, Workspace
 from memoryhub.queries.backup_progress import lock_is_held
 from memoryhub.vocabulary import JobKind
 
 # Time for a backup to finish, and for the hour that clocks gain.
 GRACE = timedelta(hours=2)
-CHECKS_SHOWN = 5
 WORK = (JobKind.BACKUP, JobKind.DRILL, JobKind.REWRITE)
 
 
@@ -79,8 +78,7 @@ class BackupHealth:
 
 def list_backups() -> list[Backup]:
     """Newest first. A run whose process died reads as failed, whether or not a worker has noticed."""
-    checks = BackupCheck.objects.all()[:CHECKS_SHOWN]
-    backups: list[Backup] = list(Backup.objects.prefetch_related(Prefetch("checks", checks, to_attr="latest_checks")))
+    backups = list(Backup.objects.prefetch_related("checks"))
     unfinished = [backup for backup in backups if backup.state == Backup.State.RUNNING]
     if unfinished and not lock_is_held():
         for backup in unfinished:

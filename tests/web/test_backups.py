@@ -60,7 +60,8 @@ def test_counts_and_failures_are_shown(owner):
 @pytest.mark.parametrize("rows", [1, 6])
 def test_the_list_takes_a_fixed_number_of_queries(owner, rows):
     for _ in range(rows):
-        note_backup("verified", expected=3, reloaded=3)
+        note_backup("verified", expected=3, reloaded=3).checks.create()
+    assert signed_in(owner).get(reverse("backups")).text.count("Verified again") == rows
     assert count_queries(signed_in(owner), reverse("backups")) == 12
 
 
