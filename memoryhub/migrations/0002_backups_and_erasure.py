@@ -102,6 +102,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="backup",
+            name="deleted_memories",
+            field=models.PositiveBigIntegerField(default=0, help_text="How many of its memories are deleted ones."),
+        ),
+        migrations.AddField(
+            model_name="backup",
             name="erased_until",
             field=models.DateTimeField(blank=True, help_text="The file reflects every erasure until then.", null=True),
         ),
