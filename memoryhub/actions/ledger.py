@@ -11,7 +11,7 @@ from filelock import FileLock
 
 from memoryhub.archive.ledger import LEDGER_NAME, Entry, Targets, read_ledger, write_ledger
 from memoryhub.errors import Unavailable
-from memoryhub.models import Erasure
+from memoryhub.models import Erasure, Workspace
 from memoryhub.vocabulary import ActorKind
 
 logger = logging.getLogger(__name__)
@@ -40,9 +40,10 @@ def adopt_ledger_in(folder: Path) -> None:
 
 
 def pending_entries() -> list[Entry]:
-    """Those that the default database has not had carried out."""
+    """Those that concern a workspace of the default database, and have not been carried out there."""
     done = set(Erasure.objects.values_list("id", flat=True))
-    return [entry for entry in read_ledger(ledger_path()) if entry.id not in done]
+    workspaces = set(Workspace.objects.values_list("slug", flat=True))
+    return [entry for entry in read_ledger(ledger_path()) if entry.id not in done and entry.workspace in workspaces]
 
 
 def erased_until(snapshot_at: datetime) -> datetime:

@@ -17,6 +17,7 @@ from memoryhub.models.base import Attributed
 
 SCHEDULED_SAFE_FOR = datetime.timedelta(days=1)
 OTHERS_SAFE_FOR = datetime.timedelta(days=7)
+WATCHED = ("memories", "versions", "conversations", "turns")
 
 
 class TableCount(NamedTuple):
@@ -67,6 +68,7 @@ class Backup(Attributed):
     erased_until = models.DateTimeField(null=True, blank=True, help_text="The file reflects every erasure until then.")
     expected_counts = models.JSONField(default=dict, blank=True, help_text="Rows per table in the snapshot.")
     reloaded_counts = models.JSONField(default=dict, blank=True, help_text="Rows per table in the scratch database.")
+    deleted_memories = models.PositiveBigIntegerField(default=0, help_text="How many of its memories are deleted ones.")
     recalls = models.PositiveSmallIntegerField(default=0, help_text="How many sample recalls were answered.")
 
     checked_at = models.DateTimeField(null=True, blank=True, help_text="When it was last verified again.")
@@ -113,7 +115,14 @@ class Backup(Attributed):
 
     @property
     def memory_count(self) -> int:
-        return int(self.expected_counts.get("memories", 0))
+        """Deleting leaves the rows, so a store that was wiped that way has as many as ever."""
+        return int(self.expected_counts.get("memories", 0)) - self.deleted_memories
+
+    @property
+    def holdings(self) -> dict[str, int]:
+        """The counts in which a sharp fall raises the alarm."""
+        rows = {table: self.expected_counts.get(table, 0) for table in WATCHED}
+        return rows | {"memories": self.memory_count}
 
     @property
     def tables(self) -> list[TableCount]:

@@ -73,7 +73,7 @@ class BackupHealth:
         if not (fall := self.plan.fall):
             return None
         good = [backup for backup in self.backups if backup.is_good]
-        return max(good, key=lambda one: sum(one.expected_counts.get(table, 0) for table in fall), default=None)
+        return max(good, key=lambda one: sum(one.holdings[table] for table in fall), default=None)
 
 
 def list_backups() -> list[Backup]:

@@ -7,6 +7,7 @@ from memoryhub.access import COMMAND_LINE
 from memoryhub.actions.backups.create import enter_in_catalogue
 from memoryhub.actions.backups.falls import accept_fall
 from memoryhub.actions.conversations import archive_conversation
+from memoryhub.actions.editing import delete_memory
 from memoryhub.actions.erasing import erase_conversation
 from memoryhub.drafts import ConversationDraft
 from memoryhub.errors import Outdated, Unavailable
@@ -15,7 +16,7 @@ from memoryhub.queries.backup_progress import backup_lock
 from memoryhub.queries.backups import backup_health, current_plan, kept_until, list_backups
 from memoryhub.vocabulary import Event
 from tests.backups.catalogue import catalogue, plan
-from tests.backups.helpers import admin_of, back_up
+from tests.backups.helpers import admin_of, back_up, write
 
 pytestmark = pytest.mark.usefixtures("last_day_of_june")
 
@@ -156,3 +157,14 @@ def test_a_failed_backup_cleans_up_nothing(monkeypatch):
         back_up()
 
     assert all(backup.has_file for backup in old)
+
+
+def test_deleting_everything_is_a_fall_though_the_rows_remain():
+    ada = admin_of("Harbour Books")
+    memories = [write(ada, f"Shelf {number} holds atlases") for number in range(12)]
+    full = back_up()
+    for memory in memories:
+        delete_memory(memory.id, actor=ada)
+
+    assert back_up().expected_counts["memories"] == 12
+    assert (current_plan().fall, backup_health().fell_from) == ({"memories": [12, 0]}, full)

@@ -1,10 +1,12 @@
+from uuid import uuid4
+
 import pytest
 from django.conf import settings
 from django.core.management import call_command
 from django.db import transaction
 
 from memoryhub.actions.erasing import erase_memory, replay_erasures
-from memoryhub.actions.ledger import ledger_path
+from memoryhub.actions.ledger import add_to_ledger, ledger_path
 from memoryhub.archive.ledger import read_ledger
 from memoryhub.errors import Unavailable
 from memoryhub.models import Conversation, Erasure, Memory
@@ -111,3 +113,13 @@ def test_only_backups_from_the_contents_lifetime_are_said_to_hold_it(team, agent
     back_up()
 
     assert backups_with_erased_content(Erasure.objects.get()) == [during]
+
+
+def test_an_erasure_in_a_workspace_that_is_not_here_taints_no_backup(team, agent):
+    erase(team, agent.remember("Quokka has a cat"))
+    (entry,) = read_ledger(ledger_path())
+    add_to_ledger([entry.model_copy(update={"id": uuid4(), "workspace": "elsewhere", "at": entry.since})])
+
+    back_up()
+
+    assert backups_with_erased_content() == []

@@ -10,9 +10,9 @@ from memoryhub.actions import audit
 from memoryhub.actions.backups.plan import locked_plan
 from memoryhub.errors import Outdated
 from memoryhub.models import AuditEntry, Backup
+from memoryhub.models.backups import WATCHED
 from memoryhub.vocabulary import Event
 
-WATCHED = ("memories", "versions", "conversations", "turns")
 # In a tiny store, half is nothing.
 FEWEST_ROWS_LOST = 10
 # Erasure blanks every other row, but it removes the turns of a conversation. That is no damage.
@@ -21,9 +21,9 @@ REMOVING_TURNS = (Event.CONVERSATION_ERASED, Event.MEMORY_ERASED, Event.USER_ERA
 
 def watch_counts(backup: Backup) -> None:
     """Compares with the peak, not with the backup before, so that a slow drain adds up. Call it in a transaction."""
-    plan, counts = locked_plan(), _watched_counts(backup)
+    plan, counts = locked_plan(), backup.holdings
     earlier = Backup.objects.verified().exclude(pk=backup.pk)
-    peak = plan.peak_counts or _highest(*map(_watched_counts, earlier))
+    peak = plan.peak_counts or _highest(*(one.holdings for one in earlier))
     previous = earlier.first()
     if previous and AuditEntry.objects.filter(event__in=REMOVING_TURNS, created_at__gte=previous.created_at).exists():
         peak["turns"] = counts["turns"]
@@ -40,13 +40,9 @@ def accept_fall(*, author: Author, seen: UUID) -> None:
         plan, latest = locked_plan(), Backup.objects.verified().first()
         if not plan.fall or latest is None or latest.id != seen:
             raise Outdated(_("The counts have changed since you looked. Look at them again."))
-        plan.peak_counts, plan.fall = _watched_counts(latest), None
+        plan.peak_counts, plan.fall = latest.holdings, None
         plan.save(update_fields=["peak_counts", "fall"])
         audit.record(author, Event.BACKUP_FALL_ACCEPTED, ids=[latest.id])
-
-
-def _watched_counts(backup: Backup) -> dict[str, int]:
-    return {table: backup.expected_counts.get(table, 0) for table in WATCHED}
 
 
 def _highest(*counts: dict[str, int]) -> dict[str, int]:

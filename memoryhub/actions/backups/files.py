@@ -23,8 +23,9 @@ from memoryhub.actions.backups.verify import reloaded
 from memoryhub.actions.ledger import erased_until
 from memoryhub.archive import ENCRYPTED_SUFFIX, SUFFIX, ArchiveWriter, Manifest, checksum_of, encrypting
 from memoryhub.archive.disk import sync_folder
-from memoryhub.models import Backup
+from memoryhub.models import Backup, Memory
 from memoryhub.queries.backup_progress import Stage
+from memoryhub.vocabulary import Status
 
 
 def new_backup(*, author: Author, trigger: Backup.Trigger) -> Backup:
@@ -74,6 +75,7 @@ def write_file(
 def prove_file(backup: Backup, partial: Path) -> None:
     with reloaded(partial) as (verification, scratch), as_default(scratch):
         backup.erased_until = erased_until(verification.manifest.snapshot_at)
+        backup.deleted_memories = Memory.objects.filter(status=Status.DELETED).count()
     backup.reloaded_counts, backup.recalls = verification.counts, verification.recalls
     backup.verified_at = timezone.now()
 

@@ -11,7 +11,7 @@ from memoryhub.errors import NotFound
 from memoryhub.models import Backup
 from memoryhub.vocabulary import Event
 
-_DESCRIBING_THE_FILE = ("size", "checksum", "expected_counts", "reloaded_counts", "recalls")
+_DESCRIBING_THE_FILE = ("size", "checksum", "expected_counts", "reloaded_counts", "deleted_memories", "recalls")
 _TIMES = ("verified_at", "erased_until")
 
 

@@ -1,7 +1,7 @@
 """Rewrites stored backups without what has been erased since they were made."""
 
 import logging
-from datetime import datetime, timedelta
+from datetime import datetime
 from pathlib import Path
 
 from django.conf import settings
@@ -19,9 +19,9 @@ from memoryhub.actions.backups.locking import sole_turn
 from memoryhub.actions.backups.tables import latest_schema
 from memoryhub.actions.backups.verify import reloaded
 from memoryhub.actions.erasing import replay_erasures
-from memoryhub.actions.ledger import pending_entries
+from memoryhub.actions.ledger import erased_until
 from memoryhub.errors import Refusal
-from memoryhub.models import Backup, Workspace
+from memoryhub.models import Backup
 from memoryhub.queries.erasures import backups_with_erased_content
 from memoryhub.vocabulary import ActorKind, JobKind
 
@@ -57,9 +57,9 @@ def _rewrite(backup: Backup, author: Author) -> None:
     require_same_file(backup)
     new = Backup(file_name=backup.file_name)
     with partial_file(new) as partial:
-        erased_until = _write_without_the_erased(backup.path, new, partial)
+        clean_until = _write_without_the_erased(backup.path, new, partial)
         prove_file(new, partial)
-        new.erased_until = erased_until
+        new.erased_until = clean_until
         _replace_copy(backup, partial)
         announce_replacement(backup, new, author=author)
         publish(new, partial)
@@ -72,10 +72,7 @@ def _write_without_the_erased(old: Path, new: Backup, partial: Path) -> datetime
         replay_erasures()
         with transaction.atomic():
             write_file(new, partial, scratch, latest_schema(), snapshot_at=verification.manifest.snapshot_at)
-        # An erasure in a workspace that is younger than the backup stays pending, and is none of its concern.
-        workspaces = set(Workspace.objects.values_list("slug", flat=True))
-        missed = [entry.at for entry in pending_entries() if entry.workspace in workspaces]
-    return min([began, *(at - timedelta(microseconds=1) for at in missed)])
+        return erased_until(began)
 
 
 def _replace_copy(backup: Backup, partial: Path) -> None:

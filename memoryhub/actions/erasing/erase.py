@@ -18,7 +18,7 @@ from memoryhub.actions.writing import Write, writing
 from memoryhub.archive.ledger import Entry
 from memoryhub.errors import Invalid, NotFound, Outdated
 from memoryhub.models import Erasure
-from memoryhub.models.base import new_id
+from memoryhub.models.base import Scoped, new_id
 from memoryhub.queries.reach import Reach, cited_conversations, reach_of_memory, reach_of_user, source_turns
 from memoryhub.vocabulary import Event
 
@@ -68,7 +68,8 @@ def _with_sources(actor: Actor, reach: Reach, sources: bool | Collection[UUID]) 
 
 def _erase(write: Write, reach: Reach) -> Erasure:
     actor = write.actor
-    for row in (*reach.memories, *reach.conversations, *(turn.conversation for turn in reach.turns)):
+    scoped: list[Scoped] = [*reach.memories, *reach.conversations, *(turn.conversation for turn in reach.turns)]
+    for row in scoped:
         access.require_own(actor, row)
     if reach.first_stored_at is None:
         raise NotFound(_("Nothing is stored about this user."))

@@ -19,11 +19,11 @@ def replay_erasures() -> None:
     for ids in batched(set(Erasure.objects.values_list("id", flat=True)) - listed):
         add_to_ledger([entry_of(erasure) for erasure in Erasure.objects.filter(pk__in=ids)])
     for entry in pending_entries():
-        if workspace := Workspace.objects.filter(pk=entry.workspace).first():
-            with writing(access.system_in(workspace, "ledger of erasures"), _event_of(entry)) as write:
-                # It may only have been under way in another process.
-                if not Erasure.objects.filter(pk=entry.id).exists():
-                    carry_out(write, entry, reach_of_entry(workspace, entry))
+        workspace = Workspace.objects.get(pk=entry.workspace)
+        with writing(access.system_in(workspace, "ledger of erasures"), _event_of(entry)) as write:
+            # It may only have been under way in another process.
+            if not Erasure.objects.filter(pk=entry.id).exists():
+                carry_out(write, entry, reach_of_entry(workspace, entry))
 
 
 def carry_out(write: Write, entry: Entry, reach: Reach) -> Erasure:
