@@ -110,7 +110,7 @@ def _can_follow(saved: Memory) -> bool:
     """Whether its successor is here, and does not lead back to it."""
     memories = Memory.objects.filter(workspace=saved.workspace_id, erased_at=None)
     chain, successor_id = [saved.id], saved.successor_id
-    while successor_id not in chain and (successor := memories.filter(pk=successor_id).first()):
+    while successor_id and successor_id not in chain and (successor := memories.filter(pk=successor_id).first()):
         chain.append(successor.id)
         successor_id = successor.successor_id
     return len(chain) > 1 and successor_id != saved.id

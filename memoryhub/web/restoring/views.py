@@ -72,8 +72,10 @@ def _about(restore: Restore) -> dict[str, Any]:
         step = current_progress() if stage in (Restore.Stage.VERIFYING, Restore.Stage.SAVING) else None
         context |= {"stage": stage, "step": step, "is_stalled": not stage and workers_are_stalled()}
     elif restore.state == Restore.State.DONE:
-        context["safety_backup"] = Backup.objects.filter(pk=restore.safety_backup_id).first()
-        context["changeset"] = Changeset.objects.filter(pk=restore.changeset_id, undone_at=None).first()
+        if restore.safety_backup_id:
+            context["safety_backup"] = Backup.objects.filter(pk=restore.safety_backup_id).first()
+        if restore.changeset_id:
+            context["changeset"] = Changeset.objects.filter(pk=restore.changeset_id, undone_at=None).first()
     else:
         context["backup"] = Backup.objects.filter(file_name=restore.file_name).first()
         if preview and restore.state == Restore.State.PREVIEWED:
