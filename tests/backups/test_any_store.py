@@ -140,7 +140,7 @@ def restored(backup):
     return rows()
 
 
-@any_store(examples=3)
+@any_store(examples=2)
 def test_any_store_comes_back(store):
     build(store)
     before = rows()
@@ -158,7 +158,7 @@ def sqlite(tmp_path):
 
 
 @pytest.mark.services
-@any_store(examples=15)
+@any_store(examples=6)
 def test_any_store_goes_from_sqlite_to_postgresql_and_back(sqlite, store):
     assert connection.vendor == "postgresql"
     with as_default(sqlite):

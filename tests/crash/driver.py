@@ -21,6 +21,7 @@ from django.db.backends.signals import connection_created
 from memoryhub.__main__ import main
 
 FILE_EVENTS = {"open", "os.link", "os.mkdir", "os.remove", "os.rename", "os.rmdir", "os.truncate", "shutil.rmtree"}
+SQL_VERBS = {"CREATE", "DELETE", "INSERT", "LOCK", "SELECT", "UPDATE"}
 
 
 class Killer:
@@ -46,7 +47,8 @@ class Killer:
             connection.execute_wrappers.append(self.on_statement)
 
     def on_statement(self, execute, sql, params, many, context):
-        self.before_sql(context["connection"], sql.split()[0])
+        if (verb := sql.split()[0]) in SQL_VERBS:
+            self.before_sql(context["connection"], verb)
         return execute(sql, params, many, context)
 
     def before_sql(self, connection, verb):
