@@ -1,0 +1,182 @@
+import django.db.models.deletion
+import django.utils.timezone
+from django.db import migrations, models
+
+import memoryhub.models.base
+import memoryhub.models.labels
+
+
+class Migration(migrations.Migration):
+    dependencies = [
+        ("memoryhub", "0002_backups_and_erasure"),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name="Delivery",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=memoryhub.models.base.new_id, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Invitation",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=memoryhub.models.base.new_id, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Presence",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=memoryhub.models.base.new_id, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Webhook",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=memoryhub.models.base.new_id, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.AddField(
+            model_name="changeset",
+            name="batch_id",
+            field=models.UUIDField(blank=True, db_index=True, help_text="Set if it was decided in bulk.", null=True),
+        ),
+        migrations.AddField(
+            model_name="proposal",
+            name="assignee",
+            field=models.CharField(blank=True, help_text="A member's name, as history has it.", max_length=200),
+        ),
+        migrations.AddField(
+            model_name="proposal",
+            name="snoozed_until",
+            field=models.DateTimeField(blank=True, null=True),
+        ),
+        migrations.AddField(
+            model_name="user",
+            name="language",
+            field=models.CharField(blank=True, help_text="Empty follows the browser.", max_length=16),
+        ),
+        migrations.AddField(
+            model_name="user",
+            name="time_zone",
+            field=models.CharField(blank=True, help_text="Empty follows the browser.", max_length=64),
+        ),
+        migrations.AddField(
+            model_name="user",
+            name="uses_shortcuts",
+            field=models.BooleanField(default=True),
+        ),
+        migrations.AddField(
+            model_name="user",
+            name="wants_digest",
+            field=models.BooleanField(default=True),
+        ),
+        migrations.CreateModel(
+            name="Batch",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=memoryhub.models.base.new_id, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("actor_kind", models.CharField(choices=memoryhub.models.labels.actor_kinds, max_length=16)),
+                ("actor_name", models.CharField(max_length=200)),
+                ("token_id", models.UUIDField(blank=True, null=True)),
+                ("action", models.CharField(max_length=24)),
+                ("proposal_ids", models.JSONField()),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("deciding", "Deciding"),
+                            ("decided", "Decided"),
+                            ("undoing", "Undoing"),
+                            ("undone", "Undone"),
+                        ],
+                        default="deciding",
+                        max_length=16,
+                    ),
+                ),
+                (
+                    "position",
+                    models.PositiveIntegerField(
+                        default=0, help_text="How many of the proposals this state has dealt with."
+                    ),
+                ),
+                ("undone_by", models.CharField(blank=True, max_length=200)),
+                ("error", models.TextField(blank=True, help_text="Why it stopped short.")),
+                (
+                    "workspace",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="batches", to="memoryhub.workspace"
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "batches",
+            },
+        ),
+        migrations.CreateModel(
+            name="Comment",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=memoryhub.models.base.new_id, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("actor_kind", models.CharField(choices=memoryhub.models.labels.actor_kinds, max_length=16)),
+                ("actor_name", models.CharField(max_length=200)),
+                ("token_id", models.UUIDField(blank=True, null=True)),
+                ("text", models.TextField(help_text="Empty once a memory on its card has been erased.")),
+                (
+                    "proposal",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="comments", to="memoryhub.proposal"
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["id"],
+            },
+        ),
+    ]
