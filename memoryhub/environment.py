@@ -89,6 +89,27 @@ def redis_url() -> str | None:
     return url.geturl() if url else None
 
 
+def email() -> dict[str, Any]:
+    """Django's mail settings. With no server, `EMAIL_HOST` is empty and nothing is sent."""
+    url = _url("MEMORYHUB_EMAIL_URL", "smtp+tls", "smtps", "smtp")
+    if url is None:
+        return {"EMAIL_HOST": "", "EMAIL_BACKEND": "django.core.mail.backends.dummy.EmailBackend"}
+    if not url.hostname:
+        raise Unavailable("MEMORYHUB_EMAIL_URL names no server.")
+    if "@" not in (sender := text("MEMORYHUB_EMAIL_FROM")):
+        raise Unavailable("Set MEMORYHUB_EMAIL_FROM to the sender's address, together with MEMORYHUB_EMAIL_URL.")
+    return {
+        "DEFAULT_FROM_EMAIL": sender,
+        "EMAIL_HOST": url.hostname,
+        "EMAIL_PORT": url.port or {"smtp+tls": 587, "smtps": 465, "smtp": 25}[url.scheme],
+        "EMAIL_HOST_USER": unquote(url.username or ""),
+        "EMAIL_HOST_PASSWORD": unquote(url.password or ""),
+        "EMAIL_USE_TLS": url.scheme == "smtp+tls",
+        "EMAIL_USE_SSL": url.scheme == "smtps",
+        "EMAIL_TIMEOUT": 15,
+    }
+
+
 def public_url() -> SplitResult | None:
     return _url("MEMORYHUB_URL", "https", "http")
 

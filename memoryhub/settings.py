@@ -13,6 +13,7 @@ BACKUP_BUCKET = environment.backup_bucket()
 SECRET_KEY = environment.secret_key(DATA_DIR)
 DATABASES = {"default": environment.database(DATA_DIR)}
 REDIS_URL = environment.redis_url()
+globals().update(environment.email())
 
 MODEL_DIR = environment.model_folder()
 EMBEDDING_MODEL = environment.text(
@@ -45,6 +46,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -94,6 +96,7 @@ CSRF_COOKIE_NAME = "memoryhub_csrf"
 DATA_UPLOAD_MAX_MEMORY_SIZE = limits.BODY_BYTES
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English"), ("zh-hans", "简体中文"), ("zh-hant", "繁體中文")]
 TIME_ZONE = "UTC"
 
 LOGGING = {

@@ -141,27 +141,47 @@ class Event(StrEnum):
     MEMORY_RESTORED = "memory.restored"
     USER_ERASED = "user.erased"
     TRASH_EMPTIED = "trash.emptied"
+    PROPOSAL_ASSIGNED = "proposal.assigned"
+    PROPOSAL_SNOOZED = "proposal.snoozed"
+    PROPOSAL_COMMENTED = "proposal.commented"
+    MEMBER_INVITED = "member.invited"
+    INVITATION_REVOKED = "invitation.revoked"
+    MEMBER_ROLE_CHANGED = "member.role_changed"
+    MEMBER_REMOVED = "member.removed"
+    PASSWORD_RESET = "account.password_reset"
+    TWO_FACTOR_REMOVED = "account.two_factor_removed"
+    TOKEN_PINNED = "token.pinned"
+    TOKEN_ROTATED = "token.rotated"
+    AUDIT_EXPORTED = "audit.exported"
+    WEBHOOK_CHANGED = "webhook.changed"
+    WORKSPACE_RENAMED = "workspace.renamed"
 
 
 class Lane(StrEnum):
     """Lanes drain side by side, so that hours of judging never delay a backup."""
 
     BACKUP = auto()
+    BULK = auto()
     INDEX = auto()
     JUDGE = auto()
+    OUTBOX = auto()
     RULES = auto()
     UPKEEP = auto()
 
 
 class JobKind(StrEnum):
+    AUTOPILOT = auto()
     BACKUP = auto()
+    BULK = auto()
     COMPARE = auto()
+    DELIVER = auto()
     DRAFT = auto()
     DRILL = auto()
     EMBED = auto()
     HOUSEKEEPING = auto()
     JUDGE = auto()
     MODELS = auto()
+    NOTIFY = auto()
     RESTORE = auto()
     REWRITE = auto()
     SCRUB = auto()

@@ -9,14 +9,18 @@ from memoryhub.models import Job
 from memoryhub.vocabulary import JobKind, Lane
 
 LANES = {
+    JobKind.AUTOPILOT: Lane.UPKEEP,
     JobKind.BACKUP: Lane.BACKUP,
+    JobKind.BULK: Lane.BULK,
     JobKind.COMPARE: Lane.RULES,
+    JobKind.DELIVER: Lane.OUTBOX,
     JobKind.DRAFT: Lane.JUDGE,
     JobKind.DRILL: Lane.BACKUP,
     JobKind.EMBED: Lane.INDEX,
     JobKind.HOUSEKEEPING: Lane.UPKEEP,
     JobKind.JUDGE: Lane.JUDGE,
     JobKind.MODELS: Lane.INDEX,
+    JobKind.NOTIFY: Lane.OUTBOX,
     JobKind.RESTORE: Lane.BACKUP,
     JobKind.REWRITE: Lane.BACKUP,
     JobKind.SCRUB: Lane.BACKUP,

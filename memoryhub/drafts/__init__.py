@@ -5,6 +5,7 @@ from memoryhub.drafts.conversations import ConversationDraft, TurnDraft
 from memoryhub.drafts.decisions import Choice
 from memoryhub.drafts.details import LessonDetails, QuestionDetails
 from memoryhub.drafts.erasing import UserErasure
+from memoryhub.drafts.inbox import InboxFilter
 from memoryhub.drafts.memories import MemoryChanges, MemoryDraft, MemoryFilter, SignalDraft
 from memoryhub.drafts.recall import ContextQuery, RecallQuery
 from memoryhub.drafts.rewinding import RewindTarget
@@ -13,6 +14,7 @@ __all__ = [
     "Choice",
     "ContextQuery",
     "ConversationDraft",
+    "InboxFilter",
     "LessonDetails",
     "MemoryChanges",
     "MemoryDraft",

@@ -1,7 +1,8 @@
 """Tables and constraints. Workflow lives in `actions`."""
 
-from memoryhub.models.accounts import Agent, Membership, SetupLink, Token, User
+from memoryhub.models.accounts import Agent, Invitation, Membership, SetupLink, Token, User
 from memoryhub.models.backups import Backup, BackupCheck, BackupPlan
+from memoryhub.models.batches import Batch
 from memoryhub.models.conversations import Conversation, Turn
 from memoryhub.models.erasures import Erasure
 from memoryhub.models.history import AuditEntry, Changeset
@@ -10,11 +11,13 @@ from memoryhub.models.judgements import Judgement
 from memoryhub.models.memories import Memory, Version
 from memoryhub.models.model_reports import ModelReport
 from memoryhub.models.notices import Notice
+from memoryhub.models.notifications import Delivery, Webhook
 from memoryhub.models.proposals import Decision, Proposal, ProposalConversation, ProposalItem
 from memoryhub.models.recalls import RecallTally
 from memoryhub.models.restores import Restore
 from memoryhub.models.search import Embedding, SearchEntry
 from memoryhub.models.signals import Signal
+from memoryhub.models.triage import Comment, Presence
 from memoryhub.models.workspaces import Workspace
 
 __all__ = [
@@ -23,17 +26,22 @@ __all__ = [
     "Backup",
     "BackupCheck",
     "BackupPlan",
+    "Batch",
     "Changeset",
+    "Comment",
     "Conversation",
     "Decision",
+    "Delivery",
     "Embedding",
     "Erasure",
+    "Invitation",
     "Job",
     "Judgement",
     "Membership",
     "Memory",
     "ModelReport",
     "Notice",
+    "Presence",
     "Proposal",
     "ProposalConversation",
     "ProposalItem",
@@ -46,5 +54,6 @@ __all__ = [
     "Turn",
     "User",
     "Version",
+    "Webhook",
     "Workspace",
 ]

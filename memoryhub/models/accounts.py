@@ -20,6 +20,11 @@ def digest_of_secret(secret: str) -> str:
 class User(AbstractUser):
     """A person. The superuser is the installation's owner."""
 
+    language = models.CharField(max_length=16, blank=True, help_text="Empty follows the browser.")
+    time_zone = models.CharField(max_length=64, blank=True, help_text="Empty follows the browser.")
+    uses_shortcuts = models.BooleanField(default=True)
+    wants_digest = models.BooleanField(default=True)
+
 
 class Membership(Record):
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="memberships")
@@ -60,6 +65,10 @@ class Token(Record):
                 name="token_has_one_holder",
             )
         ]
+
+
+class Invitation(Record):
+    pass
 
 
 class SetupLink(models.Model):

@@ -22,3 +22,4 @@ class Changeset(Attributed):
     workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="changesets")
     event = models.CharField(max_length=40, choices=labels.events)
     undone_at = models.DateTimeField(null=True, blank=True)
+    batch_id = models.UUIDField(null=True, blank=True, db_index=True, help_text="Set if it was decided in bulk.")

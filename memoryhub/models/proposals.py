@@ -44,6 +44,8 @@ class Proposal(Record):
     confidence = models.FloatField(default=1.0)
     urgency = models.SmallIntegerField(default=0, help_text="From risk and use. The inbox shows the highest first.")
     closed_at = models.DateTimeField(null=True, blank=True)
+    assignee = models.CharField(max_length=limits.LABEL, blank=True, help_text="A member's name, as history has it.")
+    snoozed_until = models.DateTimeField(null=True, blank=True)
 
     objects = ProposalQuerySet.as_manager()
 

@@ -1,14 +1,17 @@
 """What waits for review, and what has been decided."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from uuid import UUID
 
-from django.db.models import Count, Max, Min, Prefetch
+from django.db.models import Count, Exists, Max, Min, OuterRef, Prefetch, Q
+from django.utils import timezone
 
 from memoryhub import access
 from memoryhub.access import Actor
+from memoryhub.drafts import InboxFilter
 from memoryhub.models import Decision, Memory, Proposal, ProposalConversation, ProposalItem
+from memoryhub.models.proposals import ProposalQuerySet
 from memoryhub.queries.paging import Page, page_of
 from memoryhub.queries.proposals import open_cards_on
 from memoryhub.vocabulary import ProposalKind
@@ -19,6 +22,20 @@ class Backlog:
     count: int
     oldest: datetime | None
     newest: datetime | None
+
+
+def waiting(actor: Actor, wanted: InboxFilter) -> ProposalQuerySet:
+    now = timezone.now()
+    exact = wanted.model_dump(include={"kind", "user_id", "assignee"}, exclude_none=True)
+    proposals = access.visible_proposals(actor).open().filter(**exact)
+    asleep = Q(snoozed_until__gt=now)
+    proposals = proposals.filter(asleep) if wanted.snoozed else proposals.exclude(asleep)
+    if wanted.days:
+        proposals = proposals.filter(created_at__lte=now - timedelta(days=wanted.days))
+    if wanted.agent:
+        its = Q(version__actor_name=wanted.agent) | Q(version__agent_id=wanted.agent)
+        proposals = proposals.filter(Exists(ProposalItem.objects.filter(its, proposal=OuterRef("pk"))))
+    return proposals
 
 
 def backlog_of(actor: Actor) -> Backlog:

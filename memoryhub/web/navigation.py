@@ -52,6 +52,7 @@ def navigation_for(request: Request) -> dict[str, Any]:
             "map": _("Map"),
             "agents": _("Agents"),
             "archive": _("Archive"),
+            **({"audit": _("Audit log")} if actor.is_admin else {}),
             "settings": _("Settings"),
         }
         entries += [Entry(name, label, address(name, actor)) for name, label in areas.items()]

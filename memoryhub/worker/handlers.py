@@ -17,6 +17,7 @@ from memoryhub.actions.erasing.scrubbing import scrub
 from memoryhub.actions.fetching import fetch_models
 from memoryhub.actions.housekeeping import keep_house
 from memoryhub.actions.judging import judge_next
+from memoryhub.actions.notifying import run_deliver_job, run_notify_job
 from memoryhub.actions.recalling import forget_old_recalls
 from memoryhub.actions.restoring import run_restore_job
 from memoryhub.models import Workspace
@@ -70,12 +71,14 @@ def tidy(_key: str) -> None:
 HANDLERS: dict[JobKind, Callable[[str], object]] = {
     JobKind.BACKUP: run_backup_job,
     JobKind.COMPARE: in_chunks(JobKind.COMPARE, compare_next),
+    JobKind.DELIVER: run_deliver_job,
     JobKind.DRAFT: draft_memories,
     JobKind.DRILL: run_drill_job,
     JobKind.EMBED: in_chunks(JobKind.EMBED, embed_next),
     JobKind.HOUSEKEEPING: housekeeping,
     JobKind.JUDGE: in_chunks(JobKind.JUDGE, judge_next),
     JobKind.MODELS: models,
+    JobKind.NOTIFY: run_notify_job,
     JobKind.RESTORE: run_restore_job,
     JobKind.REWRITE: run_rewrite_job,
     JobKind.SCRUB: after_erasure,

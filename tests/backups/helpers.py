@@ -55,6 +55,7 @@ def fill(actor):
     thursday = write(actor, "Deploys are on Thursday")
     compare_next(actor.workspace)
     decide(actor.workspace.proposals.get().id, Choice(action="keep", keep=thursday.id), actor=actor)
+    actor.workspace.proposals.get().comments.create(text="Ask Bo 問一下", **actor.stamp())
     Judgement.objects.create(key="k", older=refunds, newer=thursday, differences=["退款", ""], confidence=0.1)
     recall(RecallQuery(query="deploys"), actor=actor)
     flush_recalls()

@@ -22,6 +22,7 @@ from tests.backups.helpers import back_up, leftovers, plain_bytes, write
 BACKED_UP_TABLES = {
     "memoryhub_auditentry",
     "memoryhub_changeset",
+    "memoryhub_comment",
     "memoryhub_conversation",
     "memoryhub_decision",
     "memoryhub_erasure",

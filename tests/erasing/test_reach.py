@@ -12,6 +12,7 @@ from tests.erasing.helpers import archive, erase, tables_holding, turns_of
 
 # A new column of free text belongs in one of these, and if it can hold a memory's words, in `actions/erasing/`.
 ERASED = {
+    "Comment": {"text"},
     "Conversation": {"ref", "title"},
     "Decision": {"note"},
     "Judgement": {"differences", "key"},
@@ -33,7 +34,7 @@ WORDLESS = {
     "Proposal": {"rule"},
     "ProposalItem": {"peers"},
 }
-LABELS = {"actor_name", "user_id", "agent_id", "run_id"}
+LABELS = {"actor_name", "assignee", "user_id", "agent_id", "run_id"}
 FREE_TEXT = (models.CharField, models.TextField, models.JSONField, models.BinaryField)
 
 

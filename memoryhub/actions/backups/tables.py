@@ -19,12 +19,14 @@ EXCLUDED_TABLES = frozenset(
     {
         # Who may come in. A backup holds no credential, and a restore revives no revoked access.
         "memoryhub_agent",
+        "memoryhub_invitation",
         "memoryhub_membership",
         "memoryhub_setuplink",
         "memoryhub_token",
         "memoryhub_user",
         "memoryhub_user_groups",
         "memoryhub_user_user_permissions",
+        "memoryhub_webhook",
         "django_session",
         # Django's own bookkeeping.
         "auth_group",
@@ -36,6 +38,9 @@ EXCLUDED_TABLES = frozenset(
         "memoryhub_backup",
         "memoryhub_backupcheck",
         "memoryhub_backupplan",
+        "memoryhub_batch",
+        "memoryhub_delivery",
+        "memoryhub_presence",
         "memoryhub_restore",
         "memoryhub_modelreport",
         "memoryhub_job",

@@ -12,6 +12,7 @@ from memoryhub.actions.indexing import index_turns, start_new_epoch
 from memoryhub.actions.jobs import enqueue
 from memoryhub.actions.writing import Write
 from memoryhub.models import (
+    Comment,
     Conversation,
     Decision,
     Judgement,
@@ -80,7 +81,8 @@ def _blank_signals_and_copies(signals: QuerySet[Signal]) -> None:
 
 
 def _blank_decisions_on(proposals: QuerySet[Proposal]) -> None:
-    """A reviewer's note may quote the card. It is also on each version that the decision made."""
+    """A reviewer's comment or note may quote the card. A note is also on each version that the decision made."""
+    Comment.objects.filter(proposal__in=proposals).update(text="")
     decisions = Decision.objects.filter(proposal__in=proposals).exclude(note="")
     Version.objects.filter(changeset__in=decisions.values("changeset")).update(note="")
     decisions.update(note="")

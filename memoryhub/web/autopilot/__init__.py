@@ -1,0 +1,1 @@
+"""Low-risk proposals that apply themselves."""

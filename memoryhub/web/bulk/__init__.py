@@ -1,0 +1,1 @@
+"""Deciding many proposals at once."""

@@ -1,0 +1,1 @@
+"""Agents' tokens, for admins."""
