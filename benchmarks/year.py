@@ -16,7 +16,7 @@ from django.utils import timezone
 import benchmarks.scratch  # noqa: F401
 from benchmarks.year_script import NOISE, Day, Note, Role, write_script
 from memoryhub import access
-from memoryhub.actions import accounts
+from memoryhub.actions import accounts, tokens
 from memoryhub.actions.conversations import archive_conversation
 from memoryhub.actions.decisions import decide
 from memoryhub.actions.housekeeping import keep_house
@@ -44,10 +44,8 @@ class Year:
         operator = access.operator_of(self.workspace)
         set_policy(Policy(memory_budget=budget), actor=operator)
         self.actors = {
-            "agent": access.actor_for_token(accounts.create_agent_token("agent", actor=operator)),
-            "person": access.actor_for_token(
-                accounts.create_member_token("person", MemberRole.REVIEWER, actor=operator)
-            ),
+            "agent": access.actor_for_token(tokens.create_agent_token("agent", actor=operator)),
+            "person": access.actor_for_token(tokens.create_member_token("person", MemberRole.REVIEWER, actor=operator)),
         }
         self.ids: dict[Note, UUID] = {}
         self.last_touched: dict[Note, datetime] = {}

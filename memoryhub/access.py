@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from uuid import UUID
 
 from django.db.models import Model, Q, QuerySet
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from memoryhub.errors import Forbidden, NotFound, Unauthenticated
@@ -71,7 +72,7 @@ class Actor(Author):
 
 def actor_for_token(secret: str) -> Actor:
     tokens = Token.objects.select_related("workspace", "agent", "membership__user")
-    token = tokens.filter(digest=digest_of_secret(secret), revoked_at=None).first()
+    token = tokens.filter(digest=digest_of_secret(secret)).exclude(revoked_at__lte=timezone.now()).first()
     if token and token.agent:
         kind, name, role = ActorKind.AGENT, token.agent.name, None
     elif token and token.membership and token.membership.user.is_active:

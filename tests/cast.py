@@ -5,7 +5,7 @@ import json
 from django.test import Client
 
 from memoryhub import access
-from memoryhub.actions import accounts
+from memoryhub.actions import accounts, tokens
 from memoryhub.actions.comparing import compare_next
 from memoryhub.actions.embedding import embed_next
 from memoryhub.actions.housekeeping import keep_house
@@ -82,10 +82,10 @@ class Team:
         )
 
     def add_agent(self, name, **pins):
-        return Caller(accounts.create_agent_token(name, actor=self._operator, **pins))
+        return Caller(tokens.create_agent_token(name, actor=self._operator, **pins))
 
     def add_member(self, name, role):
-        return Caller(accounts.create_member_token(name, role, actor=self._operator))
+        return Caller(tokens.create_member_token(name, role, actor=self._operator))
 
     def set_policy(self, **choices):
         set_policy(Policy(**choices), actor=self._operator)

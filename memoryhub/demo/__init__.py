@@ -9,7 +9,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from memoryhub.access import COMMAND_LINE, Actor, operator_of
-from memoryhub.actions import accounts
+from memoryhub.actions import accounts, tokens
 from memoryhub.actions.comparing import compare_next
 from memoryhub.actions.conversations import archive_conversation
 from memoryhub.actions.editing import edit_memory
@@ -33,7 +33,7 @@ def fill_demo() -> str:
         while compare_next(workspace):
             pass
         keep_house(workspace, grace=False)
-    return accounts.create_agent_token(story.ASSISTANT, actor=operator_of(workspace))
+    return tokens.create_agent_token(story.ASSISTANT, actor=operator_of(workspace))
 
 
 def _tell(workspace: Workspace) -> None:

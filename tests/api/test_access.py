@@ -1,6 +1,6 @@
 import pytest
 
-from memoryhub.actions.accounts import revoke_token
+from memoryhub.actions.tokens import revoke_token
 from memoryhub.models import Token
 
 TURNS = [{"speaker": "Ann", "text": "My cat is called Miso"}]

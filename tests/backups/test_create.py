@@ -7,9 +7,9 @@ from django.apps import apps
 from django.db import connection
 
 from memoryhub.access import Author
-from memoryhub.actions.accounts import create_agent_token
 from memoryhub.actions.backups import progress, request_backup, run_backup_job
 from memoryhub.actions.backups.tables import EXCLUDED_TABLES
+from memoryhub.actions.tokens import create_agent_token
 from memoryhub.archive import ArchiveWriter, BadBackup, open_archive
 from memoryhub.errors import Unavailable
 from memoryhub.models import AuditEntry, Backup, Job, Memory, Token, User

@@ -2,8 +2,8 @@ import pytest
 from django.db import OperationalError
 
 from memoryhub.access import COMMAND_LINE, actor_for_token
-from memoryhub.actions.accounts import create_agent_token, create_member_token, revoke_token
 from memoryhub.actions.restoring import restore_backup
+from memoryhub.actions.tokens import create_agent_token, create_member_token, revoke_token
 from memoryhub.archive import BadBackup
 from memoryhub.drafts import RecallQuery
 from memoryhub.errors import Outdated, Paused, Unauthenticated, Unavailable

@@ -1,6 +1,6 @@
-from memoryhub.actions.accounts import create_agent_token
 from memoryhub.actions.conversations import archive_conversation
 from memoryhub.actions.restoring.preview import SAMPLES
+from memoryhub.actions.tokens import create_agent_token
 from memoryhub.drafts import ConversationDraft
 from tests.backups.helpers import admin_of, back_up, leftovers, restore, stored_rows, write
 from tests.restoring.helpers import preview_of, reword

@@ -4,7 +4,7 @@ from django.core.management import CommandParser
 from django.db import transaction
 
 from memoryhub.access import COMMAND_LINE, operator_of
-from memoryhub.actions import accounts
+from memoryhub.actions import accounts, tokens
 from memoryhub.errors import Invalid, NotFound
 from memoryhub.management.base import HubCommand
 from memoryhub.models import Token
@@ -42,10 +42,10 @@ def _create(
     if agent is not None:
         if role:
             raise Invalid("--role goes with --member; agents have no role.")
-        return accounts.create_agent_token(agent, actor=actor, pinned_user_id=pin_user, pinned_agent_id=pin_agent)
+        return tokens.create_agent_token(agent, actor=actor, pinned_user_id=pin_user, pinned_agent_id=pin_agent)
     if not role or pin_user or pin_agent:
         raise Invalid("--member needs --role (viewer, reviewer or admin), and takes no pins.")
-    return accounts.create_member_token(member, Role(role), actor=actor)
+    return tokens.create_member_token(member, Role(role), actor=actor)
 
 
 def _revoke(secret: str) -> None:
@@ -53,4 +53,4 @@ def _revoke(secret: str) -> None:
     token = Token.objects.filter(prefix=prefix).first() if prefix.isprintable() else None
     if token is None:
         raise NotFound("No such token.")
-    accounts.revoke_token(token, actor=operator_of(token.workspace))
+    tokens.revoke_token(token, actor=operator_of(token.workspace))
