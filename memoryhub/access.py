@@ -3,7 +3,7 @@
 Objects are fetched only through here. What an actor may not see is "not found", whether or not it exists.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 from uuid import UUID
 
@@ -12,7 +12,18 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from memoryhub.errors import Forbidden, NotFound, Unauthenticated
-from memoryhub.models import Changeset, Conversation, Memory, Notice, Proposal, Token, User, Workspace
+from memoryhub.models import (
+    Changeset,
+    Conversation,
+    Invitation,
+    Membership,
+    Memory,
+    Notice,
+    Proposal,
+    Token,
+    User,
+    Workspace,
+)
 from memoryhub.models.accounts import digest_of_secret
 from memoryhub.models.base import Scoped
 from memoryhub.models.memories import MemoryQuerySet
@@ -97,8 +108,21 @@ def workspaces_of(user: User) -> QuerySet[Workspace]:
 def actor_for_user(user: User, slug: str) -> Actor:
     workspace = _one(workspaces_of(user), slug, _("No such workspace."))
     # The owner can read any workspace from a backup, so a wall here would only pretend.
-    role = Role.ADMIN if user.is_superuser else Role(workspace.memberships.get(user=user).role)
-    return Actor(kind=ActorKind.MEMBER, name=user.username, workspace=workspace, role=role)
+    role = (
+        Role.ADMIN
+        if user.is_superuser
+        else workspace.memberships.filter(user=user).values_list("role", flat=True).first()
+    )
+    if role is None:
+        raise NotFound(_("No such workspace."))
+    return Actor(kind=ActorKind.MEMBER, name=user.username, workspace=workspace, role=Role(role))
+
+
+def as_of_now(actor: Actor) -> Actor:
+    """Call it under the workspace's lock: a member may have lost their role while they waited for it."""
+    if actor.kind != ActorKind.MEMBER:
+        return actor
+    return replace(actor, role=actor_for_user(User.objects.get(username=actor.name), actor.workspace.slug).role)
 
 
 def operator_of(workspace: Workspace) -> Actor:
@@ -113,6 +137,10 @@ def system_in(workspace: Workspace, name: str) -> Actor:
 def owner_as_author(user: User) -> Author:
     if not user.is_superuser:
         raise Forbidden(_("Only the installation's owner can do this."))
+    return author_of(user)
+
+
+def author_of(user: User) -> Author:
     return Author(kind=ActorKind.MEMBER, name=user.username)
 
 
@@ -188,6 +216,18 @@ def get_notice(actor: Actor, notice_id: UUID) -> Notice:
 
 def get_changeset(actor: Actor, changeset_id: UUID) -> Changeset:
     return _one(Changeset.objects.filter(workspace=actor.workspace), changeset_id, _("No such change."))
+
+
+def get_membership(actor: Actor, membership_id: UUID) -> Membership:
+    return _one(actor.workspace.memberships.select_related("user"), membership_id, _("No such member."))
+
+
+def invitation_for(secret: str) -> Invitation:
+    invitations = Invitation.objects.usable().select_related("workspace", "maker")
+    invitation = invitations.filter(digest=digest_of_secret(secret)).first()
+    if invitation is None:
+        raise NotFound(_("This invitation has been used, has expired or was revoked. Ask an admin for a new one."))
+    return invitation
 
 
 def _one(rows: QuerySet[Row], key: UUID | str, complaint: str) -> Row:

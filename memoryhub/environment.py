@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import string
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from filelock import FileLock
 from platformdirs import user_data_path
 from pyrage import IdentityError, x25519
 
+from memoryhub import limits
 from memoryhub.errors import Unavailable
 
 SQLITE_OPTIONS = {
@@ -38,6 +40,14 @@ class BucketSettings:
     region: str
     access_key: str = field(repr=False)
     secret_key: str = field(repr=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class OidcSettings:
+    issuer: str
+    name: str
+    client_id: str
+    client_secret: str = field(repr=False)
 
 
 def data_folder() -> Path:
@@ -112,6 +122,33 @@ def email() -> dict[str, Any]:
 
 def public_url() -> SplitResult | None:
     return _url("MEMORYHUB_URL", "https", "http")
+
+
+def proxy_count() -> int | None:
+    """How many reverse proxies add to X-Forwarded-For. None if there may be some, and we were not told."""
+    count = text("MEMORYHUB_PROXY_COUNT")
+    if not count:
+        return None if public_url() else 0
+    if len(count) > 1 or count not in string.digits:
+        raise Unavailable("MEMORYHUB_PROXY_COUNT must be the number of reverse proxies, from 0 to 9.")
+    return int(count)
+
+
+def oidc() -> OidcSettings | None:
+    url = _url("MEMORYHUB_OIDC_ISSUER", "https", "http")
+    client_id, client_secret = text("MEMORYHUB_OIDC_CLIENT_ID"), text("MEMORYHUB_OIDC_CLIENT_SECRET")
+    if not (url or client_id or client_secret):
+        return None
+    if not (url and client_id and client_secret):
+        raise Unavailable("Set MEMORYHUB_OIDC_ISSUER together with MEMORYHUB_OIDC_CLIENT_ID and _CLIENT_SECRET.")
+    issuer = url.geturl().strip().rstrip("/")
+    if not url.hostname or "@" in url.netloc or url.query or url.fragment or len(issuer) > limits.LABEL:
+        raise Unavailable("MEMORYHUB_OIDC_ISSUER must look like https://HOST or https://HOST/PATH.")
+    # TLS is what proves that an ID token comes from the provider.
+    if url.scheme == "http" and url.hostname not in ("localhost", "127.0.0.1", "::1"):
+        raise Unavailable("MEMORYHUB_OIDC_ISSUER must start with https://, unless it is on this machine.")
+    name = text("MEMORYHUB_OIDC_NAME", url.hostname)
+    return OidcSettings(issuer=issuer, name=name, client_id=client_id, client_secret=client_secret)
 
 
 def model_folder() -> Path | None:

@@ -1,15 +1,18 @@
 """Who may come in. None of this is in a backup, and no backed-up table refers to it."""
 
 import hashlib
+from typing import Self
 
 from django.contrib.auth.models import AbstractUser
 from django.db import models
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
+from django.utils import timezone
 
 from memoryhub import limits
 from memoryhub.models import labels
 from memoryhub.models.base import Record
 from memoryhub.models.workspaces import Workspace
+from memoryhub.vocabulary import Role
 
 
 def digest_of_secret(secret: str) -> str:
@@ -67,8 +70,25 @@ class Token(Record):
         ]
 
 
+class InvitationQuerySet(models.QuerySet["Invitation"]):
+    def usable(self) -> Self:
+        """Not expired, and made by someone who could still make it."""
+        as_admin = Membership.objects.filter(workspace=OuterRef("workspace"), user=OuterRef("maker"), role=Role.ADMIN)
+        may_invite = Exists(as_admin) | Q(maker__is_superuser=True)
+        return self.filter(may_invite, maker__is_active=True, expires_at__gt=timezone.now())
+
+
 class Invitation(Record):
-    pass
+    """A link that lets one person in. Accepting or revoking it deletes it."""
+
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="invitations")
+    maker = models.ForeignKey(User, models.CASCADE, related_name="+")
+    role = models.CharField(max_length=16, choices=labels.roles)
+    username = models.CharField(max_length=limits.NAME, blank=True, help_text="Empty lets the person choose.")
+    digest = models.CharField(max_length=64, unique=True)
+    expires_at = models.DateTimeField()
+
+    objects = InvitationQuerySet.as_manager()
 
 
 class SetupLink(models.Model):
@@ -80,3 +100,17 @@ class SetupLink(models.Model):
 
     def __str__(self) -> str:
         return "first-run link"
+
+
+class CacheEntry(models.Model):
+    """The table of Django's database cache, in which all processes count failed sign-ins and spent codes.
+
+    It is a model so that a migration makes it, and `createcachetable` is never needed.
+    """
+
+    cache_key = models.CharField(max_length=255, primary_key=True)
+    value = models.TextField()
+    expires = models.DateTimeField(db_index=True)
+
+    def __str__(self) -> str:
+        return "cache entry"

@@ -19,6 +19,7 @@ EXCLUDED_TABLES = frozenset(
     {
         # Who may come in. A backup holds no credential, and a restore revives no revoked access.
         "memoryhub_agent",
+        "memoryhub_cacheentry",
         "memoryhub_invitation",
         "memoryhub_membership",
         "memoryhub_setuplink",
@@ -28,6 +29,12 @@ EXCLUDED_TABLES = frozenset(
         "memoryhub_user_user_permissions",
         "memoryhub_webhook",
         "django_session",
+        "account_emailaddress",
+        "account_emailconfirmation",
+        "mfa_authenticator",
+        "socialaccount_socialaccount",
+        "socialaccount_socialapp",
+        "socialaccount_socialtoken",
         # Django's own bookkeeping.
         "auth_group",
         "auth_group_permissions",
