@@ -27,6 +27,15 @@ TUNABLE_KINDS = (
     ProposalKind.DEMOTE,
     ProposalKind.PROMOTE,
 )
+# What can be undone, and misleads nobody meanwhile.
+AUTOPILOT_KINDS = (ProposalKind.MERGE, ProposalKind.EXPIRE, ProposalKind.PRUNE, ProposalKind.DEMOTE)
+Bar = Annotated[float, Field(ge=LEAST_CONFIDENCE[Sensitivity.NORMAL], le=1)]
+
+
+def _low_risk(bars: dict[ProposalKind, float]) -> dict[ProposalKind, float]:
+    if not bars.keys() <= set(AUTOPILOT_KINDS):
+        raise ValueError(f"Only these kinds can apply themselves: {', '.join(AUTOPILOT_KINDS)}")
+    return bars
 
 
 def _tunable(sensitivity: dict[ProposalKind, Sensitivity]) -> dict[ProposalKind, Sensitivity]:
@@ -73,6 +82,9 @@ class Policy(BaseModel):
 
     sensitivity: Annotated[dict[ProposalKind, Sensitivity], AfterValidator(_tunable)] = Field(default_factory=dict)
     """By proposal kind; `normal` where it is not given."""
+
+    autopilot: Annotated[dict[ProposalKind, Bar], AfterValidator(_low_risk)] = Field(default_factory=dict)
+    """By proposal kind, the confidence from which one applies itself. Off where it is not given."""
 
     def sensitivity_of(self, kind: ProposalKind) -> Sensitivity:
         return self.sensitivity.get(kind, Sensitivity.NORMAL)

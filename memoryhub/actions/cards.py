@@ -67,6 +67,8 @@ def open_cards(workspace: Workspace, findings: Sequence[Finding]) -> list[Propos
     Proposal.objects.bulk_create(proposals)
     ProposalItem.objects.bulk_create(items)
     ProposalConversation.objects.bulk_create(archived)
+    if any(finding.kind in workspace.policy.autopilot for finding in findings):
+        enqueue(JobKind.AUTOPILOT, workspace.slug)
     return proposals
 
 
