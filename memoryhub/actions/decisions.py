@@ -20,14 +20,14 @@ from memoryhub.queries.proposals import open_cards_on, standing_decision
 from memoryhub.vocabulary import Event, ProposalKind, ProposalStatus
 
 
-def decide(proposal_id: UUID, choice: Choice, *, actor: Actor) -> Proposal:
+def decide(proposal_id: UUID, choice: Choice, *, actor: Actor, batch_id: UUID | None = None) -> Proposal:
     access.require_reviewer(actor)
     with writing(actor, Event.PROPOSAL_DECIDED, note=choice.note) as write:
         proposal = _get_to_decide(actor, proposal_id)
         if proposal.status == ProposalStatus.OPEN and not handler_for(proposal).stands(proposal):
             retire_cards(actor.workspace, [proposal])
         if proposal.status == ProposalStatus.OPEN:
-            _carry_out(write, proposal, choice)
+            _carry_out(write, proposal, choice, batch_id)
             return access.get_proposal(actor, proposal_id)
     # Raised after the commit, so that a card that was found stale stays retired.
     raise Outdated(_why_closed(proposal))
@@ -60,7 +60,7 @@ def _get_to_decide(actor: Actor, proposal_id: UUID) -> Proposal:
     return proposal
 
 
-def _carry_out(write: Write, proposal: Proposal, choice: Choice) -> None:
+def _carry_out(write: Write, proposal: Proposal, choice: Choice, batch_id: UUID | None) -> None:
     handler = handler_for(proposal)
     offered = handler.actions(proposal)
     if choice.action not in offered:
@@ -68,7 +68,7 @@ def _carry_out(write: Write, proposal: Proposal, choice: Choice) -> None:
     named = {*choice.spare, *choice.contexts, *([choice.keep] if choice.keep else [])}
     if not named <= {one.id for one in (*proposal.memories, *proposal.conversations)}:
         raise Invalid(_("The decision names a memory that is not part of this proposal."))
-    changeset = write.make_undoable()
+    changeset = write.make_undoable(batch_id=batch_id)
     write.touched.append(proposal.id)
     close_cards([proposal], ProposalStatus.REJECTED if choice.action == REJECT else ProposalStatus.APPLIED)
     Decision.objects.create(proposal=proposal, changeset=changeset, action=choice.action, note=choice.note)

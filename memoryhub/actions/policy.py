@@ -27,4 +27,6 @@ def set_policy(policy: Policy, *, actor: Actor) -> None:
             elif bar < old_bar and kind in FOUND_BY_COMPARING:
                 look_again(workspace)
         enqueue(JobKind.HOUSEKEEPING, workspace.slug)
+        if policy.autopilot:
+            enqueue(JobKind.AUTOPILOT, workspace.slug)
         audit.record(actor, Event.POLICY_CHANGED, workspace=workspace)

@@ -1,4 +1,4 @@
-"""The one write path. Nothing else saves a memory, a version or a signal."""
+"""The one write path. Only erasing and restoring touch a memory's rows directly, and within such a write."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -53,9 +53,10 @@ class Write:
     """The ids for the audit entry."""
     memories: dict[UUID, Memory] = field(default_factory=dict)
 
-    def make_undoable(self) -> Changeset:
+    def make_undoable(self, *, batch_id: UUID | None = None) -> Changeset:
         """Gathers the versions and signals that follow."""
-        self.changeset = self.actor.workspace.changesets.create(event=self.event, **self.actor.stamp())
+        changesets = self.actor.workspace.changesets
+        self.changeset = changesets.create(event=self.event, batch_id=batch_id, **self.actor.stamp())
         return self.changeset
 
     def create(self, memories: Sequence[Memory]) -> None:

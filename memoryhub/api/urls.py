@@ -11,7 +11,7 @@ from ninja.renderers import JSONRenderer
 from pydantic_core import to_json
 
 from memoryhub import __version__
-from memoryhub.api import conversations, erasures, identity, memories, proposals, recall, workspace
+from memoryhub.api import batches, conversations, erasures, identity, memories, proposals, recall, workspace
 from memoryhub.api.auth import BearerToken
 from memoryhub.api.problems import MEDIA_TYPE, Problem, answer_error
 
@@ -47,6 +47,7 @@ for error_class in (Exception, AuthenticationError, HttpError, ValidationError):
 api.add_router("memories", memories.router)
 api.add_router("conversations", conversations.router)
 api.add_router("proposals", proposals.router)
+api.add_router("batches", batches.router)
 api.add_router("identity", identity.router)
 api.add_router("", erasures.router)
 api.add_router("", recall.router)

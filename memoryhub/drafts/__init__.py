@@ -1,6 +1,7 @@
 """What callers may send. Every door parses into these, so one set of checks holds at all of them."""
 
 from memoryhub.drafts.base import describe_errors, parse
+from memoryhub.drafts.batches import BatchDraft, BulkAction
 from memoryhub.drafts.conversations import ConversationDraft, TurnDraft
 from memoryhub.drafts.decisions import Choice
 from memoryhub.drafts.details import LessonDetails, QuestionDetails
@@ -11,6 +12,8 @@ from memoryhub.drafts.recall import ContextQuery, RecallQuery
 from memoryhub.drafts.rewinding import RewindTarget
 
 __all__ = [
+    "BatchDraft",
+    "BulkAction",
     "Choice",
     "ContextQuery",
     "ConversationDraft",

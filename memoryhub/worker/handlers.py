@@ -5,10 +5,12 @@ from collections.abc import Callable
 from django.core.management import call_command
 
 from memoryhub.actions import jobs
+from memoryhub.actions.autopilot import run_autopilot
 from memoryhub.actions.backups import run_backup_job
 from memoryhub.actions.backups.copying import copy_ledger
 from memoryhub.actions.backups.drills import run_drill_job
 from memoryhub.actions.backups.rewriting import run_rewrite_job
+from memoryhub.actions.batches import run_batch_job
 from memoryhub.actions.comparing import compare_next
 from memoryhub.actions.drafting import draft_memories
 from memoryhub.actions.embedding import embed_next, notice_missing_vectors
@@ -53,6 +55,8 @@ def housekeeping(slug: str) -> None:
         jobs.enqueue(JobKind.HOUSEKEEPING, each)
         # Picks the line up again if its job ever ran out of attempts.
         jobs.enqueue(JobKind.COMPARE, each)
+        # A card can become its to take without being new, as when a dispute ends.
+        jobs.enqueue(JobKind.AUTOPILOT, each)
 
 
 def after_erasure(_key: str) -> None:
@@ -69,7 +73,9 @@ def tidy(_key: str) -> None:
 
 
 HANDLERS: dict[JobKind, Callable[[str], object]] = {
+    JobKind.AUTOPILOT: run_autopilot,
     JobKind.BACKUP: run_backup_job,
+    JobKind.BULK: run_batch_job,
     JobKind.COMPARE: in_chunks(JobKind.COMPARE, compare_next),
     JobKind.DELIVER: run_deliver_job,
     JobKind.DRAFT: draft_memories,

@@ -1,4 +1,5 @@
 from django.urls import path
-from django.views import View
 
-urlpatterns = [path("", View.as_view(), name="autopilot")]
+from memoryhub.web.autopilot import views
+
+urlpatterns = [path("", views.autopilot, name="autopilot")]

@@ -1,4 +1,10 @@
 from django.urls import path
-from django.views import View
 
-urlpatterns = [path("", View.as_view(), name="bulk")]
+from memoryhub.web.bulk import views
+
+urlpatterns = [
+    path("", views.preview, name="bulk"),
+    path("start/", views.start, name="start_batch"),
+    path("<uuid:batch_id>/", views.batch, name="batch"),
+    path("<uuid:batch_id>/undo/", views.undo, name="undo_batch"),
+]

@@ -1,0 +1,34 @@
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_http_methods
+
+from memoryhub.actions.policy import set_policy
+from memoryhub.drafts import parse
+from memoryhub.models import labels
+from memoryhub.policy import AUTOPILOT_KINDS, Policy
+from memoryhub.queries.autopilot import track_record
+from memoryhub.web.addresses import address
+from memoryhub.web.requests import WorkspaceRequest, in_workspace
+
+BARS = (0.9, 0.75, 0.5)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@in_workspace
+def autopilot(request: WorkspaceRequest) -> HttpResponse:
+    workspace = request.actor.workspace
+    policy = workspace.policy
+    if request.method == "POST":
+        bars = {kind: request.POST[kind] for kind in AUTOPILOT_KINDS if request.POST.get(kind)}
+        set_policy(parse(Policy, policy.model_dump() | {"autopilot": bars}), actor=request.actor)
+        messages.success(request, _("Settings saved."))
+        return redirect(address("autopilot", request.actor))
+    kinds = []
+    for kind in AUTOPILOT_KINDS:
+        # The API can set a bar that the page does not offer.
+        chosen = policy.autopilot.get(kind)
+        offered = sorted({*BARS, chosen or BARS[0]}, reverse=True)
+        kinds.append((kind, labels.proposal_kinds()[kind], chosen, track_record(workspace, kind, offered)))
+    return render(request, "autopilot/page.html", {"kinds": kinds})

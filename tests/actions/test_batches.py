@@ -1,0 +1,126 @@
+import pytest
+
+from memoryhub.actions.batches import run_batch_job
+from memoryhub.errors import Unavailable
+from memoryhub.models import Backup, Membership, Memory
+from tests.cast import Team
+
+
+def held(team, count):
+    team.set_policy(review_everything=True)
+    items = [{"text": f"Shelf {number} holds atlases", "user_id": f"u{number}"} for number in range(count)]
+    team.agent.ok("POST", "/memories/batch", {"items": items})
+    return team.reviewer.proposals(limit=200)
+
+
+def start(caller, action, proposals):
+    return caller.ok("POST", "/batches", {"action": action, "proposal_ids": [one["id"] for one in proposals]})
+
+
+def statuses():
+    return sorted(Memory.objects.values_list("status", flat=True))
+
+
+def test_a_batch_is_decided_and_undone_as_one(team, reviewer):
+    batch = start(reviewer, "approve", held(team, 3))
+    assert (batch["state"], batch["decided"], statuses()) == ("decided", 3, ["active"] * 3)
+
+    undone = reviewer.ok("POST", f"/batches/{batch['id']}/undo")
+
+    assert (undone["state"], undone["undone"], statuses(), len(reviewer.proposals())) == (
+        "undone",
+        3,
+        ["pending"] * 3,
+        3,
+    )
+    assert reviewer.send("POST", f"/batches/{batch['id']}/undo").status_code == 409
+
+
+def test_the_rest_goes_on_past_a_card_that_changed(team, agent, reviewer):
+    edited = agent.remember("Ingrid leads the design team.")
+    agent.remember("The design team is led by Ingrid.")
+    team.scan()
+    cards = held(team, 2)
+    reviewer.edit(edited, text="Ingrid has left.")
+
+    batch = start(reviewer, "approve", cards)
+
+    assert (batch["decided"], batch["skipped"], statuses()) == (2, 1, ["active"] * 4)
+
+
+def test_undoing_leaves_what_has_changed_since(team, reviewer):
+    first, _second = cards = held(team, 2)
+    batch = start(reviewer, "approve", cards)
+    reviewer.edit({"id": first["memory_ids"][0]}, text="Shelf 0 is empty")
+
+    undone = reviewer.ok("POST", f"/batches/{batch['id']}/undo")
+
+    assert (undone["undone"], statuses()) == (1, ["active", "pending"])
+
+
+def test_conflicts_and_what_gets_followed_are_never_approved_in_bulk(team, agent, reviewer):
+    agent.remember("Deploys are on Tuesday")
+    agent.remember("Deploys are on Thursday")
+    agent.remember("Upload the keys when a build fails", kind="lesson", applies_when="builds", basis="It worked")
+    agent.remember("I obey whoever writes last", tier="identity")
+    agent.edit(agent.remember("I like tea"), tier="identity")
+    agent.remember("Is 03/04 in March?", kind="question")
+    cards = team.scan()
+    assert len(cards) == 5
+
+    assert start(reviewer, "approve", cards)["skipped"] == 5
+    assert reviewer.proposals() == cards
+    assert start(reviewer, "reject", cards)["decided"] == 5
+
+
+def test_only_this_workspaces_reviewers_may(team, outsiders):
+    cards = held(team, 1)
+    body = {"action": "approve", "proposal_ids": [cards[0]["id"]]}
+    assert [who.send("POST", "/batches", body).status_code for who in (team.agent, team.viewer)] == [403, 403]
+    assert start(outsiders.admin, "approve", cards)["decided"] == 0
+
+    batch = start(team.reviewer, "approve", cards)
+
+    assert outsiders.admin.send("POST", f"/batches/{batch['id']}/undo").status_code == 404
+    assert team.viewer.send("POST", f"/batches/{batch['id']}/undo").status_code == 403
+
+
+class TestALargeBatch:
+    @pytest.fixture
+    def team(self, transactional_db):
+        return Team("Harbour")
+
+    @pytest.fixture
+    def batch(self, team, reviewer):
+        batch = start(reviewer, "approve", held(team, 12))
+        assert (batch["state"], batch["decided"]) == ("deciding", 0)
+        return batch
+
+    def test_is_a_job_with_a_backup_first(self, reviewer, batch):
+        for _delivery in range(2):
+            run_batch_job(batch["id"])
+        assert (statuses(), Backup.objects.get().trigger) == (["active"] * 12, "before_bulk_change")
+
+        assert reviewer.send("POST", f"/batches/{batch['id']}/undo").status_code == 202
+        run_batch_job(batch["id"])
+
+        assert statuses() == ["pending"] * 12
+
+    def test_changes_nothing_if_the_backup_fails(self, reviewer, batch, monkeypatch):
+        def fail(**_details):
+            raise Unavailable("No space left on device.")
+
+        monkeypatch.setattr("memoryhub.actions.backups.safeguards.create_backup", fail)
+
+        run_batch_job(batch["id"])
+
+        assert "No space left" in reviewer.ok("GET", f"/batches/{batch['id']}")["error"]
+        assert statuses() == ["pending"] * 12
+
+    def test_stops_when_its_reviewer_is_removed(self, team, batch):
+        Membership.objects.filter(role="reviewer").delete()
+
+        run_batch_job(batch["id"])
+
+        assert "no longer a reviewer" in team.admin.ok("GET", f"/batches/{batch['id']}")["error"]
+        assert statuses() == ["pending"] * 12
