@@ -62,6 +62,8 @@ def roll_back_memory(memory_id: UUID, *, to: int, version: int, actor: Actor) ->
         target = memory.versions.filter(number=to).first()
         if target is None:
             raise NotFound(_("No such version."))
+        if not target.text:
+            raise Invalid(_("That version's words went when the trash was emptied."))
         content = target.content()
         if target.status == Status.PENDING:
             # Choosing these words is a review of them.

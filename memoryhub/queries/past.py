@@ -17,7 +17,7 @@ from memoryhub.vocabulary import Status
 
 def memories_at(memories: MemoryQuerySet, moment: datetime, condition: Q | None = None) -> list[Memory]:
     """Copies, never to be saved, with the content and scores of that moment. `condition` is on that content."""
-    versions = Version.objects.current_at(moment).filter(condition or Q(), memory__in=memories)
+    versions = Version.objects.current_at(moment).filter(condition or Q(), memory__in=memories).exclude(text="")
     copies = []
     for version in versions.select_related("memory").order_by("memory_id"):
         copy = version.memory

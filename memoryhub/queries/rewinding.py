@@ -56,7 +56,9 @@ class RewindPlan:
 
 def plan_rewind(actor: Actor, target: RewindTarget) -> RewindPlan:
     memories = _changed_since(actor, target)
-    then = {version.memory_id: version for version in Version.objects.current_at(target.to).filter(memory__in=memories)}
+    # A memory that a backup brought back from the emptied trash can have versions without words.
+    versions = Version.objects.current_at(target.to).filter(memory__in=memories).exclude(text="")
+    then = {version.memory_id: version for version in versions}
     steps = [Step(memory, then.get(memory.id)) for memory in memories.order_by("id")]
     steps = [step for step in steps if step.memory.content() | step.changes != step.memory.content()]
     keys = {step.memory.id: step.then.key() for step in steps if step.then and step.then.status in LIVE_STATUSES}
