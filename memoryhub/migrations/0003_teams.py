@@ -22,37 +22,7 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Delivery",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        default=memoryhub.models.base.new_id, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
-            ],
-            options={
-                "abstract": False,
-            },
-        ),
-        migrations.CreateModel(
             name="Presence",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        default=memoryhub.models.base.new_id, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
-            ],
-            options={
-                "abstract": False,
-            },
-        ),
-        migrations.CreateModel(
-            name="Webhook",
             fields=[
                 (
                     "id",
@@ -204,6 +174,147 @@ class Migration(migrations.Migration):
             ],
             options={
                 "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Webhook",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=memoryhub.models.base.new_id, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("name", models.CharField(max_length=80)),
+                ("url", models.CharField(max_length=1000)),
+                ("language", models.CharField(max_length=16)),
+                ("secret", models.CharField(max_length=64)),
+                ("old_secret", models.CharField(blank=True, max_length=64)),
+                ("secret_made_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("is_gone", models.BooleanField(default=False, help_text="It answered 410, and so hears only tests.")),
+                (
+                    "workspace",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="webhooks", to="memoryhub.workspace"
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["id"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Delivery",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=memoryhub.models.base.new_id, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                (
+                    "topic",
+                    models.CharField(
+                        choices=[
+                            ("proposals.waiting", "Waiting proposals"),
+                            ("backups.alarm", "Backup alarm"),
+                            ("webhook.test", "Test message"),
+                        ],
+                        max_length=24,
+                    ),
+                ),
+                ("number", models.PositiveIntegerField(help_text="Counts the recipient's messages on the topic.")),
+                (
+                    "told",
+                    models.JSONField(
+                        blank=True, default=dict, help_text="The marks of the last news that reached them."
+                    ),
+                ),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("pending", "Waiting"),
+                            ("sent", "Delivered"),
+                            ("failed", "Failed"),
+                            ("dropped", "No longer needed"),
+                        ],
+                        default="pending",
+                        max_length=16,
+                    ),
+                ),
+                ("attempts", models.PositiveSmallIntegerField(default=0)),
+                (
+                    "next_attempt_at",
+                    models.DateTimeField(
+                        default=django.utils.timezone.now, help_text="During an attempt: when its lease ends."
+                    ),
+                ),
+                ("finished_at", models.DateTimeField(blank=True, null=True)),
+                (
+                    "problem",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("unreachable", "The server could not be reached."),
+                            ("insecure", "No secure connection could be made. Check the server's certificate."),
+                            ("timeout", "The server did not answer in time."),
+                            ("redirected", "The server redirected, and redirects are not followed."),
+                            ("refused", "The server refused the message."),
+                            ("gone", "The server says that the address is gone."),
+                            ("sign_in", "The mail server refused the name or the password."),
+                            ("bad_address", "The sender's or the recipient's address is not valid."),
+                            ("interrupted", "The attempt was interrupted."),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                (
+                    "status",
+                    models.PositiveSmallIntegerField(
+                        blank=True, help_text="The problem's HTTP or SMTP code.", null=True
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        blank=True,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="deliveries",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "webhook",
+                    models.ForeignKey(
+                        blank=True,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="deliveries",
+                        to="memoryhub.webhook",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "deliveries",
+                "indexes": [models.Index(fields=["state", "next_attempt_at"], name="delivery_by_state")],
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            models.Q(("user__isnull", False), ("webhook__isnull", True)),
+                            models.Q(("user__isnull", True), ("webhook__isnull", False)),
+                            _connector="OR",
+                        ),
+                        name="delivery_has_one_recipient",
+                    ),
+                    models.UniqueConstraint(fields=("user", "topic", "number"), name="people_are_told_once"),
+                    models.UniqueConstraint(fields=("webhook", "topic", "number"), name="webhooks_are_told_once"),
+                ],
             },
         ),
     ]
