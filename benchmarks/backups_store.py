@@ -44,9 +44,7 @@ class Store:
         for position in range(TURNS_PER_ROUND):
             said = {"speaker": self.random.choice(NAMES.split()), "text": self._text(10, 80), "at": self.clock}
             self._add(models.Turn, conversation=talk, position=position, **said)
-        versions = [self._add_memory(talk) for _ in range(MEMORIES_PER_ROUND)]
-        for _ in range(PROPOSALS_PER_ROUND):
-            self._add_conflict(*self.random.sample(versions, 2))
+        self._add_proposals([self._add_memory(talk) for _ in range(MEMORIES_PER_ROUND)])
         for model, rows in self.unsaved.items():
             model.objects.bulk_create(rows)
         self.unsaved.clear()
@@ -83,12 +81,17 @@ class Store:
         about = {"memory": memory, "number": memory.version, "event": event}
         return self._add(models.Version, **about, **memory.content(), **self.author)
 
-    def _add_conflict(self, one: models.Version, other: models.Version) -> None:
+    def _add_proposals(self, versions: list[models.Version]) -> None:
+        for _ in range(PROPOSALS_PER_ROUND):
+            self._add_conflict(*self.random.sample(versions, 2))
+
+    def _add_conflict(self, one: models.Version, other: models.Version) -> models.Proposal:
         about = {"kind": ProposalKind.CONFLICT, "rule": "judge", "confidence": self.random.random()}
         proposal = self._add(models.Proposal, workspace=self.workspace, **about)
         for version, peer in ((one, other), (other, one)):
             item = {"memory": version.memory, "version": version, "peers": [str(peer.memory_id)]}
             self._add(models.ProposalItem, proposal=proposal, **item)
+        return proposal
 
     def _add(self, model: type, **fields: object):
         self.clock += timedelta(microseconds=self.random.randrange(10**8))
