@@ -14,62 +14,16 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
-            name="CacheEntry",
-            fields=[
-                ("cache_key", models.CharField(max_length=255, primary_key=True, serialize=False)),
-                ("value", models.TextField()),
-                ("expires", models.DateTimeField(db_index=True)),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Presence",
+            name="AuditMention",
             fields=[
                 (
-                    "id",
-                    models.UUIDField(
-                        default=memoryhub.models.base.new_id, editable=False, primary_key=True, serialize=False
+                    "pk",
+                    models.CompositePrimaryKey(
+                        "entry_id", "subject_id", blank=True, editable=False, primary_key=True, serialize=False
                     ),
                 ),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("subject_id", models.UUIDField(db_index=True)),
             ],
-            options={
-                "abstract": False,
-            },
-        ),
-        migrations.AddField(
-            model_name="changeset",
-            name="batch_id",
-            field=models.UUIDField(blank=True, db_index=True, help_text="Set if it was decided in bulk.", null=True),
-        ),
-        migrations.AddField(
-            model_name="proposal",
-            name="assignee",
-            field=models.CharField(blank=True, help_text="A member's name, as history has it.", max_length=200),
-        ),
-        migrations.AddField(
-            model_name="proposal",
-            name="snoozed_until",
-            field=models.DateTimeField(blank=True, null=True),
-        ),
-        migrations.AddField(
-            model_name="user",
-            name="language",
-            field=models.CharField(blank=True, help_text="Empty follows the browser.", max_length=16),
-        ),
-        migrations.AddField(
-            model_name="user",
-            name="time_zone",
-            field=models.CharField(blank=True, help_text="Empty follows the browser.", max_length=64),
-        ),
-        migrations.AddField(
-            model_name="user",
-            name="uses_shortcuts",
-            field=models.BooleanField(default=True),
-        ),
-        migrations.AddField(
-            model_name="user",
-            name="wants_digest",
-            field=models.BooleanField(default=True),
         ),
         migrations.CreateModel(
             name="Batch",
@@ -107,15 +61,38 @@ class Migration(migrations.Migration):
                 ),
                 ("undone_by", models.CharField(blank=True, max_length=200)),
                 ("error", models.TextField(blank=True, help_text="Why it stopped short.")),
-                (
-                    "workspace",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="batches", to="memoryhub.workspace"
-                    ),
-                ),
             ],
             options={
                 "verbose_name_plural": "batches",
+            },
+        ),
+        migrations.CreateModel(
+            name="CacheEntry",
+            fields=[
+                ("cache_key", models.CharField(max_length=255, primary_key=True, serialize=False)),
+                ("value", models.TextField()),
+                ("expires", models.DateTimeField(db_index=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Census",
+            fields=[
+                (
+                    "workspace",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="memoryhub.workspace",
+                    ),
+                ),
+                ("taken_at", models.DateTimeField()),
+                ("index_epoch", models.UUIDField(help_text="The workspace's at the time. A restore changes that.")),
+                ("figures", models.JSONField(help_text="As `queries.census.Figures`.")),
+            ],
+            options={
+                "verbose_name_plural": "censuses",
             },
         ),
         migrations.CreateModel(
@@ -132,73 +109,6 @@ class Migration(migrations.Migration):
                 ("actor_name", models.CharField(max_length=200)),
                 ("token_id", models.UUIDField(blank=True, null=True)),
                 ("text", models.TextField(help_text="Empty once a memory on its card has been erased.")),
-                (
-                    "proposal",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="comments", to="memoryhub.proposal"
-                    ),
-                ),
-            ],
-            options={
-                "ordering": ["id"],
-            },
-        ),
-        migrations.CreateModel(
-            name="Invitation",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        default=memoryhub.models.base.new_id, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
-                ("role", models.CharField(choices=memoryhub.models.labels.roles, max_length=16)),
-                ("username", models.CharField(blank=True, help_text="Empty lets the person choose.", max_length=80)),
-                ("digest", models.CharField(max_length=64, unique=True)),
-                ("expires_at", models.DateTimeField()),
-                (
-                    "maker",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to=settings.AUTH_USER_MODEL
-                    ),
-                ),
-                (
-                    "workspace",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="invitations",
-                        to="memoryhub.workspace",
-                    ),
-                ),
-            ],
-            options={
-                "abstract": False,
-            },
-        ),
-        migrations.CreateModel(
-            name="Webhook",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        default=memoryhub.models.base.new_id, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
-                ("name", models.CharField(max_length=80)),
-                ("url", models.CharField(max_length=1000)),
-                ("language", models.CharField(max_length=16)),
-                ("secret", models.CharField(max_length=64)),
-                ("old_secret", models.CharField(blank=True, max_length=64)),
-                ("secret_made_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("is_gone", models.BooleanField(default=False, help_text="It answered 410, and so hears only tests.")),
-                (
-                    "workspace",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="webhooks", to="memoryhub.workspace"
-                    ),
-                ),
             ],
             options={
                 "ordering": ["id"],
@@ -277,44 +187,220 @@ class Migration(migrations.Migration):
                         blank=True, help_text="The problem's HTTP or SMTP code.", null=True
                     ),
                 ),
-                (
-                    "user",
-                    models.ForeignKey(
-                        blank=True,
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="deliveries",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "webhook",
-                    models.ForeignKey(
-                        blank=True,
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="deliveries",
-                        to="memoryhub.webhook",
-                    ),
-                ),
             ],
             options={
                 "verbose_name_plural": "deliveries",
-                "indexes": [models.Index(fields=["state", "next_attempt_at"], name="delivery_by_state")],
-                "constraints": [
-                    models.CheckConstraint(
-                        condition=models.Q(
-                            models.Q(("user__isnull", False), ("webhook__isnull", True)),
-                            models.Q(("user__isnull", True), ("webhook__isnull", False)),
-                            _connector="OR",
-                        ),
-                        name="delivery_has_one_recipient",
-                    ),
-                    models.UniqueConstraint(fields=("user", "topic", "number"), name="people_are_told_once"),
-                    models.UniqueConstraint(fields=("webhook", "topic", "number"), name="webhooks_are_told_once"),
-                ],
             },
+        ),
+        migrations.CreateModel(
+            name="Invitation",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=memoryhub.models.base.new_id, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("role", models.CharField(choices=memoryhub.models.labels.roles, max_length=16)),
+                ("username", models.CharField(blank=True, help_text="Empty lets the person choose.", max_length=80)),
+                ("digest", models.CharField(max_length=64, unique=True)),
+                ("expires_at", models.DateTimeField()),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Presence",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=memoryhub.models.base.new_id, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Webhook",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=memoryhub.models.base.new_id, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("name", models.CharField(max_length=80)),
+                ("url", models.CharField(max_length=1000)),
+                ("language", models.CharField(max_length=16)),
+                ("secret", models.CharField(max_length=64)),
+                ("old_secret", models.CharField(blank=True, max_length=64)),
+                ("secret_made_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("is_gone", models.BooleanField(default=False, help_text="It answered 410, and so hears only tests.")),
+            ],
+            options={
+                "ordering": ["id"],
+            },
+        ),
+        migrations.AddField(
+            model_name="changeset",
+            name="batch_id",
+            field=models.UUIDField(blank=True, db_index=True, help_text="Set if it was decided in bulk.", null=True),
+        ),
+        migrations.AddField(
+            model_name="proposal",
+            name="assignee",
+            field=models.CharField(blank=True, help_text="A member's name, as history has it.", max_length=200),
+        ),
+        migrations.AddField(
+            model_name="proposal",
+            name="snoozed_until",
+            field=models.DateTimeField(blank=True, null=True),
+        ),
+        migrations.AddField(
+            model_name="user",
+            name="language",
+            field=models.CharField(blank=True, help_text="Empty follows the browser.", max_length=16),
+        ),
+        migrations.AddField(
+            model_name="user",
+            name="time_zone",
+            field=models.CharField(blank=True, help_text="Empty follows the browser.", max_length=64),
+        ),
+        migrations.AddField(
+            model_name="user",
+            name="uses_shortcuts",
+            field=models.BooleanField(default=True),
+        ),
+        migrations.AddField(
+            model_name="user",
+            name="wants_digest",
+            field=models.BooleanField(default=True),
+        ),
+        migrations.AlterField(
+            model_name="auditentry",
+            name="workspace",
+            field=models.ForeignKey(
+                blank=True,
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="audit_entries",
+                to="memoryhub.workspace",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="auditentry",
+            index=models.Index(fields=["workspace", "created_at", "id"], name="audit_by_time"),
+        ),
+        migrations.AddIndex(
+            model_name="auditentry",
+            index=models.Index(fields=["workspace", "event", "created_at", "id"], name="audit_by_event"),
+        ),
+        migrations.AddIndex(
+            model_name="auditentry",
+            index=models.Index(fields=["workspace", "actor_name", "created_at", "id"], name="audit_by_actor"),
+        ),
+        migrations.AddIndex(
+            model_name="auditentry",
+            index=models.Index(fields=["workspace", "actor_name", "event", "created_at", "id"], name="audit_by_both"),
+        ),
+        migrations.AddField(
+            model_name="auditmention",
+            name="entry",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="mentions",
+                to="memoryhub.auditentry",
+            ),
+        ),
+        migrations.AddField(
+            model_name="batch",
+            name="workspace",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="batches", to="memoryhub.workspace"
+            ),
+        ),
+        migrations.AddField(
+            model_name="comment",
+            name="proposal",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT, related_name="comments", to="memoryhub.proposal"
+            ),
+        ),
+        migrations.AddField(
+            model_name="delivery",
+            name="user",
+            field=models.ForeignKey(
+                blank=True,
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="deliveries",
+                to=settings.AUTH_USER_MODEL,
+            ),
+        ),
+        migrations.AddField(
+            model_name="invitation",
+            name="maker",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="+", to=settings.AUTH_USER_MODEL
+            ),
+        ),
+        migrations.AddField(
+            model_name="invitation",
+            name="workspace",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="invitations", to="memoryhub.workspace"
+            ),
+        ),
+        migrations.AddField(
+            model_name="webhook",
+            name="workspace",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="webhooks", to="memoryhub.workspace"
+            ),
+        ),
+        migrations.AddField(
+            model_name="delivery",
+            name="webhook",
+            field=models.ForeignKey(
+                blank=True,
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="deliveries",
+                to="memoryhub.webhook",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="delivery",
+            index=models.Index(fields=["state", "next_attempt_at"], name="delivery_by_state"),
+        ),
+        migrations.AddConstraint(
+            model_name="delivery",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    models.Q(("user__isnull", False), ("webhook__isnull", True)),
+                    models.Q(("user__isnull", True), ("webhook__isnull", False)),
+                    _connector="OR",
+                ),
+                name="delivery_has_one_recipient",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="delivery",
+            constraint=models.UniqueConstraint(fields=("user", "topic", "number"), name="people_are_told_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="delivery",
+            constraint=models.UniqueConstraint(fields=("webhook", "topic", "number"), name="webhooks_are_told_once"),
         ),
     ]
