@@ -3,6 +3,7 @@
 from memoryhub.models.accounts import Agent, Invitation, Membership, SetupLink, Token, User
 from memoryhub.models.backups import Backup, BackupCheck, BackupPlan
 from memoryhub.models.batches import Batch
+from memoryhub.models.census import AuditMention, Census
 from memoryhub.models.conversations import Conversation, Turn
 from memoryhub.models.erasures import Erasure
 from memoryhub.models.history import AuditEntry, Changeset
@@ -23,10 +24,12 @@ from memoryhub.models.workspaces import Workspace
 __all__ = [
     "Agent",
     "AuditEntry",
+    "AuditMention",
     "Backup",
     "BackupCheck",
     "BackupPlan",
     "Batch",
+    "Census",
     "Changeset",
     "Comment",
     "Conversation",

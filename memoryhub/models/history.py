@@ -8,12 +8,20 @@ from memoryhub.models.workspaces import Workspace
 class AuditEntry(Attributed):
     """Who did what to which ids. It holds no memory text, so erasure need not chase it."""
 
-    workspace = models.ForeignKey(Workspace, models.PROTECT, null=True, blank=True, related_name="audit_entries")
+    workspace = models.ForeignKey(
+        Workspace, models.PROTECT, null=True, blank=True, related_name="audit_entries", db_index=False
+    )
     event = models.CharField(max_length=40, choices=labels.events)
     ids = models.JSONField(default=list, blank=True)
 
     class Meta:
         verbose_name_plural = "audit entries"
+        indexes = [
+            models.Index(fields=["workspace", "created_at", "id"], name="audit_by_time"),
+            models.Index(fields=["workspace", "event", "created_at", "id"], name="audit_by_event"),
+            models.Index(fields=["workspace", "actor_name", "created_at", "id"], name="audit_by_actor"),
+            models.Index(fields=["workspace", "actor_name", "event", "created_at", "id"], name="audit_by_both"),
+        ]
 
 
 class Changeset(Attributed):

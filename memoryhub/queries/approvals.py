@@ -1,6 +1,6 @@
 """How often reviewers agree with each kind of proposal."""
 
-from collections import Counter, defaultdict
+from collections import Count, QuerySeter, defaultdict
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -9,7 +9,7 @@ from django.db.models import Count
 from memoryhub import access
 from memoryhub.access import Actor
 from memoryhub.models import Decision
-from memoryhub.vocabulary import ProposalStatus
+from memoryhub.vocabulary import ActorKind, ProposalStatus
 
 # Keeping both sides of a conflict, or renewing what would expire, neither follows the proposal nor calls it wrong.
 NEUTRAL_ACTIONS = ("keep_both", "renew")
@@ -30,9 +30,14 @@ class Approval:
         return self.agreed / self.counted if self.counted else None
 
 
+def standing_decisions(actor: Actor) -> QuerySet[Decision]:
+    """A card that went stale, or whose decision was undone, has none."""
+    return Decision.objects.filter(proposal__in=access.visible_proposals(actor), changeset__undone_at=None)
+
+
 def approval_by_kind(actor: Actor, *, since: datetime | None = None) -> dict[str, Approval]:
-    """From standing decisions. A card that went stale, or whose decision was undone, has none."""
-    decisions = Decision.objects.filter(proposal__in=access.visible_proposals(actor), changeset__undone_at=None)
+    """From people's standing decisions. Autopilot agrees with whatever it decides, so it is left out."""
+    decisions = standing_decisions(actor).exclude(changeset__actor_kind=ActorKind.SYSTEM)
     if since:
         decisions = decisions.filter(created_at__gte=since)
     groups = decisions.values_list("proposal__kind", "proposal__status", "action").annotate(Count("pk")).order_by()

@@ -52,6 +52,8 @@ EXCLUDED_TABLES = frozenset(
         "memoryhub_modelreport",
         "memoryhub_job",
         # Rebuilt after a restore.
+        "memoryhub_auditmention",
+        "memoryhub_census",
         "memoryhub_embedding",
         "memoryhub_searchentry",
     }
