@@ -221,10 +221,10 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("name", models.CharField(max_length=200)),
+                ("proposal_id", models.UUIDField()),
+                ("seen_at", models.DateTimeField()),
             ],
-            options={
-                "abstract": False,
-            },
         ),
         migrations.CreateModel(
             name="Webhook",
@@ -311,6 +311,16 @@ class Migration(migrations.Migration):
             model_name="auditentry",
             index=models.Index(fields=["workspace", "actor_name", "event", "created_at", "id"], name="audit_by_both"),
         ),
+        migrations.AddIndex(
+            model_name="decision",
+            index=models.Index(fields=["created_at"], name="decision_by_time"),
+        ),
+        migrations.AddIndex(
+            model_name="proposal",
+            index=models.Index(
+                fields=["workspace", "status", "kind", "snoozed_until", "created_at"], name="proposal_tally"
+            ),
+        ),
         migrations.AddField(
             model_name="auditmention",
             name="entry",
@@ -362,6 +372,16 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddField(
+            model_name="presence",
+            name="workspace",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="presences",
+                to="memoryhub.workspace",
+            ),
+        ),
+        migrations.AddField(
             model_name="webhook",
             name="workspace",
             field=models.ForeignKey(
@@ -379,6 +399,10 @@ class Migration(migrations.Migration):
                 related_name="deliveries",
                 to="memoryhub.webhook",
             ),
+        ),
+        migrations.AddConstraint(
+            model_name="presence",
+            constraint=models.UniqueConstraint(fields=("workspace", "name"), name="one_presence_per_person"),
         ),
         migrations.AddIndex(
             model_name="delivery",
