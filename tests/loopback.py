@@ -1,10 +1,16 @@
-"""A small HTTP server on a loopback port, for the length of a `with` block."""
+"""Small HTTP and SMTP servers on loopback ports, for the length of a `with` block."""
 
+import asyncio
+import email
+import email.policy
 import json
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 from typing import NamedTuple
+
+from aiosmtpd.smtp import SMTP
 
 
 class Received(NamedTuple):
@@ -12,6 +18,7 @@ class Received(NamedTuple):
     path: str
     headers: dict
     body: object
+    raw: bytes
 
 
 @contextmanager
@@ -21,7 +28,7 @@ def serving(answer):
     class Handler(BaseHTTPRequestHandler):
         def respond(self):
             raw = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-            received = Received(self.command, self.path, dict(self.headers), json.loads(raw or "null"))
+            received = Received(self.command, self.path, dict(self.headers), json.loads(raw or "null"), raw)
             server.received.append(received)
             status, body, *headers = answer(received)
             body = body if isinstance(body, bytes) else json.dumps(body).encode()
@@ -44,3 +51,29 @@ def serving(answer):
             yield server
         finally:
             server.shutdown()
+
+
+@contextmanager
+def serving_mail():
+    """Gathers messages in `received`. While `reply` is set to a refusal, it gathers them in `refused`."""
+    mailbox = SimpleNamespace(received=[], refused=[], reply="250 OK")
+
+    class Handler:
+        async def handle_DATA(self, server, session, envelope):  # noqa: N802
+            message = email.message_from_bytes(envelope.content.replace(b"\r\n", b"\n"), policy=email.policy.default)
+            (mailbox.received if mailbox.reply.startswith("250") else mailbox.refused).append(message)
+            return mailbox.reply
+
+    loop = asyncio.new_event_loop()
+    listening = loop.create_server(lambda: SMTP(Handler(), hostname="localhost", loop=loop), "127.0.0.1", 0)
+    server = loop.run_until_complete(listening)
+    mailbox.port = server.sockets[0].getsockname()[1]
+    thread = threading.Thread(target=loop.run_forever, daemon=True)
+    thread.start()
+    try:
+        yield mailbox
+    finally:
+        loop.call_soon_threadsafe(loop.stop)
+        thread.join()
+        server.close()
+        loop.close()

@@ -1,0 +1,108 @@
+from http import HTTPStatus
+from uuid import UUID
+
+from django.conf import settings
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import get_language
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from memoryhub import access
+from memoryhub.actions.notifying import pacing, webhooks
+from memoryhub.errors import Invalid
+from memoryhub.models import Webhook
+from memoryhub.queries.deliveries import get_webhook, latest_deliveries, webhook_states
+from memoryhub.web.addresses import address
+from memoryhub.web.notifications.forms import RotationForm, WebhookForm
+from memoryhub.web.requests import WorkspaceRequest, in_workspace
+
+
+@require_safe
+@in_workspace
+def notifications(request: WorkspaceRequest) -> HttpResponse:
+    context = {
+        "has_mail_server": bool(settings.EMAIL_HOST),
+        "has_public_url": bool(settings.PUBLIC_URL),
+        "hours": {"morning": pacing.MORNING, "evening": pacing.EVENING, "zone": str(pacing.zone_of(request.user))},
+        "mails": latest_deliveries(request.user),
+        "webhooks": webhook_states(request.actor) if request.actor.is_admin else [],
+    }
+    return render(request, "notifications/page.html", context)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@never_cache
+@in_workspace
+def add(request: WorkspaceRequest) -> HttpResponse:
+    access.owner_as_author(request.user)
+    if request.method != "POST":
+        return _form_page(request, WebhookForm(initial={"language": get_language()}))
+    form = WebhookForm(request.POST)
+    if form.is_valid():
+        try:
+            webhook = webhooks.add_webhook(request.actor.workspace, **form.cleaned_data, owner=request.user)
+        except Invalid as refusal:
+            form.add_error("url", str(refusal))
+        else:
+            return _secret_page(request, webhook)
+    return _form_page(request, form)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@never_cache
+@in_workspace
+def change(request: WorkspaceRequest, webhook_id: UUID) -> HttpResponse:
+    webhook = get_webhook(request.user, request.actor.workspace, webhook_id)
+    if request.method != "POST":
+        initial = {"name": webhook.name, "url": webhook.url, "language": webhook.language}
+        return _form_page(request, WebhookForm(initial=initial), webhook)
+    form = WebhookForm(request.POST)
+    if form.is_valid():
+        try:
+            webhooks.change_webhook(request.actor.workspace, webhook_id, **form.cleaned_data, owner=request.user)
+        except Invalid as refusal:
+            form.add_error("url", str(refusal))
+        else:
+            messages.success(request, _("Webhook saved."))
+            return redirect(address("notifications", request.actor))
+    return _form_page(request, form, webhook)
+
+
+@require_POST
+@never_cache
+@in_workspace
+def rotate(request: WorkspaceRequest, webhook_id: UUID) -> HttpResponse:
+    access.owner_as_author(request.user)
+    form = RotationForm(request.POST)
+    if not form.is_valid():
+        raise Invalid(_("Reload the webhook's page and try again."))
+    webhook = webhooks.rotate_secret(request.actor.workspace, webhook_id, **form.cleaned_data, owner=request.user)
+    return _secret_page(request, webhook)
+
+
+@require_POST
+@in_workspace
+def test(request: WorkspaceRequest, webhook_id: UUID) -> HttpResponse:
+    webhooks.send_test(request.actor.workspace, webhook_id, owner=request.user)
+    return redirect(address("notifications", request.actor))
+
+
+@require_POST
+@in_workspace
+def remove(request: WorkspaceRequest, webhook_id: UUID) -> HttpResponse:
+    webhooks.remove_webhook(request.actor.workspace, webhook_id, owner=request.user)
+    messages.success(request, _("Webhook removed."))
+    return redirect(address("notifications", request.actor))
+
+
+def _form_page(request: WorkspaceRequest, form: WebhookForm, webhook: Webhook | None = None) -> HttpResponse:
+    status = HTTPStatus.UNPROCESSABLE_ENTITY if form.errors else HTTPStatus.OK
+    return render(request, "notifications/webhook.html", {"form": form, "webhook": webhook}, status=status)
+
+
+def _secret_page(request: WorkspaceRequest, webhook: Webhook) -> HttpResponse:
+    """With no redirect, which would have to carry the secret in the session."""
+    return render(request, "notifications/secret.html", {"webhook": webhook})
