@@ -3,6 +3,7 @@
 from itertools import islice
 
 from memoryhub.actions.cards import Finding, open_cards, urgency_of
+from memoryhub.actions.census import take_census
 from memoryhub.actions.locking import locked
 from memoryhub.actions.notices import notice_drift
 from memoryhub.actions.proposals import HANDLERS, handler_for, retire_groundless
@@ -21,6 +22,7 @@ def keep_house(workspace: Workspace, *, grace: bool = True) -> None:
             findings = (one for one in handler.find(survey) if survey.policy.shows(one.kind, one.confidence))
             _propose(workspace, handler, list(islice(findings, _room(workspace, handler))))
     notice_drift(workspace)
+    take_census(workspace)
 
 
 def sweep(workspace: Workspace) -> None:

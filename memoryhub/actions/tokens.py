@@ -1,6 +1,8 @@
-"""The tokens of agents and members."""
+"""The tokens of agents and members. A secret is returned once, and stored only as a digest."""
 
 import secrets
+from datetime import timedelta
+from uuid import UUID
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -10,20 +12,33 @@ from memoryhub.access import Actor
 from memoryhub.actions import audit
 from memoryhub.actions.accounts import clean_name, user_named
 from memoryhub.actions.locking import locked
-from memoryhub.errors import Invalid
+from memoryhub.errors import Invalid, Outdated
 from memoryhub.models import Agent, Membership, Token
 from memoryhub.models.accounts import digest_of_secret
+from memoryhub.models.base import new_id
+from memoryhub.queries.tokens import get_token, working_tokens
 from memoryhub.vocabulary import Event, Role
 
 TOKEN_PREFIX = "mh_"
+LONGEST_GRACE = timedelta(days=7)
 
 
-def create_agent_token(name: str, *, actor: Actor, pinned_user_id: str = "", pinned_agent_id: str = "") -> str:
-    """Returns the secret, which is stored only as a digest. Makes the agent if it is missing."""
+def create_agent_token(
+    name: str, *, actor: Actor, pinned_user_id: str = "", pinned_agent_id: str = "", token_id: UUID | None = None
+) -> str:
+    """Makes the agent if it is missing. A request that names the token's id can be repeated, and makes only one."""
     access.require_admin(actor)
+    _check_pins(pinned_user_id, pinned_agent_id)
     with locked(actor.workspace):
+        if token_id and Token.objects.filter(pk=token_id).exists():
+            raise Outdated(_("That token has already been made, and is shown only once. If you lost it, rotate it."))
         agent, _created = Agent.objects.get_or_create(workspace=actor.workspace, name=clean_name(name, _("agent")))
-        return _issue(actor, Token(agent=agent, pinned_user_id=pinned_user_id, pinned_agent_id=pinned_agent_id))
+        token = Token(
+            id=token_id or new_id(), agent=agent, pinned_user_id=pinned_user_id, pinned_agent_id=pinned_agent_id
+        )
+        secret = _issue(actor, token)
+        _record(actor, Event.TOKEN_CREATED, token)
+        return secret
 
 
 def create_member_token(name: str, role: Role, *, actor: Actor) -> str:
@@ -40,26 +55,71 @@ def create_member_token(name: str, role: Role, *, actor: Actor) -> str:
             raise Invalid(message % {"name": user.username, "role": membership.role})
         if joined:
             audit.record(actor, Event.MEMBER_ADDED, workspace=actor.workspace, ids=[membership.id])
-        return _issue(actor, Token(membership=membership))
+        token = Token(membership=membership)
+        secret = _issue(actor, token)
+        _record(actor, Event.TOKEN_CREATED, token)
+        return secret
+
+
+def pin_token(token_id: UUID, *, actor: Actor, pinned_user_id: str, pinned_agent_id: str) -> None:
+    """An empty pin lifts it."""
+    access.require_admin(actor)
+    _check_pins(pinned_user_id, pinned_agent_id)
+    with locked(actor.workspace):
+        token = _get_agents_token(actor, token_id)
+        if token.revoked_at and token.revoked_at <= timezone.now():
+            raise Outdated(_("This token has been revoked."))
+        if (token.pinned_user_id, token.pinned_agent_id) != (pinned_user_id, pinned_agent_id):
+            token.pinned_user_id, token.pinned_agent_id = pinned_user_id, pinned_agent_id
+            token.save(update_fields=["pinned_user_id", "pinned_agent_id"])
+            _record(actor, Event.TOKEN_PINNED, token)
+
+
+def rotate_token(token_id: UUID, *, actor: Actor, grace: timedelta = timedelta()) -> str:
+    """Returns the secret of a new token with the same pins. The old one works on until the grace is over."""
+    access.require_admin(actor)
+    if not timedelta() <= grace <= LONGEST_GRACE:
+        raise Invalid(_("The old token can work on for at most %(days)d days.") % {"days": LONGEST_GRACE.days})
+    with locked(actor.workspace):
+        old = _get_agents_token(actor, token_id)
+        if old.revoked_at:
+            raise Outdated(_("This token has already been rotated or revoked. A new token is shown only once."))
+        old.revoked_at = timezone.now() + grace
+        old.save(update_fields=["revoked_at"])
+        new = Token(agent=old.agent, pinned_user_id=old.pinned_user_id, pinned_agent_id=old.pinned_agent_id)
+        secret = _issue(actor, new)
+        _record(actor, Event.TOKEN_ROTATED, old, new)
+        return secret
 
 
 def revoke_token(token: Token, *, actor: Actor) -> None:
+    """At once, even if a rotation had left it some time."""
     access.require_admin(actor)
     with locked(actor.workspace):
-        if actor.workspace.tokens.filter(pk=token.pk, revoked_at=None).update(revoked_at=timezone.now()):
-            audit.record(actor, Event.TOKEN_REVOKED, workspace=actor.workspace, ids=[token.id])
+        if working_tokens(actor.workspace).filter(pk=token.pk).update(revoked_at=timezone.now()):
+            _record(actor, Event.TOKEN_REVOKED, token)
+
+
+def _get_agents_token(actor: Actor, token_id: UUID) -> Token:
+    token = get_token(actor, token_id)
+    if token.agent is None:
+        # Rotating it would let an admin act under that member's name.
+        raise Invalid(_("A member's token can only be revoked."))
+    return token
+
+
+def _check_pins(*pins: str) -> None:
+    if any(len(pin) > limits.LABEL or not pin.isprintable() for pin in pins):
+        raise Invalid(_("A pin must be at most %(most)d printable characters.") % {"most": limits.LABEL})
 
 
 def _issue(actor: Actor, token: Token) -> str:
-    for pin in (token.pinned_user_id, token.pinned_agent_id):
-        if len(pin) > limits.LABEL or not pin.isprintable():
-            raise Invalid(_("A pin must be at most %(most)d printable characters.") % {"most": limits.LABEL})
     secret = TOKEN_PREFIX + secrets.token_hex(32)
-    token.workspace, token.digest, token.prefix = (
-        actor.workspace,
-        digest_of_secret(secret),
-        secret[: Token.PREFIX_LENGTH],
-    )
-    token.save()
-    audit.record(actor, Event.TOKEN_CREATED, workspace=actor.workspace, ids=[token.id])
+    token.workspace = actor.workspace
+    token.digest, token.prefix = digest_of_secret(secret), secret[: Token.PREFIX_LENGTH]
+    token.save(force_insert=True)
     return secret
+
+
+def _record(actor: Actor, event: Event, *tokens: Token) -> None:
+    audit.record(actor, event, workspace=actor.workspace, ids=[token.id for token in tokens])

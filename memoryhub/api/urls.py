@@ -11,7 +11,7 @@ from ninja.renderers import JSONRenderer
 from pydantic_core import to_json
 
 from memoryhub import __version__
-from memoryhub.api import batches, conversations, erasures, identity, memories, proposals, recall, workspace
+from memoryhub.api import audit, batches, conversations, erasures, identity, memories, proposals, recall, workspace
 from memoryhub.api.auth import BearerToken
 from memoryhub.api.problems import MEDIA_TYPE, Problem, answer_error
 
@@ -49,6 +49,7 @@ api.add_router("conversations", conversations.router)
 api.add_router("proposals", proposals.router)
 api.add_router("batches", batches.router)
 api.add_router("identity", identity.router)
+api.add_router("audit", audit.router)
 api.add_router("", erasures.router)
 api.add_router("", recall.router)
 api.add_router("", workspace.router)

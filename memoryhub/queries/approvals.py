@@ -1,10 +1,10 @@
 """How often reviewers agree with each kind of proposal."""
 
-from collections import Count, QuerySeter, defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import Count
+from django.db.models import Count, QuerySet
 
 from memoryhub import access
 from memoryhub.access import Actor

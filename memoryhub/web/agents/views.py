@@ -18,6 +18,7 @@ from memoryhub.errors import Outdated, Refusal
 from memoryhub.language import estimate_tokens
 from memoryhub.models import Memory
 from memoryhub.queries.agents import list_agents
+from memoryhub.queries.census import AgentFigures, read_figures
 from memoryhub.queries.drift import drift_of
 from memoryhub.queries.identity import Identity, identity_of
 from memoryhub.web.addresses import address
@@ -61,7 +62,9 @@ class Line:
 @require_safe
 @in_workspace
 def agents(request: WorkspaceRequest) -> HttpResponse:
-    return render(request, "agents/list.html", {"agents": list_agents(request.actor)})
+    reading = read_figures(AgentFigures, request.actor)
+    context = {"agents": list_agents(request.actor, reading.figures), "reading": reading}
+    return render(request, "agents/list.html", context)
 
 
 @require_safe

@@ -1,4 +1,8 @@
 from django.urls import path
-from django.views import View
 
-urlpatterns = [path("", View.as_view(), name="audit")]
+from memoryhub.web.audit import views
+
+urlpatterns = [
+    path("", views.audit, name="audit"),
+    path("export/", views.export, name="export_audit"),
+]

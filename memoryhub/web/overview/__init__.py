@@ -1,1 +1,1 @@
-"""How review is going, and the state of the models."""
+"""What needs attention, how the store and its review are going, and the state of the models."""

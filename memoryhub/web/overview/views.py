@@ -5,17 +5,22 @@ from django.conf import settings
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_safe
 
 from memoryhub import access
 from memoryhub.actions.policy import set_policy
+from memoryhub.queries.attention import workload_of
+from memoryhub.queries.census import RECENT, StoreFigures, read_figures
 from memoryhub.queries.engines import engine_status, lines_in
-from memoryhub.queries.inbox import backlog_of
 from memoryhub.queries.jobs import workers_are_stalled
 from memoryhub.web.addresses import address
+from memoryhub.web.overview import trends
+from memoryhub.web.overview.attention import concerns_of
 from memoryhub.web.overview.forms import SensitivityForm
-from memoryhub.web.overview.rows import RECENT, kind_rows, model_rows
+from memoryhub.web.overview.rows import kind_rows, model_rows
+from memoryhub.web.overview.safety import safety_for
 from memoryhub.web.requests import WorkspaceRequest, in_workspace
 
 
@@ -48,11 +53,21 @@ def models_note(request: WorkspaceRequest) -> HttpResponse:
 
 
 def _page(request: WorkspaceRequest, form: SensitivityForm, status: HTTPStatus) -> HttpResponse:
+    workload, reading = workload_of(request.actor), read_figures(StoreFigures, request.actor)
+    safety, is_stalled, figures = safety_for(request.user), workers_are_stalled(), reading.figures
+    days = trends.Days(reading.taken_at or timezone.now())
     context = {
         "form": form,
-        "backlog": backlog_of(request.actor),
-        "is_stalled": workers_are_stalled(),
-        "kinds": kind_rows(request.actor, form),
+        "workload": workload,
+        "is_stalled": is_stalled,
+        "concerns": list(concerns_of(request, workload, figures, safety.alarms, is_stalled=is_stalled)),
+        "reading": reading,
+        "growth": trends.growth(figures, days),
+        "quadrants": trends.quadrants(figures),
+        "inbox_age": trends.inbox_age(workload),
+        "throughput": trends.throughput(figures, days),
+        "safety": safety,
+        "kinds": kind_rows(workload, figures, form),
         "recent_days": RECENT.days,
         **_models(request),
     }

@@ -1,4 +1,10 @@
 from django.urls import path
-from django.views import View
 
-urlpatterns = [path("", View.as_view(), name="tokens")]
+from memoryhub.web.tokens import views
+
+urlpatterns = [
+    path("", views.tokens, name="tokens"),
+    path("<uuid:token_id>/", views.token, name="token"),
+    path("<uuid:token_id>/rotate/", views.rotate, name="rotate_token"),
+    path("<uuid:token_id>/revoke/", views.revoke, name="revoke_token"),
+]

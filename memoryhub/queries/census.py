@@ -1,0 +1,98 @@
+"""The figures that take a scan to count. Pages count a small store afresh, and read a large one's last census."""
+
+from abc import abstractmethod
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Generic, Self, TypeVar
+
+from django.db.models import QuerySet
+from django.utils import timezone
+from pydantic import BaseModel, Field
+
+from memoryhub import access
+from memoryhub.access import Actor
+from memoryhub.models import Census, Decision, Memory
+from memoryhub.queries.approvals import Approval, approval_by_kind, standing_decisions
+from memoryhub.queries.drift import agents_with_a_past
+from memoryhub.queries.map import Quadrant, map_of
+from memoryhub.queries.outcomes import Outcomes, outcomes_by_agent
+from memoryhub.vocabulary import ActorKind
+
+MOST_COUNTED_LIVE = 1000
+RECENT = timedelta(days=30)
+# Every time zone's days begin on a quarter of an hour, so these add up to anyone's days.
+SLOT_SECONDS = 15 * 60
+
+# Counts of recent events, by the Unix time at which their slot begins.
+Timeline = dict[int, int]
+
+
+class Figures(BaseModel):
+    """A part of the census. Every field has a default, so that an older census can still be read."""
+
+    @classmethod
+    @abstractmethod
+    def count(cls, actor: Actor) -> Self: ...
+
+
+Part = TypeVar("Part", bound=Figures)
+
+
+class StoreFigures(Figures):
+    stored: int = 0
+    quadrants: dict[Quadrant, int] = Field(default_factory=dict)
+    written: Timeline = Field(default_factory=dict)
+    decided_by_people: Timeline = Field(default_factory=dict)
+    decided_by_autopilot: Timeline = Field(default_factory=dict)
+    recent_approvals: dict[str, Approval] = Field(default_factory=dict)
+    approvals: dict[str, Approval] = Field(default_factory=dict)
+
+    @classmethod
+    def count(cls, actor: Actor) -> Self:
+        memories, decisions, plane = access.visible_memories(actor), standing_decisions(actor), map_of(actor)
+        return cls(
+            stored=memories.count(),
+            quadrants={quadrant: len(plane.within(quadrant)) for quadrant in Quadrant},
+            written=_timeline(memories),
+            decided_by_people=_timeline(decisions.exclude(changeset__actor_kind=ActorKind.SYSTEM)),
+            decided_by_autopilot=_timeline(decisions.filter(changeset__actor_kind=ActorKind.SYSTEM)),
+            recent_approvals=approval_by_kind(actor, since=timezone.now() - RECENT),
+            approvals=approval_by_kind(actor),
+        )
+
+
+class AgentFigures(Figures):
+    with_a_past: list[str] = Field(default_factory=list)
+    outcomes: dict[str, Outcomes] = Field(default_factory=dict)
+
+    @classmethod
+    def count(cls, actor: Actor) -> Self:
+        return cls(with_a_past=agents_with_a_past(actor.workspace), outcomes=outcomes_by_agent(actor.workspace))
+
+
+PARTS: dict[type[Figures], str] = {StoreFigures: "store", AgentFigures: "agents"}
+
+
+@dataclass(frozen=True)
+class Reading(Generic[Part]):
+    figures: Part
+    taken_at: datetime | None
+    """None for a large store that awaits its first census. Its figures are then empty."""
+    is_live: bool = False
+
+
+def read_figures(part: type[Part], actor: Actor) -> Reading[Part]:
+    """For members' pages: a census covers the whole workspace, and knows nothing of a token's pins."""
+    if not actor.workspace.memories.all()[MOST_COUNTED_LIVE:].exists():
+        return Reading(part.count(actor), timezone.now(), is_live=True)
+    if census := Census.objects.filter(workspace=actor.workspace).first():
+        return Reading(part.model_validate(census.figures.get(PARTS[part], {})), census.taken_at)
+    return Reading(part(), None)
+
+
+def _timeline(rows: QuerySet[Memory] | QuerySet[Decision]) -> Timeline:
+    recent = rows.filter(created_at__gte=timezone.now() - RECENT - timedelta(days=1))
+    moments: Iterable[datetime] = recent.values_list("created_at", flat=True).iterator()
+    return Counter(int(moment.timestamp()) // SLOT_SECONDS * SLOT_SECONDS for moment in moments)

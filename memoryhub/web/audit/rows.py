@@ -1,0 +1,81 @@
+"""Entries as the page shows them, with links to what still exists. No memory's text is read."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from uuid import UUID
+
+from django.db.models.functions import Coalesce
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from memoryhub import access
+from memoryhub.access import Actor
+from memoryhub.models import AuditEntry, Backup, labels
+from memoryhub.queries.audit import subject_ids
+from memoryhub.web.addresses import address
+from memoryhub.web.audit.sentences import sentence_of
+
+MOST_SUBJECTS = 4
+
+
+@dataclass(frozen=True)
+class Subject:
+    id: UUID
+    label: str = ""
+    url: str = ""
+    name: str = ""
+
+    @property
+    def handle(self) -> str:
+        """An id's end, since ids that were made together begin alike."""
+        return self.name or self.id.hex[-8:]
+
+
+@dataclass(frozen=True)
+class Row:
+    entry: AuditEntry
+    actor_kind: str
+    sentence: str
+    subjects: list[Subject]
+
+    @property
+    def more(self) -> int:
+        return max(len(self.entry.ids) - MOST_SUBJECTS, 0)
+
+
+def rows_of(actor: Actor, entries: list[AuditEntry], *, sought: UUID | None) -> list[Row]:
+    shown = {entry: _shown_ids(entry, sought) for entry in entries}
+    known = {subject.id: subject for subject in _existing(actor, {one for ids in shown.values() for one in ids})}
+    actors = {name: address("audit", actor, actor=name) for name in {entry.actor_name for entry in entries}}
+    kinds = labels.actor_kinds()
+    return [
+        Row(
+            entry,
+            kinds[entry.actor_kind],
+            sentence_of(entry, actor_url=actors[entry.actor_name]),
+            [known.get(one, Subject(one)) for one in ids],
+        )
+        for entry, ids in shown.items()
+    ]
+
+
+def _shown_ids(entry: AuditEntry, sought: UUID | None) -> list[UUID]:
+    first = list(subject_ids(entry.ids[:MOST_SUBJECTS]))
+    return [sought, *first][:MOST_SUBJECTS] if sought and sought not in first else first
+
+
+def _existing(actor: Actor, ids: set[UUID]) -> Iterator[Subject]:
+    for key in access.visible_memories(actor).filter(pk__in=ids).values_list("pk", flat=True):
+        yield Subject(key, _("Memory"), address("memory", actor, key))
+    for key in access.visible_conversations(actor).filter(pk__in=ids).values_list("pk", flat=True):
+        yield Subject(key, _("Conversation"), address("conversation", actor, key))
+    kinds = labels.proposal_kinds()
+    for key, kind in access.visible_proposals(actor).filter(pk__in=ids).values_list("pk", "kind"):
+        yield Subject(key, _("Proposal (%(kind)s)") % {"kind": kinds[kind]}, address("card", actor, key))
+    holder = Coalesce("agent__name", "membership__user__username")
+    for key, prefix, name in actor.workspace.tokens.filter(pk__in=ids).values_list("pk", "prefix", holder):
+        yield Subject(key, _("Token of %(name)s") % {"name": name}, address("token", actor, key), prefix)
+    for key, name in actor.workspace.memberships.filter(pk__in=ids).values_list("pk", "user__username"):
+        yield Subject(key, _("Member"), address("members", actor), name)
+    for key in Backup.objects.filter(pk__in=ids).values_list("pk", flat=True):
+        yield Subject(key, _("Backup"), reverse("backups"))

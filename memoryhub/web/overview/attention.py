@@ -1,0 +1,71 @@
+"""What needs someone, most pressing first."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from django.contrib.humanize.templatetags.humanize import intcomma
+from django.urls import reverse
+from django.utils.text import Truncator
+from django.utils.timesince import timesince
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from memoryhub.access import Actor
+from memoryhub.queries.attention import Workload
+from memoryhub.queries.backup_alarms import Alarm
+from memoryhub.queries.census import StoreFigures
+from memoryhub.queries.map import Quadrant
+from memoryhub.queries.notices import open_notices
+from memoryhub.vocabulary import ProposalKind
+from memoryhub.web.addresses import address
+from memoryhub.web.requests import WorkspaceRequest
+
+MOST_NOTICES = 5
+
+
+@dataclass(frozen=True)
+class Concern:
+    words: str
+    url: str
+    tone: Literal["bad", "caution", "plain"] = "plain"
+
+
+def concerns_of(
+    request: WorkspaceRequest, workload: Workload, figures: StoreFigures, alarms: list[Alarm], *, is_stalled: bool
+) -> Iterator[Concern]:
+    actor = request.actor
+    if is_stalled:
+        yield Concern(_("The scanner is not running, so new memories are not being checked."), "#workers", "bad")
+    if request.user.is_superuser:
+        yield from (Concern(str(alarm.label), reverse("backups"), "bad") for alarm in alarms)
+    elif alarms:
+        yield Concern(_("The backups need attention. Tell this installation's owner."), "#backups", "bad")
+    yield from _in_the_inbox(actor, workload)
+    for notice in open_notices(actor, limit=MOST_NOTICES):
+        words = _("%(name)s has changed a lot since %(day)s.")
+        about = {"name": Truncator(notice.subject).chars(60), "day": notice.details["since"]}
+        yield Concern(words % about, address("agent_drift", actor, agent=notice.subject, since=about["day"]), "caution")
+    if count := figures.quadrants.get(Quadrant.WORTH_CONFIRMING):
+        words = ngettext(
+            "%(number)s important memory has little support.",
+            "%(number)s important memories have little support.",
+            count,
+        )
+        yield Concern(
+            words % {"number": intcomma(count)}, address("map_quadrant", actor, quadrant=Quadrant.WORTH_CONFIRMING)
+        )
+
+
+def _in_the_inbox(actor: Actor, workload: Workload) -> Iterator[Concern]:
+    if count := workload.by_kind.get(ProposalKind.CONFLICT):
+        words = ngettext("%(number)s conflict is unsettled.", "%(number)s conflicts are unsettled.", count)
+        yield Concern(
+            words % {"number": intcomma(count)}, address("inbox", actor, kind=ProposalKind.CONFLICT), "caution"
+        )
+    if count := workload.mine:
+        words = ngettext("%(number)s proposal is assigned to you.", "%(number)s proposals are assigned to you.", count)
+        yield Concern(words % {"number": intcomma(count)}, address("inbox", actor, assignee=actor.name), "caution")
+    if oldest := workload.oldest:
+        words = _("The oldest proposal has waited %(time)s.") % {"time": timesince(oldest.created_at, depth=1)}
+        yield Concern(words, address("card", actor, oldest.id))
