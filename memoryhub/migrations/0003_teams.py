@@ -16,12 +16,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="AuditMention",
             fields=[
-                (
-                    "pk",
-                    models.CompositePrimaryKey(
-                        "entry_id", "subject_id", blank=True, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("subject_id", models.UUIDField(db_index=True)),
             ],
         ),
@@ -399,6 +394,10 @@ class Migration(migrations.Migration):
                 related_name="deliveries",
                 to="memoryhub.webhook",
             ),
+        ),
+        migrations.AddConstraint(
+            model_name="auditmention",
+            constraint=models.UniqueConstraint(fields=("entry", "subject_id"), name="one_mention_per_id"),
         ),
         migrations.AddConstraint(
             model_name="presence",
