@@ -24,9 +24,11 @@ class Census(models.Model):
 class AuditMention(models.Model):
     """One of an audit entry's ids, where an index can reach it."""
 
-    pk = models.CompositePrimaryKey("entry_id", "subject_id")
     entry = models.ForeignKey(AuditEntry, models.CASCADE, related_name="mentions", db_index=False)
     subject_id = models.UUIDField(db_index=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["entry", "subject_id"], name="one_mention_per_id")]
 
     def __str__(self) -> str:
         return str(self.subject_id)
