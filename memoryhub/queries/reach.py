@@ -18,6 +18,8 @@ from memoryhub.vocabulary import Status
 
 # A turn that has this share of a memory's words is taken for its source.
 SHARED_WORDS = 0.5
+# An exact copy goes along in these states. One that is live, or merged into one that is, is in use.
+OUT_OF_USE = (Status.DELETED, Status.EXPIRED, Status.DISABLED, Status.REJECTED, Status.SUPERSEDED)
 
 
 @dataclass(frozen=True)
@@ -84,7 +86,7 @@ def reach_of_user(actor: Actor, user_id: str) -> Reach:
 
 
 def with_kin(memories: Iterable[Memory]) -> list[Memory]:
-    """Adds whatever is joined to them by merges, and their copies that have expired or are in the trash."""
+    """Adds whatever is joined to them by merges, and their exact copies that are out of use."""
     found = set(memories)
     frontier = set(found)
     while frontier:
@@ -132,8 +134,6 @@ def _next_of_kin(memories: Sequence[Memory]) -> list[Memory]:
     ]
     merged_in = Q(status=Status.MERGED, successor_id__in=[memory.id for memory in memories])
     joined = Memory.objects.filter(Q(pk__in=[*survivors, *reworded]) | merged_in)
-    copies = Memory.objects.with_status(Status.DELETED, Status.EXPIRED).filter(
-        repeat_key__in=[memory.repeat_key for memory in memories]
-    )
+    copies = Memory.objects.with_status(*OUT_OF_USE).filter(repeat_key__in=[memory.repeat_key for memory in memories])
     slug = memories[0].workspace_id
     return [kin for kin in (*joined, *copies) if kin.workspace_id == slug and not kin.erased_at]

@@ -6,8 +6,9 @@ from memoryhub.actions.backups.tables import latest_schema
 from memoryhub.actions.erasing.blanking import BLANK
 from memoryhub.actions.ledger import ledger_path
 from memoryhub.detect.claims import read_claim
-from memoryhub.models import AuditEntry, Version
+from memoryhub.models import AuditEntry, Memory, Version
 from memoryhub.queries import indexes
+from memoryhub.vocabulary import Status
 from tests.erasing.helpers import archive, erase, tables_holding, turns_of
 
 # A new column of free text belongs in one of these, and if it can hold a memory's words, in `actions/erasing/`.
@@ -109,6 +110,17 @@ def test_a_former_survivor_that_still_has_the_merged_wording_goes_too(team, agen
 
     assert team.admin.ok("GET", f"/memories/{erased['id']}/erasure")["memory_ids"] == [kept["id"], erased["id"]]
     erase(team, erased)
+
+    assert tables_holding("quokka") == []
+
+
+@pytest.mark.parametrize("status", [Status.DISABLED, Status.REJECTED, Status.SUPERSEDED])
+def test_an_exact_copy_that_was_set_aside_goes_too(team, agent, status):
+    Memory.objects.filter(pk=agent.store("Quokka has a cat").id).update(status=status)
+    again = agent.remember("Somebody has a cat")
+    agent.edit(again, text="Quokka has a cat")
+
+    erase(team, again)
 
     assert tables_holding("quokka") == []
 
