@@ -13,6 +13,8 @@ from memoryhub.models import Backup, Erasure, Job
 from memoryhub.queries.paging import Page, page_of
 from memoryhub.vocabulary import JobKind
 
+MAY_BE_IN_THE_BUCKET = (Backup.Copy.VERIFIED, Backup.Copy.FAILED)
+
 
 def list_erasures(actor: Actor, *, cursor: UUID | None, limit: int) -> Page[Erasure]:
     access.require_admin(actor)
@@ -31,7 +33,8 @@ def backups_with_erased_content(erasure: Erasure | None = None) -> list[Backup]:
     erasures = Erasure.objects.filter(pk=erasure.pk) if erasure else Erasure.objects.all()
     missed = erasures.filter(since__lte=OuterRef("snapshot_at"), created_at__gt=OuterRef("clean_until"))
     backups = Backup.objects.annotate(clean_until=Coalesce("erased_until", "snapshot_at"))
-    return [backup for backup in backups.filter(Exists(missed), state=Backup.State.VERIFIED) if backup.has_file]
+    holders = backups.filter(Exists(missed), state=Backup.State.VERIFIED)
+    return [backup for backup in holders if backup.has_file or backup.copy_state in MAY_BE_IN_THE_BUCKET]
 
 
 def is_rewriting() -> bool:

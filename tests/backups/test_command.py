@@ -5,6 +5,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from memoryhub.actions.erasing import erase_memory
+from memoryhub.actions.ledger import ledger_path
 from memoryhub.models import Backup, BackupPlan, Memory
 from tests.backups.helpers import back_up, plain_bytes, run_memoryhub, write
 
@@ -33,6 +34,16 @@ def test_a_failed_verification_still_answers_in_json(tmp_path, capsys):
         call_command("backup", "verify", str(tmp_path / "nothing"), "--json")
 
     assert json.loads(capsys.readouterr().out) == {"verified": False, "error": "The backup is an empty file."}
+
+
+@pytest.mark.parametrize("arguments", [["create"], ["verify", "some-file"], ["restore", "some-file", "--dry-run"]])
+def test_so_does_a_failure_to_start(arguments, capsys):
+    ledger_path().write_text("garbage")
+
+    with pytest.raises(CommandError, match="Line 1 of the ledger") as failure:
+        call_command("backup", *arguments, "--json")
+
+    assert json.loads(capsys.readouterr().out) == {"verified": False, "error": str(failure.value)}
 
 
 def test_newer_data_is_overwritten_only_with_consent(ada, backup, monkeypatch):

@@ -5,13 +5,14 @@ from django.conf import settings
 from django.core.management import call_command
 from django.db import transaction
 
+from memoryhub.actions.backups.rewriting import run_rewrite_job
 from memoryhub.actions.erasing import erase_memory, replay_erasures
 from memoryhub.actions.ledger import add_to_ledger, ledger_path
 from memoryhub.archive.ledger import read_ledger
 from memoryhub.errors import Unavailable
-from memoryhub.models import Conversation, Erasure, Memory
+from memoryhub.models import Backup, Conversation, Erasure, Memory
 from memoryhub.queries.erasures import backups_with_erased_content
-from tests.backups.helpers import back_up, restore
+from tests.backups.helpers import back_up, plain_bytes, restore
 from tests.cast import Team
 from tests.erasing.helpers import archive, erase, tables_holding, turns_of
 
@@ -123,3 +124,33 @@ def test_an_erasure_in_a_workspace_that_is_not_here_taints_no_backup(team, agent
     back_up()
 
     assert backups_with_erased_content() == []
+
+
+def test_backups_made_before_a_ledger_arrived_are_said_to_hold_its_content(team, agent):
+    memory = agent.store("Quokka has a cat")
+    with transaction.atomic():
+        erase_memory(memory.id, actor=team.admin.actor)
+        transaction.set_rollback(True)
+    entries = read_ledger(ledger_path())
+    ledger_path().unlink()
+    meanwhile = back_up()
+
+    add_to_ledger(entries)
+    replay_erasures()
+    back_up()
+
+    assert backups_with_erased_content() == [meanwhile]
+    run_rewrite_job("olive")
+    assert (backups_with_erased_content(), b"Quokka" in plain_bytes(meanwhile.path)) == ([], False)
+
+
+@pytest.mark.parametrize(("copy", "is_listed"), [(Backup.Copy.VERIFIED, True), (Backup.Copy.NONE, False)])
+def test_a_backup_whose_file_is_gone_is_listed_while_the_bucket_has_it(team, agent, copy, is_listed):
+    memory = agent.remember("Quokka has a cat")
+    backup = back_up()
+    backup.path.unlink()
+    Backup.objects.update(copy_state=copy)
+
+    erase(team, memory)
+
+    assert (backup in backups_with_erased_content()) == is_listed

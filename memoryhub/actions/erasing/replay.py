@@ -1,5 +1,7 @@
 """Brings a database into step with the ledger: the live one after a crash, or a backup's before it is restored."""
 
+from datetime import timedelta
+
 from memoryhub import access
 from memoryhub.actions.erasing.blanking import blank, pseudonymise
 from memoryhub.actions.erasing.inheritance import disinherit
@@ -7,7 +9,7 @@ from memoryhub.actions.erasing.records import reach_of_entry
 from memoryhub.actions.ledger import add_to_ledger, entry_of, ledger_path, pending_entries
 from memoryhub.actions.writing import Write, writing
 from memoryhub.archive.ledger import Entry, read_ledger
-from memoryhub.models import Erasure, Workspace
+from memoryhub.models import Backup, Erasure, Workspace
 from memoryhub.queries.paging import batched
 from memoryhub.queries.reach import Reach
 from memoryhub.vocabulary import Event
@@ -23,7 +25,10 @@ def replay_erasures() -> None:
         with writing(access.system_in(workspace, "ledger of erasures"), _event_of(entry)) as write:
             # It may only have been under way in another process.
             if not Erasure.objects.filter(pk=entry.id).exists():
-                carry_out(write, entry, reach_of_entry(workspace, entry))
+                reach = reach_of_entry(workspace, entry)
+                carry_out(write, entry, reach)
+                if reach.rows:
+                    _mark_backups_that_missed(entry)
 
 
 def carry_out(write: Write, entry: Entry, reach: Reach) -> Erasure:
@@ -40,6 +45,11 @@ def carry_out(write: Write, entry: Entry, reach: Reach) -> Erasure:
         since=entry.since,
         targets=entry.targets.model_dump(mode="json", exclude_defaults=True),
     )
+
+
+def _mark_backups_that_missed(entry: Entry) -> None:
+    """A ledger may arrive late. Backups made in the meantime are newer than the erasure, yet hold its content."""
+    Backup.objects.filter(erased_until__gte=entry.at).update(erased_until=entry.at - timedelta(microseconds=1))
 
 
 def _event_of(entry: Entry) -> Event:

@@ -1,10 +1,10 @@
 import sys
 from argparse import ArgumentParser, ArgumentTypeError
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 from uuid import UUID
+
+from django.core.management import CommandError
 
 from memoryhub.access import COMMAND_LINE
 from memoryhub.actions.backups import create_backup, verify_backup
@@ -18,6 +18,7 @@ from memoryhub.models import Backup, Restore
 from memoryhub.queries.backups import backup_health
 from memoryhub.queries.erasures import backups_with_erased_content
 from memoryhub.queries.previews import EVERYTHING, Part, Preview
+from memoryhub.queries.restores import uncatalogued_files
 
 
 class Command(HubCommand):
@@ -39,6 +40,14 @@ class Command(HubCommand):
         part.add_argument("--workspace", type=_workspace, help="Restore only the workspace with this name or slug.")
         part.add_argument("--memory", type=UUID, metavar="ID", help="Restore only this memory.")
 
+    def execute(self, *args: Any, **options: Any) -> Any:
+        try:
+            return super().execute(*args, **options)
+        except CommandError as error:
+            if options.get("json"):
+                self.print_json({"verified": False, "error": str(error)})
+            raise
+
     def handle(self, *args: Any, **options: Any) -> None:
         match options["action"]:
             case "create":
@@ -57,8 +66,7 @@ class Command(HubCommand):
                     self.restore(options["path"], part, agreed=options["yes"])
 
     def create(self, *, as_json: bool) -> None:
-        with self.failure_in_json(as_json):
-            backup = create_backup(author=COMMAND_LINE, trigger=Backup.Trigger.MANUAL)
+        backup = create_backup(author=COMMAND_LINE, trigger=Backup.Trigger.MANUAL)
         self._show(backup.path, backup.reloaded_counts, as_json=as_json)
         if backup.copy_warning:
             self.stderr.write(f"Warning: {backup.copy_warning}")
@@ -68,8 +76,7 @@ class Command(HubCommand):
             self.stderr.write(f"Warning: {table.replace('_', ' ')} fell from {before:,} to {after:,}{kept}.")
 
     def verify(self, path: Path, *, as_json: bool) -> None:
-        with self.failure_in_json(as_json):
-            verification = verify_backup(path)
+        verification = verify_backup(path)
         self._show(path.absolute(), verification.counts, as_json=as_json)
 
     def rewrite(self) -> None:
@@ -78,11 +85,12 @@ class Command(HubCommand):
         if left := backups_with_erased_content():
             cause = f"{left[0].file_name}: {left[0].rewrite_error}"
             raise Unavailable(f"Backups that still hold erased content: {len(left)}. {cause}")
-        self.stdout.write(f"Backups rewritten: {count}. None holds erased content.")
+        self.stdout.write(f"Backups rewritten: {count}. None in the catalogue holds erased content.")
+        for name in uncatalogued_files():
+            self.stderr.write(f"Warning: {name} is not in the catalogue, so it was left as it is.")
 
     def preview(self, path: Path, part: Part, *, as_json: bool) -> None:
-        with self.failure_in_json(as_json):
-            preview = preview_restore(path=path, part=part, progress=self.show_stage)
+        preview = preview_restore(path=path, part=part, progress=self.show_stage)
         if as_json:
             self.print_json({"path": str(path.absolute()), "verified": True, **preview.model_dump(mode="json")})
         else:
@@ -127,15 +135,6 @@ class Command(HubCommand):
         self.stdout.write(f"Verified {path}")
         for table, rows in counts.items():
             self.stdout.write(f"{rows:>11,}  {table.replace('_', ' ')}")
-
-    @contextmanager
-    def failure_in_json(self, as_json: bool) -> Iterator[None]:
-        try:
-            yield
-        except Refusal as refusal:
-            if as_json:
-                self.print_json({"verified": False, "error": str(refusal)})
-            raise
 
 
 def describe(manifest: Manifest) -> str:

@@ -14,6 +14,7 @@ from memoryhub.models import Erasure
 from memoryhub.queries.backups import kept_until
 from memoryhub.queries.erasures import backups_with_erased_content, get_erasure, is_rewriting, list_erasures
 from memoryhub.queries.reach import cited_conversations, reach_of_memory, reach_of_user, source_turns
+from memoryhub.queries.restores import uncatalogued_files
 from memoryhub.web.addresses import address
 from memoryhub.web.parsing import Paging, parse_filled
 from memoryhub.web.requests import WorkspaceRequest, in_workspace
@@ -88,7 +89,12 @@ def erasure(request: WorkspaceRequest, erasure_id: UUID) -> HttpResponse:
     found, rewriting = get_erasure(request.actor, erasure_id), is_rewriting()
     backups = backups_with_erased_content(found)
     until = kept_until(backups)
-    context = {"erasure": found, "copies": [(one, until[one.id]) for one in backups], "is_rewriting": rewriting}
+    context = {
+        "erasure": found,
+        "copies": [(one, until[one.id]) for one in backups],
+        "uncatalogued": uncatalogued_files(),
+        "is_rewriting": rewriting,
+    }
     return render(request, "forgetting/erasure.html", context)
 
 
