@@ -1,5 +1,6 @@
 """Only the owner sets webhooks up: they make the server call any address, those of its own network too."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
@@ -19,6 +20,9 @@ from memoryhub.formats.webhook import new_secret
 from memoryhub.models import Delivery, User, Webhook, Workspace
 from memoryhub.queries.deliveries import get_webhook, last_delivery
 from memoryhub.vocabulary import Event, JobKind
+
+# Looser than Django's validator, which refuses a container's name for having no dot.
+_HOST = re.compile(r"[\w.:-]+")
 
 
 def add_webhook(workspace: Workspace, *, name: str, url: str, language: str, owner: User) -> Webhook:
@@ -76,7 +80,8 @@ def _changing(workspace: Workspace, webhook_id: UUID, owner: User) -> Iterator[W
 def _check_address(webhook: Webhook) -> None:
     try:
         url = httpx2.URL(webhook.url)
-        is_valid = url.scheme in ("http", "https") and url.host and (url.port is None or 0 < url.port < 2**16)
+        names_server = _HOST.fullmatch(url.host) and (url.port is None or 0 < url.port < 2**16)
+        is_valid = url.scheme in ("http", "https") and bool(names_server)
     except (httpx2.InvalidURL, ValueError):
         is_valid = False
     if not is_valid or any(character.isspace() for character in webhook.url):

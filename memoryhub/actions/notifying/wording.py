@@ -28,9 +28,7 @@ def alarm_headline() -> str:
 
 def details_of(inbox: Waiting) -> list[str]:
     kinds = labels.proposal_kinds()
-    counts = (
-        _("%(kind)s: %(count)d") % {"kind": kinds[kind], "count": count} for kind, count in inbox.by_kind.items()
-    )
+    counts = (_("%(kind)s: %(count)d") % {"kind": kinds[kind], "count": count} for kind, count in inbox.by_kind.items())
     return [" · ".join(counts), _("The oldest has waited %(time)s.") % {"time": timesince(inbox.oldest, depth=1)}]
 
 
