@@ -27,10 +27,13 @@ def test_an_installed_package_serves_its_pages_from_any_folder(package, tmp_path
 
     with Hub(tmp_path, command=[scripts / "memoryhub"]) as hub:
         hub.serve("--demo")
-        status, page = hub.fetch(hub.setup_link.removeprefix(hub.url))
+        setup = hub.setup_link.removeprefix(hub.url)
+        status, page = hub.fetch(setup)
         assets = re.findall(r'"(/static/[^"]+)"', page.decode())
 
         assert (status, len(assets) >= 3) == (200, True)
         assert {hub.fetch(asset)[0] for asset in assets} == {200}
+        for language, words in {"zh-CN": "创建所有者账号", "zh-TW": "建立擁有者帳號"}.items():
+            assert words in hub.fetch(setup, **{"Accept-Language": language})[1].decode()
         assert '"verified": true' in hub.run("backup", "create", "--json")
         assert "Traceback" not in hub.output()
