@@ -38,11 +38,16 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "allauth",
+    "allauth.account",
+    "allauth.mfa",
+    "allauth.socialaccount",
     "django_htmx",
     "ninja",
 ]
 
 MIDDLEWARE = [
+    "memoryhub.web.headers.strict_headers_middleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -53,6 +58,8 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+    "memoryhub.web.locales.own_locale_middleware",
     "memoryhub.web.middleware.SignInRequiredMiddleware",
     "memoryhub.web.middleware.RefusalMiddleware",
     "memoryhub.api.problems.wrong_method_middleware",
@@ -64,6 +71,7 @@ TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
         "DIRS": [ASSETS_DIR / "templates"],
+        "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [
                 "django.template.context_processors.request",
@@ -92,6 +100,41 @@ CSRF_FAILURE_VIEW = "memoryhub.web.problems.csrf_failure"
 # Cookies ignore ports, so Django's default names would clash with other projects on localhost.
 SESSION_COOKIE_NAME = "memoryhub_session"
 CSRF_COOKIE_NAME = "memoryhub_csrf"
+LANGUAGE_COOKIE_NAME = "memoryhub_language"
+LANGUAGE_COOKIE_AGE = 365 * 24 * 60 * 60
+# Some addresses hold a secret, such as an invitation's.
+SECURE_REFERRER_POLICY = "same-origin"
+PASSWORD_RESET_TIMEOUT = 24 * 60 * 60
+
+ACCOUNT_ADAPTER = "memoryhub.web.entrance.adapters.AccountAdapter"
+ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_REAUTHENTICATION_METHODS = ["password", "mfa"]
+ACCOUNT_REAUTHENTICATION_TIMEOUT = 5 * 60
+ACCOUNT_SESSION_REMEMBER = True
+MFA_RECOVERY_CODES_SHOW_ONCE = True
+MFA_TOTP_ISSUER = "memoryhub"
+MFA_TOTP_TOLERANCE = 1
+SOCIALACCOUNT_ADAPTER = "memoryhub.web.entrance.oidc.SocialAccountAdapter"
+SOCIALACCOUNT_EMAIL_VERIFICATION = "none"
+OIDC = environment.oidc()
+
+_proxies = environment.proxy_count()
+ALLAUTH_TRUSTED_PROXY_COUNT = _proxies or 0
+# Behind proxies that we were not told of, everyone may share an address, and a limit on it would shut them all out.
+_by_address = "" if _proxies is None else "30/5m/ip,"
+ACCOUNT_RATE_LIMITS = {
+    "login": None,
+    "login_failed": f"{_by_address}5/5m/key",
+    "reset_password": f"{_by_address}3/h/key",
+}
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "memoryhub_cacheentry",
+        # A full cache drops entries, so a small one could be flooded until it forgot an account's failures.
+        "OPTIONS": {"MAX_ENTRIES": 100_000},
+    }
+}
 
 DATA_UPLOAD_MAX_MEMORY_SIZE = limits.BODY_BYTES
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
@@ -105,6 +148,6 @@ LOGGING = {
     "formatters": {"plain": {"format": "{asctime} {levelname} {name} {message}", "style": "{"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    # A refusal is an answer, not an incident, and its path may hold a first-run secret.
+    # A refusal is an answer, not an incident, and its path may hold a secret.
     "loggers": {"django.request": {"level": "ERROR"}, "django.security.csrf": {"level": "ERROR"}},
 }

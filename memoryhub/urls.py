@@ -11,4 +11,5 @@ urlpatterns = [
 handler400 = "memoryhub.web.problems.bad_request"
 handler403 = "memoryhub.web.problems.forbidden"
 handler404 = "memoryhub.web.problems.not_found"
+handler429 = "memoryhub.web.problems.too_many_requests"  # allauth looks for it.
 handler500 = "memoryhub.web.problems.server_error"

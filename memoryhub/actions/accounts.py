@@ -7,28 +7,74 @@ from django.db import transaction
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
-from memoryhub import limits
-from memoryhub.access import Author
+from memoryhub import access, limits
+from memoryhub.access import Actor, Author
 from memoryhub.actions import audit
+from memoryhub.actions.locking import locked, refuse_if_paused
+from memoryhub.actions.members import add_member
 from memoryhub.errors import Invalid, NotFound
 from memoryhub.models import SetupLink, User, Workspace
 from memoryhub.models.accounts import digest_of_secret
-from memoryhub.vocabulary import ActorKind, Event
+from memoryhub.vocabulary import Event, Role
+
+# The history shows these as actors, or will.
+RESERVED_NAMES = frozenset({"autopilot", "expiry", "memoryhub", "schedule", "system"})
+
+
+def ensure_workspace(name: str, *, author: Author) -> Workspace:
+    """Finds the workspace with this name or slug, or makes it."""
+    refuse_if_paused()
+    name = clean_name(name, _("workspace"))
+    slug = _slug_of(name)
+    if not slug:
+        raise Invalid(_("A workspace's name needs at least one letter or digit."))
+    with transaction.atomic():
+        workspace = _workspace_like(name)
+        if workspace is None:
+            workspace, created = Workspace.objects.get_or_create(slug=slug, defaults={"name": name})
+            if created:
+                audit.record(author, Event.WORKSPACE_CREATED, workspace=workspace)
+    # A renamed workspace still answers to the name that gave it its slug.
+    if _slug_of(workspace.name) == slug and name.casefold() not in (workspace.name.casefold(), workspace.slug):
+        raise _too_close(workspace)
+    return workspace
 
 
 @transaction.atomic
-def ensure_workspace(name: str, *, author: Author) -> Workspace:
-    """Finds the workspace with this name or slug, or makes it."""
-    name = clean_name(name, _("workspace"))
-    slug = slugify(name, allow_unicode=True)[: limits.NAME]
-    if not slug:
-        raise Invalid(_("A workspace's name needs at least one letter or digit."))
-    workspace, created = Workspace.objects.get_or_create(slug=slug, defaults={"name": name})
-    if created:
-        audit.record(author, Event.WORKSPACE_CREATED, workspace=workspace)
-    elif name.casefold() not in (workspace.name.casefold(), workspace.slug):
-        raise Invalid(_("That name is too close to the workspace “%(name)s”.") % {"name": workspace.name})
+def create_workspace(name: str, *, user: User) -> Workspace:
+    """Whoever makes it is its first admin."""
+    author = access.owner_as_author(user)
+    if existing := _workspace_like(name):
+        raise _too_close(existing)
+    workspace = ensure_workspace(name, author=author)
+    add_member(workspace, user, Role.ADMIN)
     return workspace
+
+
+def rename_workspace(name: str, *, actor: Actor) -> None:
+    """The slug stays, and with it every address and token."""
+    name = clean_name(name, _("workspace"))
+    with locked(actor.workspace):
+        access.require_admin(access.as_of_now(actor))
+        if _workspace_like(name) not in (None, actor.workspace):
+            raise Invalid(_("That name is too close to another workspace's."))
+        if Workspace.objects.filter(pk=actor.workspace.pk).exclude(name=name).update(name=name):
+            audit.record(actor, Event.WORKSPACE_RENAMED, workspace=actor.workspace)
+
+
+def _workspace_like(name: str) -> Workspace | None:
+    """The one with this name's slug or, failing that, the one that was renamed to it."""
+    slug = _slug_of(name)
+    renamed = (one for one in Workspace.objects.all() if slug and _slug_of(one.name) == slug)
+    return Workspace.objects.filter(pk=slug).first() or next(renamed, None)
+
+
+def _slug_of(name: str) -> str:
+    return slugify(name, allow_unicode=True)[: limits.NAME]
+
+
+def _too_close(workspace: Workspace) -> Invalid:
+    return Invalid(_("That name is too close to the workspace “%(name)s”.") % {"name": workspace.name})
 
 
 def issue_setup_secret() -> str | None:
@@ -57,7 +103,7 @@ def create_owner(secret: str, *, name: str, password: str) -> User:
     owner.is_superuser = True
     owner.set_password(password)
     owner.save()
-    audit.record(Author(kind=ActorKind.MEMBER, name=owner.username), Event.OWNER_CREATED)
+    audit.record(access.author_of(owner), Event.OWNER_CREATED)
     return owner
 
 
@@ -66,9 +112,14 @@ def _spent_link() -> NotFound:
 
 
 def user_named(name: str) -> User:
+    """The account with this name, or an unsaved one that may take it."""
     name = User.normalize_username(clean_name(name, _("member")))
     if user := User.objects.filter(username=name).first():
         return user
+    if name.casefold() in RESERVED_NAMES:
+        raise reserved_name()
+    if name.casefold() in (other.casefold() for other in User.objects.values_list("username", flat=True)):
+        raise Invalid(_("That username differs only in case from one that is taken."))
     user = User(username=name)
     user.set_unusable_password()
     try:
@@ -76,6 +127,10 @@ def user_named(name: str) -> User:
     except ValidationError as error:
         raise Invalid(" ".join(error.messages)) from None
     return user
+
+
+def reserved_name() -> Invalid:
+    return Invalid(_("memoryhub itself acts under that name. Choose another."))
 
 
 def clean_name(name: str, of_what: str) -> str:

@@ -1,9 +1,10 @@
 """Fields that read what was typed, and the forms for accounts."""
 
+from http import HTTPStatus
 from typing import Any
 
 from django import forms
-from django.contrib.auth.forms import UsernameField
+from django.contrib.auth import forms as auth_forms
 from django.contrib.auth.password_validation import validate_password
 from django.utils.translation import gettext_lazy as _
 
@@ -66,20 +67,39 @@ class MomentField(forms.DateTimeField):
         super().__init__(required=False, widget=widget, **options)
 
 
+class UsernameField(auth_forms.UsernameField):
+    def __init__(self, **options: Any) -> None:
+        usual: dict[str, Any] = {"label": _("Username"), "widget": forms.TextInput({"autofocus": True})}
+        super().__init__(max_length=limits.NAME, **usual | options)
+
+
+class NewPasswordField(forms.CharField):
+    def __init__(self, **options: Any) -> None:
+        widget = forms.PasswordInput({"autocomplete": "new-password"})
+        help_text = _("At least 10 characters, and not a common one.")
+        super().__init__(strip=False, widget=widget, help_text=help_text, **options)
+
+
+class EmailField(forms.EmailField):
+    def __init__(self, **options: Any) -> None:
+        options.setdefault("label", _("Email"))
+        widget = forms.EmailInput({"autocomplete": "email"})
+        super().__init__(max_length=User._meta.get_field("email").max_length, widget=widget, **options)
+
+
 class WorkspaceForm(forms.Form):
     name = forms.CharField(label=_("Workspace name"), max_length=limits.NAME)
 
 
-class OwnerForm(forms.Form):
-    username = UsernameField(label=_("Username"), max_length=limits.NAME, widget=forms.TextInput({"autofocus": True}))
-    password = forms.CharField(
-        label=_("Password"),
-        strip=False,
-        widget=forms.PasswordInput({"autocomplete": "new-password"}),
-        help_text=_("At least 10 characters, and not a common one."),
-    )
+class NewAccountForm(forms.Form):
+    username = UsernameField()
+    password = NewPasswordField(label=_("Password"))
 
     def clean_password(self) -> str:
         password: str = self.cleaned_data["password"]
         validate_password(password, User(username=self.cleaned_data.get("username", "")))
         return password
+
+
+def status_of(form: forms.Form) -> HTTPStatus:
+    return HTTPStatus.UNPROCESSABLE_ENTITY if form.errors else HTTPStatus.OK

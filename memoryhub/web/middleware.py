@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.contrib.auth.views import redirect_to_login
 from django.db import OperationalError
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseNotAllowed
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext as _
 from django_htmx.http import HttpResponseClientRedirect
@@ -14,7 +14,7 @@ from django_htmx.middleware import HtmxDetails
 
 from memoryhub.actions.locking import refuse_if_paused
 from memoryhub.errors import Paused, Refusal, Unavailable
-from memoryhub.web.problems import refusal_page
+from memoryhub.web.problems import refusal_page, wrong_method
 
 logger = logging.getLogger(__name__)
 
@@ -56,6 +56,11 @@ class RefusalMiddleware(MiddlewareMixin):
             logger.error("The database is unavailable: %s", error)
             error = Unavailable(_("The database is busy or cannot be reached. Try again shortly."))
         return refusal_page(request, error) if isinstance(error, Refusal) else None
+
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        if isinstance(response, HttpResponseNotAllowed) and not request.path_info.startswith(NOT_PAGES):
+            return wrong_method(request, response["Allow"])
+        return response
 
 
 def _referring_path(request: HttpRequest) -> str:

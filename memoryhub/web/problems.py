@@ -51,6 +51,20 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     return problem_page(request, HTTPStatus.NOT_FOUND, _("There is no page at this address. Check it for a typo."))
 
 
+def wrong_method(request: HttpRequest, allowed: str) -> HttpResponse:
+    if allowed.startswith("POST"):
+        message = _("This address only receives a form. Nothing was changed. Go back, and use the form's button.")
+    else:
+        message = _("This page does not take that kind of request. Nothing was changed.")
+    response = problem_page(request, HTTPStatus.METHOD_NOT_ALLOWED, message)
+    response["Allow"] = allowed
+    return response
+
+
+def too_many_requests(request: HttpRequest) -> HttpResponse:
+    return problem_page(request, HTTPStatus.TOO_MANY_REQUESTS, _("That was tried too often. Try again later."))
+
+
 def server_error(request: HttpRequest) -> HttpResponse:
     message = _("The fault is ours, and the server's log has the details. Try again in a moment.")
     return problem_page(request, HTTPStatus.INTERNAL_SERVER_ERROR, message)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django_htmx.middleware import HtmxDetails
 
@@ -51,6 +52,11 @@ def for_reviewers(view: View) -> View:
         return view(request, **arguments)
 
     return in_workspace(checked)
+
+
+def public_address(request: HttpRequest, path: str) -> str:
+    """For a link that goes to whoever asked. One that goes to anybody else must not trust the request's host."""
+    return f"{settings.PUBLIC_URL}{path}" if settings.PUBLIC_URL else request.build_absolute_uri(path)
 
 
 def usual_workspace(request: Request) -> Workspace | None:

@@ -1,9 +1,8 @@
-from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.views import LogoutView
 from django.urls import URLPattern, URLResolver, include, path, register_converter
 
 from memoryhub.web import accounts, undo
 from memoryhub.web.addresses import UnicodeSlugConverter
+from memoryhub.web.team import joining
 
 register_converter(UnicodeSlugConverter, "unicode_slug")
 
@@ -32,8 +31,10 @@ workspace_patterns: list[URLPattern | URLResolver] = [
 urlpatterns = [
     path("", accounts.home, name="home"),
     path("setup/<str:secret>/", accounts.setup, name="setup"),
-    path("sign-in/", accounts.SignIn.as_view(), name="sign_in"),
-    path("sign-out/", login_not_required(LogoutView.as_view()), name="sign_out"),
+    path("", include("memoryhub.web.entrance.urls")),
+    path("account/", include("memoryhub.web.profile.urls")),
+    path("join/<str:secret>/", joining.invitation, name="invitation"),
+    path("join/<str:secret>/oidc/", joining.through_provider, name="oidc_invitation"),
     path("workspaces/new/", accounts.new_workspace, name="new_workspace"),
     path("backups/", include("memoryhub.web.backups.urls")),
     path("backups/", include("memoryhub.web.restoring.urls")),

@@ -1,1 +1,1 @@
-"""Members, invitations and each person's own account."""
+"""A workspace's members and invitations."""

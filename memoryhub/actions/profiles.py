@@ -1,0 +1,14 @@
+"""What each person chooses for themselves."""
+
+from memoryhub.models import User
+
+
+def set_email(user: User, email: str) -> None:
+    user.email = email
+    user.save(update_fields=["email"])
+
+
+def set_preferences(user: User, *, language: str, time_zone: str, uses_shortcuts: bool, wants_digest: bool) -> None:
+    user.language, user.time_zone = language, time_zone
+    user.uses_shortcuts, user.wants_digest = uses_shortcuts, wants_digest
+    user.save(update_fields=["language", "time_zone", "uses_shortcuts", "wants_digest"])

@@ -1,0 +1,34 @@
+from typing import Any
+
+from django.conf import settings
+from django.core.management import CommandParser
+from django.db import transaction
+from django.urls import reverse
+
+from memoryhub.access import COMMAND_LINE
+from memoryhub.actions import credentials
+from memoryhub.errors import NotFound
+from memoryhub.management.base import HubCommand
+from memoryhub.models import User
+
+USUAL_ADDRESS = "http://127.0.0.1:8000"
+
+
+class Command(HubCommand):
+    help = "End a person's password and sessions, and print a one-time link at which they choose a new password."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("name", help="their username")
+        parser.add_argument("--remove-two-factor", action="store_true", help="also remove a lost second factor")
+
+    def handle(self, *args: Any, name: str, remove_two_factor: bool, **options: Any) -> None:
+        user = User.objects.filter(username=User.normalize_username(name)).first() if name.isprintable() else None
+        if user is None:
+            raise NotFound(f"Nobody has the username {name!r}.")
+        with transaction.atomic():
+            if remove_two_factor and not credentials.remove_two_factor(user, author=COMMAND_LINE):
+                self.report(f"{user.username} had no second factor.")
+            key = credentials.withdraw_password(user, author=COMMAND_LINE)
+        if not settings.PUBLIC_URL:
+            self.report(f"MEMORYHUB_URL is not set. If the server is not at {USUAL_ADDRESS}, change the link to match.")
+        self.stdout.write((settings.PUBLIC_URL or USUAL_ADDRESS) + reverse("reset_password", args=[key]))

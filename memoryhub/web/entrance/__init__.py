@@ -1,0 +1,1 @@
+"""The ways in: password, second factor, OpenID Connect and password reset. allauth does the checking."""

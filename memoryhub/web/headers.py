@@ -1,0 +1,26 @@
+"""What every response forbids the browser to do."""
+
+from collections.abc import Callable
+
+from django.http import HttpRequest, HttpResponse
+
+POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "form-action 'self'; frame-ancestors 'none'; base-uri 'none'"
+)
+API_DOCS = "/api/v1/docs"
+# Swagger UI's stylesheet carries its icons in itself.
+API_DOCS_POLICY = POLICY.replace("img-src 'self'", "img-src 'self' data:")
+
+Handler = Callable[[HttpRequest], HttpResponse]
+
+
+def strict_headers_middleware(get_response: Handler) -> Handler:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        response["Content-Security-Policy"] = API_DOCS_POLICY if request.path_info == API_DOCS else POLICY
+        # Static files bring their own. All else may hold memories, which must not outlast a sign-out in a cache.
+        response.setdefault("Cache-Control", "no-store")
+        return response
+
+    return middleware
