@@ -290,6 +290,16 @@ class Migration(migrations.Migration):
                 to="memoryhub.workspace",
             ),
         ),
+        migrations.AlterField(
+            model_name="conversation",
+            name="workspace",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="conversations",
+                to="memoryhub.workspace",
+            ),
+        ),
         migrations.AddIndex(
             model_name="auditentry",
             index=models.Index(fields=["workspace", "created_at", "id"], name="audit_by_time"),
@@ -307,8 +317,20 @@ class Migration(migrations.Migration):
             index=models.Index(fields=["workspace", "actor_name", "event", "created_at", "id"], name="audit_by_both"),
         ),
         migrations.AddIndex(
+            model_name="conversation",
+            index=models.Index(fields=["workspace", "id"], name="conversation_by_workspace"),
+        ),
+        migrations.AddIndex(
             model_name="decision",
             index=models.Index(fields=["created_at"], name="decision_by_time"),
+        ),
+        migrations.AddIndex(
+            model_name="memory",
+            index=models.Index(fields=["workspace", "status", "kind", "id"], name="memory_by_kind"),
+        ),
+        migrations.AddIndex(
+            model_name="memory",
+            index=models.Index(fields=["workspace", "status", "agent_id", "id"], name="memory_by_agent"),
         ),
         migrations.AddIndex(
             model_name="proposal",
