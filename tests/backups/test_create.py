@@ -3,19 +3,23 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from allauth.mfa.recovery_codes.internal.auth import RecoveryCodes
+from allauth.mfa.totp.internal.auth import TOTP, generate_totp_secret
+from allauth.socialaccount.models import SocialAccount, SocialToken
 from django.apps import apps
 from django.db import connection
 
-from memoryhub.access import Author
+from memoryhub.access import Author, actor_for_user
 from memoryhub.actions.backups import progress, request_backup, run_backup_job
 from memoryhub.actions.backups.tables import EXCLUDED_TABLES
+from memoryhub.actions.invitations import invite
 from memoryhub.actions.tokens import create_agent_token
 from memoryhub.archive import ArchiveWriter, BadBackup, open_archive
 from memoryhub.errors import Unavailable
-from memoryhub.models import AuditEntry, Backup, Job, Memory, Token, User
+from memoryhub.models import AuditEntry, Backup, Invitation, Job, Memory, Token, User
 from memoryhub.queries.backup_progress import Stage, current_progress
 from memoryhub.queries.backups import backup_health, list_backups
-from memoryhub.vocabulary import ActorKind, Event, JobKind
+from memoryhub.vocabulary import ActorKind, Event, JobKind, Role
 from tests.backups.helpers import back_up, leftovers, plain_bytes, write
 
 # A new table is backed up by itself. Name it here once you are sure that it holds no credential.
@@ -59,6 +63,11 @@ def test_only_workspaces_link_backed_up_tables_with_excluded_ones():
 def test_a_backup_is_one_private_file_that_was_reloaded_and_holds_no_credential(ada, backup_folder):
     secret = create_agent_token("scribe", actor=ada)
     owner = User.objects.create_superuser("olive", password="fake-pw-123")
+    seed = TOTP.activate(owner, generate_totp_secret()).instance.data["secret"]
+    recovery = RecoveryCodes.activate(owner)
+    invitation = invite(Role.VIEWER, actor=actor_for_user(owner, ada.workspace.slug))
+    identity = SocialAccount.objects.create(user=owner, provider="https://id.example.org", uid="subject-17")
+    SocialToken.objects.create(account=identity, token="fictional-access-token")
 
     back_up()
 
@@ -75,7 +84,13 @@ def test_a_backup_is_one_private_file_that_was_reloaded_and_holds_no_credential(
         assert {section.table for section in archive.manifest.sections} == BACKED_UP_TABLES
     plain = plain_bytes(backup.path).decode()
     assert "Deploys are on Thursday" in plain
-    assert not [word for word in (secret, Token.objects.get().digest, owner.password) if word in plain]
+    credentials = [
+        *(secret, Token.objects.get().digest, owner.password),
+        *(seed, recovery.instance.data["seed"], *(f'"{code}"' for code in recovery.get_unused_codes())),
+        *(invitation, Invitation.objects.get().digest),
+        *(identity.provider, identity.uid, SocialToken.objects.get().token),
+    ]
+    assert not [word for word in credentials if word in plain]
 
 
 def test_each_stage_reports_its_progress_while_the_turn_lasts(ada, monkeypatch):

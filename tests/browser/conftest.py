@@ -32,6 +32,7 @@ def page(chromium, hub):
         page = context.new_page()
         errors = []
         page.on("pageerror", lambda error: errors.append(error.message))
+        page.on("console", lambda line: "Content Security Policy" in line.text and errors.append(line.text))
         page.goto(hub.setup_link)
         page.get_by_label("Username", exact=True).fill("olive")
         page.get_by_label("Password", exact=True).fill(PASSWORD)

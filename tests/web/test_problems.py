@@ -59,3 +59,18 @@ def test_a_failure_gets_a_page_of_its_own(browser, monkeypatch, error, status):
     assert page.status_code == status
     assert "Try again" in page.text
     assert "an inner detail" not in page.text
+
+
+def test_opening_a_forms_address_is_explained(browser):
+    for address in (reverse("sign_out"), url("invite")):
+        page = browser.get(address)
+        assert (page.status_code, "POST" in page["Allow"], "only receives a form" in page.text) == (405, True, True)
+
+
+def test_every_answer_carries_the_policy_and_only_static_files_may_be_stored(browser):
+    for address in (url("inbox"), "/nowhere", "/sign-in/", "/api/v1/docs", "/healthz", "/static/memoryhub/base.css"):
+        response = browser.get(address)
+        policy = response["Content-Security-Policy"]
+        assert {"default-src 'none'", "frame-ancestors 'none'", "base-uri 'none'"} <= set(policy.split("; "))
+        assert ("unsafe" in policy, response["Referrer-Policy"]) == (False, "same-origin")
+        assert ("no-store" in response["Cache-Control"]) != address.startswith("/static/")
