@@ -243,6 +243,14 @@ class Migration(migrations.Migration):
                 "ordering": ["id"],
             },
         ),
+        migrations.RemoveIndex(
+            model_name="memory",
+            name="memory_by_tier",
+        ),
+        migrations.RemoveIndex(
+            model_name="memory",
+            name="memory_by_arc",
+        ),
         migrations.AddField(
             model_name="changeset",
             name="batch_id",
@@ -333,10 +341,30 @@ class Migration(migrations.Migration):
             index=models.Index(fields=["workspace", "status", "agent_id", "id"], name="memory_by_agent"),
         ),
         migrations.AddIndex(
+            model_name="memory",
+            index=models.Index(fields=["workspace", "tier", "status", "id"], name="memory_by_tier"),
+        ),
+        migrations.AddIndex(
+            model_name="memory",
+            index=models.Index(fields=["workspace", "arc", "status", "id"], name="memory_by_arc"),
+        ),
+        migrations.AddIndex(
+            model_name="memory",
+            index=models.Index(
+                condition=models.Q(("expires_at__isnull", False)),
+                fields=["workspace", "expires_at"],
+                name="memory_by_expiry",
+            ),
+        ),
+        migrations.AddIndex(
             model_name="proposal",
             index=models.Index(
                 fields=["workspace", "status", "kind", "snoozed_until", "created_at"], name="proposal_tally"
             ),
+        ),
+        migrations.AddIndex(
+            model_name="searchentry",
+            index=models.Index(fields=["workspace", "id"], name="entry_by_workspace"),
         ),
         migrations.AddField(
             model_name="auditmention",
