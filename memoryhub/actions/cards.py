@@ -11,6 +11,7 @@ from django.utils import timezone
 from memoryhub.actions.indexing import index_memories
 from memoryhub.actions.jobs import enqueue
 from memoryhub.models import Conversation, Memory, Proposal, ProposalConversation, ProposalItem, Version, Workspace
+from memoryhub.queries.proposals import assignees_of_stale
 from memoryhub.queries.usage import recent_recalls
 from memoryhub.scoring.urgency import urgency
 from memoryhub.vocabulary import JobKind, ProposalKind, ProposalStatus
@@ -48,6 +49,7 @@ def open_cards(workspace: Workspace, findings: Sequence[Finding]) -> list[Propos
         return []
     versions = current_versions(memory for finding in findings for memory in finding.memories)
     recalls = recent_recalls(versions)
+    assignees = assignees_of_stale(versions, [one.id for finding in findings for one in finding.conversations])
     proposals, items, archived = [], [], []
     for finding in findings:
         proposal = Proposal(
@@ -57,6 +59,7 @@ def open_cards(workspace: Workspace, findings: Sequence[Finding]) -> list[Propos
             confidence=finding.confidence,
             details=dict(finding.details),
             user_id=finding.user_id,
+            assignee=_inherited_assignee(finding, assignees),
             urgency=urgency_of(finding.kind, finding.confidence, finding.memories, recalls),
         )
         proposals.append(proposal)
@@ -70,6 +73,11 @@ def open_cards(workspace: Workspace, findings: Sequence[Finding]) -> list[Propos
     if any(finding.kind in workspace.policy.autopilot for finding in findings):
         enqueue(JobKind.AUTOPILOT, workspace.slug)
     return proposals
+
+
+def _inherited_assignee(finding: Finding, assignees: Mapping[tuple[str, UUID], str]) -> str:
+    names = (assignees.get((finding.kind, one.id)) for one in (*finding.memories, *finding.conversations))
+    return next(filter(None, names), "")
 
 
 def urgency_of(kind: str, confidence: float, memories: Sequence[Memory], recalls: Mapping[UUID, int]) -> int:
@@ -87,8 +95,9 @@ def current_versions(memories: Iterable[Memory]) -> dict[UUID, UUID]:
 def close_cards(proposals: Sequence[Proposal], status: ProposalStatus) -> None:
     now = timezone.now()
     for proposal in proposals:
-        proposal.status, proposal.closed_at = status, now
-    Proposal.objects.filter(pk__in=[proposal.pk for proposal in proposals]).update(status=status, closed_at=now)
+        proposal.status, proposal.closed_at, proposal.snoozed_until = status, now, None
+    closed = Proposal.objects.filter(pk__in=[proposal.pk for proposal in proposals])
+    closed.update(status=status, closed_at=now, snoozed_until=None)
 
 
 def retire_cards(workspace: Workspace, proposals: Iterable[Proposal]) -> None:

@@ -1,14 +1,20 @@
+from http import HTTPStatus
 from typing import Any
 from uuid import UUID
 
-from ninja import Query, Router
+from ninja import Query, Router, Status
 
 from memoryhub import access
+from memoryhub.actions import triage
 from memoryhub.actions.decisions import decide, undo_decision
 from memoryhub.api.auth import Request
-from memoryhub.api.schemas import PageOut, ProposalOut, ProposalQuery
+from memoryhub.api.schemas import CommentOut, PageOut, Paging, ProposalOut, ProposalQuery
 from memoryhub.drafts import Choice
+from memoryhub.drafts.inbox import Assignment, CommentDraft, Snooze
+from memoryhub.models import Comment
+from memoryhub.queries.paging import Page
 from memoryhub.queries.proposals import list_proposals
+from memoryhub.queries.triage import list_comments
 
 router = Router(tags=["proposals"])
 
@@ -35,3 +41,32 @@ def create_decision(request: Request, proposal_id: UUID, body: Choice) -> Propos
 def undo(request: Request, proposal_id: UUID) -> ProposalOut:
     """Reopens the proposal. Answers 409 if one of its memories has changed since."""
     return ProposalOut.of(undo_decision(proposal_id, actor=request.auth))
+
+
+@router.put("/{uuid:proposal_id}/assignee", response=ProposalOut)
+def assign(request: Request, proposal_id: UUID, body: Assignment) -> ProposalOut:
+    """Says who should look at it. Any reviewer can still decide it."""
+    return ProposalOut.of(triage.assign(proposal_id, body, actor=request.auth))
+
+
+@router.put("/{uuid:proposal_id}/snooze", response=ProposalOut)
+def snooze(request: Request, proposal_id: UUID, body: Snooze) -> ProposalOut:
+    """Takes it out of everyone's inbox for a while. It stays open."""
+    return ProposalOut.of(triage.snooze(proposal_id, body, actor=request.auth))
+
+
+@router.delete("/{uuid:proposal_id}/snooze", response=ProposalOut)
+def wake(request: Request, proposal_id: UUID) -> ProposalOut:
+    return ProposalOut.of(triage.wake(proposal_id, actor=request.auth))
+
+
+@router.get("/{uuid:proposal_id}/comments", response=PageOut[CommentOut])
+def read_comments(request: Request, proposal_id: UUID, query: Query[Paging]) -> Page[Comment]:
+    """For members. Newest first, with those on the stale proposals that it replaced."""
+    proposal = access.get_proposal(request.auth, proposal_id)
+    return list_comments(request.auth, proposal, cursor=query.cursor, limit=query.limit)
+
+
+@router.post("/{uuid:proposal_id}/comments", response={201: CommentOut})
+def create_comment(request: Request, proposal_id: UUID, body: CommentDraft) -> Status[Comment]:
+    return Status(HTTPStatus.CREATED, triage.add_comment(proposal_id, body, actor=request.auth))

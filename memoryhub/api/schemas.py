@@ -170,6 +170,9 @@ class ProposalOut(Out):
     details: dict[str, Any]
     confidence: Score
     actions: list[str]
+    results: dict[str, str] = Field(description="What each action will change.")
+    assignee: NullIfUnset
+    snoozed_until: datetime | None = Field(description="In the year 9000 if it is snoozed until it changes.")
     created_at: datetime
     closed_at: datetime | None
 
@@ -186,5 +189,15 @@ class ProposalOut(Out):
                 "reason": handler.reason(proposal),
                 "outcome": handler.outcome(proposal),
                 "actions": list(handler.actions(proposal)),
+                "results": handler.results(proposal),
+                "snoozed_until": proposal.snoozed_until if proposal.is_snoozed else None,
             }
         )
+
+
+class CommentOut(Out):
+    id: UUID
+    proposal_id: UUID = Field(description="The proposal that was asked for, or a stale one that it replaced.")
+    text: NullIfUnset = Field(description="Null once it has been erased.")
+    author: str = Field(validation_alias=AliasChoices("actor_name", "author"))
+    created_at: datetime

@@ -1,9 +1,10 @@
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Self
 from uuid import UUID
 
 from django.db import models
 from django.db.models import F, Prefetch, Q, Subquery
+from django.utils import timezone
 
 from memoryhub import limits
 from memoryhub.models import labels
@@ -23,8 +24,12 @@ class ProposalQuerySet(models.QuerySet["Proposal"]):
         proposals = self.order_by("-urgency", "id")
         if after is None:
             return proposals
-        urgency = Subquery(Proposal.objects.filter(pk=after).values("urgency"))
+        urgency = _urgency_of(after)
         return proposals.filter(Q(urgency__lt=urgency) | Q(urgency=urgency, id__gt=after))
+
+    def nearest_before(self, proposal_id: UUID) -> Self:
+        urgency = _urgency_of(proposal_id)
+        return self.filter(Q(urgency__gt=urgency) | Q(urgency=urgency, id__lt=proposal_id)).order_by("urgency", "-id")
 
     def with_items(self) -> Self:
         items = ProposalItem.objects.select_related("memory__conversation", "version")
@@ -32,8 +37,15 @@ class ProposalQuerySet(models.QuerySet["Proposal"]):
         return self.prefetch_related(Prefetch("items", items), Prefetch("conversation_items", conversations))
 
 
+def _urgency_of(proposal_id: UUID) -> Subquery:
+    return Subquery(Proposal.objects.filter(pk=proposal_id).values("urgency"))
+
+
 class Proposal(Record):
     """A suggested change, tied to the exact versions that it was made for."""
+
+    # The end of a snooze that has no date.
+    UNTIL_IT_CHANGES = datetime(9000, 1, 1, tzinfo=UTC)
 
     workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="proposals", db_index=False)
     kind = models.CharField(max_length=16, choices=labels.proposal_kinds)
@@ -53,7 +65,17 @@ class Proposal(Record):
         indexes = [
             models.Index(fields=["workspace", "status", "id"], name="proposal_by_status"),
             models.Index(fields=["workspace", "status", "-urgency", "id"], name="proposal_by_urgency"),
+            # Every page counts what is waiting, and this lets it do so without reading the rows.
+            models.Index(fields=["workspace", "status", "kind", "snoozed_until", "created_at"], name="proposal_tally"),
         ]
+
+    @property
+    def is_snoozed(self) -> bool:
+        return self.snoozed_until is not None and self.snoozed_until > timezone.now()
+
+    @property
+    def has_erasure(self) -> bool:
+        return any(memory.erased_at for memory in self.memories)
 
     @property
     def memories(self) -> list[Memory]:
@@ -106,3 +128,6 @@ class Decision(Record):
     changeset = models.ForeignKey(Changeset, models.PROTECT, related_name="decisions")
     action = models.CharField(max_length=24)
     note = models.TextField(blank=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["created_at"], name="decision_by_time")]

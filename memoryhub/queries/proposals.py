@@ -42,6 +42,17 @@ def open_cards_near(memory: Memory) -> ProposalQuerySet:
     )
 
 
+def assignees_of_stale(memory_ids: Iterable[UUID], conversation_ids: Iterable[UUID]) -> dict[tuple[str, UUID], str]:
+    """By kind and by memory or conversation: whom its latest card was assigned to, if that went stale."""
+    card = ("proposal__kind", "proposal__status", "proposal__assignee")
+    items = ProposalItem.objects.filter(memory__in=list(memory_ids)).values_list("memory_id", *card)
+    archived = ProposalConversation.objects.filter(conversation__in=list(conversation_ids))
+    return {
+        (kind, subject): assignee if status == ProposalStatus.STALE else ""
+        for subject, kind, status, assignee in (*items, *archived.values_list("conversation_id", *card))
+    }
+
+
 def standing_decision(proposal: Proposal) -> Decision | None:
     return proposal.decisions.select_related("changeset").filter(changeset__undone_at=None).first()
 

@@ -2,6 +2,7 @@
 
 from datetime import datetime, timedelta
 from typing import Any
+from uuid import UUID
 
 from django import template
 from django.template import RequestContext
@@ -13,18 +14,42 @@ from django.utils.translation import gettext as _
 from memoryhub.models import Conversation, Turn
 from memoryhub.queries.engines import EngineStatus
 from memoryhub.queries.trash import time_in_trash
-from memoryhub.web import addresses, changes, problems
+from memoryhub.web import addresses, changes, problems, revealing
+from memoryhub.web.inbox.place import address_from
 from memoryhub.web.navigation import navigation_for
 
 register = template.Library()
 register.filter(changes.in_words)
 register.filter(problems.sentence_of)
+register.filter(revealing.revealed)
+register.filter(revealing.revealed_segments)
+
+# Sides and readings beyond this have no digit to be chosen by.
+LAST_DIGIT = 9
 
 
 @register.simple_tag(takes_context=True)
 def address(context: RequestContext, name: str, *arguments: object, **query: Any) -> str:
     """Like `url`, within the request's workspace, and with keywords as the query."""
     return addresses.address(name, context["request"].actor, *arguments, **query)
+
+
+@register.simple_tag(takes_context=True)
+def inbox_address(context: RequestContext, name: str, *arguments: UUID, **changes: Any) -> str:
+    """Like `address`, and keeps the inbox's filter and page."""
+    return address_from(context["request"], name, *arguments, **changes)
+
+
+@register.simple_tag(takes_context=True)
+def shortcut(context: RequestContext, key: str | int) -> str:
+    """The one attribute that binds a key to a control, prints it there and tells screen readers of it."""
+    return format_html(' aria-keyshortcuts="{}"', key) if _is_bound(context, key) else ""
+
+
+@register.simple_tag(takes_context=True)
+def printed_key(context: RequestContext, key: str | int) -> str:
+    """For the label of a box, which cannot show its own key."""
+    return format_html('<kbd class="key-hint" aria-hidden="true">{}</kbd>', key) if _is_bound(context, key) else ""
 
 
 @register.simple_tag(takes_context=True)
@@ -90,6 +115,11 @@ def age(moment: datetime) -> str:
 @register.filter
 def exactly(moment: datetime) -> str:
     return _time(moment, changes.in_words(moment, ""))
+
+
+def _is_bound(context: RequestContext, key: str | int) -> bool:
+    exists = key <= LAST_DIGIT if isinstance(key, int) else bool(key)
+    return exists and context["request"].user.uses_shortcuts
 
 
 def _time(moment: datetime, words: str) -> str:

@@ -1,12 +1,21 @@
 from datetime import timedelta
+from uuid import UUID, uuid4
 
 import pytest
 import time_machine
 from django.utils import timezone
 
-from memoryhub.web.inbox import views
+from memoryhub import access
+from memoryhub.actions import autopilot
+from memoryhub.actions.decisions import decide
+from memoryhub.drafts import Choice
+from memoryhub.web.inbox import pages
 from tests.cast import signed_in
 from tests.web.pages import HTMX, buttons, count_queries, press, url
+
+
+def rewrite(page, side, text, **typed):
+    return press(page, "Keep as rewritten", **{f"wording-{side['id']}": text}, **typed)
 
 
 def test_a_card_answers_without_a_click(browser, conflict):
@@ -32,7 +41,7 @@ def test_the_next_card_comes_by_itself(browser, agent, conflict):
 
 
 def test_pages_and_the_next_card_follow_urgency_not_age(browser, team, agent, monkeypatch):
-    monkeypatch.setattr(views, "PAGE_SIZE", 2)
+    monkeypatch.setattr(pages, "PAGE_SIZE", 2)
     agent.remember("Ann likes green tea")
     agent.remember("Ann really likes green tea")
     team.scan()
@@ -56,7 +65,7 @@ def test_keeping_both_with_contexts(browser, agent, conflict):
 
 
 def test_a_rewrite_is_stored_as_typed(browser, agent, conflict):
-    press(browser.get(url("inbox")), "Keep as rewritten", text=" Deploys:\r\nFriday")
+    rewrite(browser.get(url("inbox")), conflict[0], " Deploys:\r\nFriday")
     assert agent.recall("deploys") == [" Deploys:\nFriday"]
 
 
@@ -104,31 +113,37 @@ def test_an_outdated_card_gives_way_to_the_fresh_one_and_keeps_the_draft(browser
     page = browser.get(url("inbox"))
     agent.edit(conflict[1], text="Deploys are on Monday")
     team.scan()
-    page = press(page, "Keep as rewritten", text="Deploys are on Sunday")
+    page = rewrite(page, conflict[0], "Deploys are on Sunday", note="Ann told me")
     assert page.status_code == 409
     assert "<mark>Monday</mark>" in page.text
     press(page, "Keep as rewritten")
     assert agent.recall("deploys") == ["Deploys are on Sunday"]
+    assert "Ann told me" in browser.get(url("decided")).text
 
 
 def test_the_slower_of_two_reviewers_is_told_who_decided(browser, team, conflict):
     page = browser.get(url("inbox"))
     press(signed_in(team.admin).get(url("inbox")), "Keep both")
-    page = press(page, "Keep as rewritten", text="My careful draft")
+    page = rewrite(page, conflict[0], "My careful draft")
     assert page.status_code == 409
     assert "harbour-admin has already decided" in page.text
     assert "My careful draft" in page.text
 
 
-@pytest.mark.parametrize("typed", [{"text": "a\0b"}, {"text": "x" * 10_001}, {"keep": "no"}, {"action": "shrug"}])
+@pytest.mark.parametrize("text", ["a\0b", "x" * 10_001, ""], ids=["nul", "long", "empty"])
+def test_bad_wording_is_refused_on_the_card(browser, conflict, text):
+    assert rewrite(browser.get(url("inbox")), conflict[0], text).status_code == 422
+
+
+@pytest.mark.parametrize("typed", [{"pick": "no"}, {"reword": "no"}, {"action": "shrug"}, {"note": "x" * 2001}])
 def test_a_bad_answer_is_refused_on_the_card(browser, conflict, typed):
-    page = press(browser.get(url("inbox")), "Keep as rewritten", **typed)
+    page = press(browser.get(url("inbox")), "Keep both", **typed)
     assert page.status_code == 422
     assert "Keep this one" in buttons(page)
 
 
 def test_a_refusal_is_a_sentence_without_a_field_name(browser, conflict):
-    page = press(browser.get(url("inbox")), "Keep this one", keep="")
+    page = press(browser.get(url("inbox")), "Keep this one", pick="")
     assert "<b>Say which memory to keep.</b>" in page.text
 
 
@@ -144,7 +159,7 @@ def test_decided_says_who_and_offers_undo_once(browser, team, conflict):
 
 def test_viewers_read_but_do_not_decide(team, conflict):
     viewer = signed_in(team.viewer)
-    assert buttons(viewer.get(url("inbox"))) == ["Sign out"]
+    assert buttons(viewer.get(url("inbox"))) == ["Sign out", "Shortcuts", "Turn shortcuts off", "Apply"]
     assert viewer.post(url("card", team.viewer.proposals()[0]["id"]), {"action": "reject"}).status_code == 403
 
 
@@ -177,4 +192,84 @@ def test_lists_take_a_fixed_number_of_queries(browser, agent, reviewer, rows):
         agent.remember(f"Lesson number {number}", kind="lesson")
     for proposal in reviewer.proposals()[:rows]:
         reviewer.decide(proposal, "approve")
-    assert [count_queries(browser, url(name)) for name in ("inbox", "decided", "pulse")] == [16, 13, 6]
+    names = ("inbox", "queue", "decided", "pulse")
+    assert [count_queries(browser, url(name)) for name in names] == [21, 8, 13, 6]
+
+
+def test_each_action_says_what_it_will_do(browser, agent):
+    agent.remember("Check the date order first", kind="lesson")
+    page = browser.get(url("inbox")).text
+    assert 'id="result-approve" class="hint">The memory becomes active' in page
+    assert 'id="result-reject" class="hint">The memory is set aside as rejected' in page
+
+
+def test_wording_that_was_abandoned_is_not_kept(browser, agent, conflict):
+    press(browser.get(url("inbox")), "Keep this one", **{f"wording-{conflict[0]['id']}": "Half a tho"})
+    assert agent.recall("deploys") == ["Deploys are on Tuesday"]
+
+
+@pytest.mark.parametrize(
+    ("text", "ref", "shown"),
+    [
+        ("Ann keeps bees on the roof", None, "I have kept bees up on our roof"),
+        ("陳怡的貓叫做麻糬", None, "我的猫叫做麻糬"),
+        ("Ann is an apiarist", "t0", "Good morning"),
+        ("Ann is an apiarist", None, None),
+    ],
+)
+def test_the_source_turn_is_on_the_card(browser, team, agent, text, ref, shown):
+    team.set_policy(review_everything=True)
+    said = ["Good morning", "The roof leaks", "I have kept bees up on our roof", "我的猫叫做麻糬"]
+    turns = [{"speaker": "Ann", "text": words, "ref": f"t{place}"} for place, words in enumerate(said)]
+    conversation = agent.ok("POST", "/conversations", {"turns": turns})
+    agent.remember(text, conversation_id=conversation["id"], source_ref=ref)
+    page = browser.get(url("inbox")).text
+    assert [words for words in said if words in page] == ([shown] if shown else [])
+    assert url("conversation", conversation["id"]) in page
+    team.admin.ok("DELETE", f"/conversations/{conversation['id']}")
+    page = browser.get(url("inbox")).text
+    assert "source conversation has been deleted" in page
+    assert not any(words in page for words in said)
+
+
+def test_invisible_characters_are_shown_wherever_the_text_is(browser, agent, reviewer):
+    memory = reviewer.remember("Pay\u200b Ann 👩‍💻", source="confirmed")
+    agent.edit(memory, text="Pay \u202ennA 👩‍🔬")
+    page = browser.get(url("inbox")).text
+    assert (page.count(">U+200B<"), page.count(">U+202E<"), page.count("U+200D")) == (3, 1, 0)
+    assert ">U+200B<" in browser.get(url("memory", memory["id"])).text
+
+
+def test_undoing_the_last_decision_walks_back_through_ones_own(browser, team, agent):
+    lessons = [agent.remember(f"Lesson number {number}", kind="lesson") for number in range(3)]
+    press(press(browser.get(url("inbox")), "Approve"), "Reject")
+    press(signed_in(team.admin).get(url("inbox")), "Approve")
+    with time_machine.travel(timezone.now() + timedelta(hours=2)):
+        assert "Undo last decision" not in buttons(browser.get(url("inbox")))
+    page = browser.get(url("inbox"))
+    for lesson in (lessons[1], lessons[0]):
+        page = press(page, "Undo last decision")
+        assert page.context["card"].subject.text == lesson["text"]
+    assert "Undo last decision" not in buttons(page)
+    assert [agent.read(one)["status"] for one in lessons] == ["pending", "pending", "active"]
+
+
+def test_shortcuts_can_be_switched_off_and_on(browser, conflict):
+    page = press(browser.get(url("inbox")), "Turn shortcuts off")
+    assert "aria-keyshortcuts" not in page.text
+    assert 'aria-keyshortcuts="R">Not a conflict' in press(page, "Turn shortcuts on").text
+
+
+def test_decided_labels_autopilot_and_links_batches(browser, team, agent, reviewer):
+    for text in ("Decided by a machine", "Decided in bulk"):
+        agent.remember(text, kind="lesson")
+    first, second = (UUID(proposal["id"]) for proposal in reviewer.proposals())
+    batch_id = uuid4()
+    assert "Autopilot has decided nothing" in browser.get(url("decided", by="autopilot")).text
+    decide(first, Choice(action="approve"), actor=access.system_in(team.workspace, autopilot.NAME))
+    decide(second, Choice(action="reject"), actor=reviewer.actor, batch_id=batch_id)
+    page = browser.get(url("decided")).text
+    assert (page.count(">Autopilot<"), page.count(url("batch", batch_id))) == (1, 1)
+    page = browser.get(url("decided", by="autopilot")).text
+    assert "Decided by a machine" in page
+    assert "Decided in bulk" not in page

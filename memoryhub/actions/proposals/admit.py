@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 
 from memoryhub.actions.admission import Hold, gaps_in
 from memoryhub.actions.editing import reworded, with_consequences
-from memoryhub.actions.proposals.base import Handler
+from memoryhub.actions.proposals.base import REJECT, Handler
 from memoryhub.actions.writing import Write
 from memoryhub.drafts import Choice, MemoryChanges
 from memoryhub.models import Memory, Proposal
@@ -37,6 +37,13 @@ class Admit(Handler):
         if proposal.rule == Hold.DELETE:
             return _("The memory is deleted.")
         return _("The memory becomes active, and agents can recall it.")
+
+    def results(self, proposal: Proposal) -> dict[str, str]:
+        if proposal.rule in (Hold.EDIT, Hold.DELETE):
+            rejected = _("The memory stays as it is.")
+        else:
+            rejected = _("The memory is set aside as rejected, and no agent recalls it.")
+        return super().results(proposal) | {REJECT: rejected}
 
     def has_grounds(self, proposal: Proposal) -> bool:
         (memory,) = proposal.memories

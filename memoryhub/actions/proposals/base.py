@@ -33,6 +33,11 @@ class Handler(ABC):
     def outcome(self, proposal: Proposal) -> str:
         """What agreeing to it will change."""
 
+    def results(self, proposal: Proposal) -> dict[str, str]:
+        """What each action will change."""
+        rejected = _("Nothing changes, and this is not proposed again.")
+        return dict.fromkeys(self.actions(proposal), self.outcome(proposal)) | {REJECT: rejected}
+
     def stands(self, proposal: Proposal) -> bool:
         unchanged = all(item.version.number == item.memory.version for item in proposal.items.all())
         return (

@@ -30,6 +30,13 @@ class Challenge(Handler):
     def outcome(self, proposal: Proposal) -> str:
         return _("Narrowed, it stays with tighter conditions. Retired, it leaves recall. Its traces stay either way.")
 
+    def results(self, proposal: Proposal) -> dict[str, str]:
+        return {
+            NARROW: _("The lesson stays in recall, with the conditions that you give."),
+            APPROVE: _("The lesson is disabled and leaves recall. Its traces stay."),
+            REJECT: _("The lesson stays in recall as it is."),
+        }
+
     def apply(self, write: Write, proposal: Proposal, choice: Choice) -> None:
         (lesson,) = proposal.memories
         if choice.action == APPROVE:

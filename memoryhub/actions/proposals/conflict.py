@@ -49,6 +49,12 @@ class Conflict(Handler):
         caution = _("Their scopes differ: a shared one would leave everyone's recall. For an exception, keep both.")
         return f"{outcome} {caution}"
 
+    def results(self, proposal: Proposal) -> dict[str, str]:
+        return super().results(proposal) | {
+            KEEP_BOTH: _("Each stays in recall, no longer disputed, with any context that you give it."),
+            REJECT: _("Each stays in recall as it is, no longer disputed."),
+        }
+
     def apply(self, write: Write, proposal: Proposal, choice: Choice) -> None:
         if choice.action == KEEP:
             _keep_one(write, proposal, choice)

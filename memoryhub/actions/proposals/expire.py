@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
+from django.utils.timezone import localdate
 from django.utils.translation import gettext as _
 
 from memoryhub.actions.cards import Finding
@@ -47,19 +48,28 @@ class Expire(Housekeeper):
     def reason(self, proposal: Proposal) -> str:
         seen = proposal.items.all()[0].version
         if proposal.rule == LAPSING:
-            return _("It is in use or important, and expires on %(day)s.") % {"day": _ends_at(proposal).date()}
+            return _("It is in use or important, and expires on %(day)s.") % {"day": localdate(_ends_at(proposal))}
         if proposal.rule == UNCONFIRMED:
             return _("A tool or a document said this long ago, and nothing has confirmed it since.")
         message = _("It says “%(phrase)s”, as of %(day)s, but has no expiry.")
-        return message % {"phrase": proposal.details.get("phrase", "…"), "day": seen.observed_at.date()}
+        return message % {"phrase": proposal.details.get("phrase", "…"), "day": localdate(seen.observed_at)}
 
     def outcome(self, proposal: Proposal) -> str:
         ends_at = _ends_at(proposal)
         if proposal.rule == LAPSING:
-            return _("Unless you renew it, it leaves recall on %(day)s.") % {"day": ends_at.date()}
+            return _("Unless you renew it, it leaves recall on %(day)s.") % {"day": localdate(ends_at)}
         if ends_at <= timezone.now():
             return _("What you let expire leaves recall now.")
-        return _("The memory leaves recall on %(day)s.") % {"day": ends_at.date()}
+        return _("The memory leaves recall on %(day)s.") % {"day": localdate(ends_at)}
+
+    def results(self, proposal: Proposal) -> dict[str, str]:
+        results = super().results(proposal)
+        if proposal.rule == LAPSING:
+            lapses = _("Nothing changes: it leaves recall on %(day)s.") % {"day": localdate(_ends_at(proposal))}
+            return {RENEW: _("It stays in recall until the time that you give."), APPROVE: lapses, REJECT: lapses}
+        if proposal.rule == UNCONFIRMED:
+            results[RENEW] = _("They stay in recall, and count as confirmed by you.")
+        return results
 
     def has_grounds(self, proposal: Proposal) -> bool:
         survey = survey_for(proposal)

@@ -28,6 +28,9 @@ class Question(Handler):
     def outcome(self, proposal: Proposal) -> str:
         return _("The question and your answer become one confirmed fact.")
 
+    def results(self, proposal: Proposal) -> dict[str, str]:
+        return super().results(proposal) | {REJECT: _("It stays an open question, and leaves the inbox.")}
+
     def apply(self, write: Write, proposal: Proposal, choice: Choice) -> None:
         if choice.text is None:
             raise Invalid(_("text: Give the answer."))

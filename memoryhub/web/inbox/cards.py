@@ -1,68 +1,79 @@
-"""A proposal as a reviewer sees it, and the answer that its forms send back."""
+"""A proposal as a reviewer sees it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
-
-from django.http import QueryDict
 
 from memoryhub.access import Actor
 from memoryhub.actions.admission import Hold, gaps_in
 from memoryhub.actions.proposals import handler_for
-from memoryhub.actions.proposals.admit import requested_changes
+from memoryhub.actions.proposals.base import APPROVE, REJECT
+from memoryhub.actions.proposals.challenge import NARROW
+from memoryhub.actions.proposals.conflict import KEEP, KEEP_BOTH
+from memoryhub.actions.proposals.expire import RENEW
 from memoryhub.actions.proposals.merge import best_survivor
-from memoryhub.drafts import Choice, parse
+from memoryhub.actions.proposals.question import ANSWER
 from memoryhub.language import Segment, diff
-from memoryhub.models import Conversation, Decision, Memory, Proposal, ProposalItem, Signal, Version
+from memoryhub.models import Comment, Conversation, Decision, Memory, Proposal, ProposalItem, Signal, Turn, Version
 from memoryhub.queries.grounds import Grounds, grounds_of, trace_openings
 from memoryhub.queries.history import first_to_say, latest_signals
 from memoryhub.queries.lessons import doubts_about
 from memoryhub.queries.memories import load_disputes
 from memoryhub.queries.proposals import standing_decision
-from memoryhub.vocabulary import ProposalKind, ProposalStatus, SignalKind
+from memoryhub.queries.sources import source_turn, telling_words
+from memoryhub.queries.triage import list_comments
+from memoryhub.vocabulary import ProposalStatus, SignalKind
 from memoryhub.web.changes import Changes, changes_between
-from memoryhub.web.parsing import as_typed, is_untouched
+from memoryhub.web.excerpts import excerpt
+from memoryhub.web.inbox.answers import Answer, as_proposed
 
-CONTEXT_PREFIX = "context-"
+COMMENTS_SHOWN = 100
 SIGNALS_SHOWN = 10
+# Each takes a search. The other sides of a large card link to their conversations.
+SOURCE_TURNS_SHOWN = 5
 TRACES_SHOWN = 3
 TURNS_SHOWN = 12
 
+ACTION_KEYS = {APPROVE: "A", ANSWER: "A", REJECT: "R", KEEP_BOTH: "B", NARROW: "N", RENEW: "N"}
+EDIT_KEYS = {1: "E", 2: "Shift+E"}
+
 
 @dataclass(frozen=True, kw_only=True)
-class Answer:
-    """What a card's form sent, less the boxes that were left as they were shown."""
+class Option:
+    """A button, and what pressing it will change."""
 
-    action: str = ""
-    keep: str | None = None
-    text: str | None = None
-    contexts: dict[str, str] = field(default_factory=dict)
-    applies_when: str | None = None
-    basis: str | None = None
-    expires_at: str | None = None
-    spare: list[str] = field(default_factory=list)
-
-    @property
-    def typed(self) -> list[str]:
-        boxes = (self.text, *self.contexts.values(), self.applies_when, self.basis, self.expires_at)
-        return [words for words in boxes if words]
-
-    def as_choice(self) -> Choice:
-        return parse(Choice, vars(self))
+    action: str
+    label: str
+    result: str
+    key: str
 
 
 @dataclass(frozen=True, kw_only=True)
 class Side:
+    number: int
     memory: Memory
     version: Version
     """As the proposal saw it."""
     author: str
     segments: list[Segment]
+    peers: list[int]
+    """The numbers of the sides that it repeats or contradicts."""
     wording: str
     """What its text box holds."""
     context: str
     is_reworded: bool
     is_spared: bool
+
+    @property
+    def edit_key(self) -> str:
+        return EDIT_KEYS.get(self.number, "")
+
+    @cached_property
+    def turn(self) -> Turn | None:
+        return source_turn(self.version) if self.number <= SOURCE_TURNS_SHOWN and self.version.text else None
+
+    @property
+    def said(self) -> str:
+        return excerpt(self.turn.text, " ".join(telling_words(self.version.text))) if self.turn else ""
 
 
 @dataclass(frozen=True)
@@ -83,11 +94,25 @@ class Card:
         return self.proposal.status == ProposalStatus.OPEN
 
     @property
+    def can_decide(self) -> bool:
+        return self.is_open and self.reader.can_review
+
+    @property
     def templates(self) -> list[str]:
         """A kind needs a partial only if the generic one does not serve it."""
         return [f"inbox/kinds/{self.proposal.kind}.html", "inbox/kinds/generic.html"]
 
     @property
+    def options(self) -> list[Option]:
+        """Less keeping one, which has a button on each side."""
+        results = handler_for(self.proposal).results(self.proposal)
+        return [
+            Option(action=action, label=label, result=results[action], key=ACTION_KEYS.get(action, ""))
+            for action, label in self.actions.items()
+            if action != KEEP
+        ]
+
+    @cached_property
     def survivor(self) -> Memory:
         memories = self.proposal.memories
         return next((one for one in memories if str(one.id) == self.answer.keep), None) or best_survivor(memories)
@@ -98,7 +123,7 @@ class Card:
 
     @cached_property
     def subject(self) -> Memory:
-        return _as_proposed(self.proposal, self.proposal.items.all()[0])
+        return as_proposed(self.proposal, self.proposal.items.all()[0])
 
     @property
     def gaps(self) -> list[str]:
@@ -121,10 +146,15 @@ class Card:
     def reflections(self) -> list[Signal]:
         return latest_signals(self.sides[0].memory, SignalKind.REFLECTED, limit=SIGNALS_SHOWN)
 
+    @cached_property
+    def comments(self) -> list[Comment]:
+        """Oldest first."""
+        return list_comments(self.reader, self.proposal, cursor=None, limit=COMMENTS_SHOWN).items[::-1]
 
-def card_for(reader: Actor, proposal: Proposal, answer: Answer | None = None) -> Card:
+
+def card_for(reader: Actor, proposal: Proposal, answer: Answer) -> Card:
     """A refused answer is put back into the card's boxes."""
-    handler, answer = handler_for(proposal), answer or Answer()
+    handler = handler_for(proposal)
     load_disputes(proposal.memories)
     return Card(
         reader=reader,
@@ -138,61 +168,28 @@ def card_for(reader: Actor, proposal: Proposal, answer: Answer | None = None) ->
     )
 
 
-def read_answer(proposal: Proposal, data: QueryDict) -> Answer:
-    keep, text = data.get("keep") or None, data.get("text")
-    contexts = {}
-    for item in proposal.items.all():
-        if text is not None and _is_meant(item, keep) and is_untouched(text, _as_proposed(proposal, item).text):
-            text = None
-        context = data.get(f"{CONTEXT_PREFIX}{item.memory_id}")
-        if context is not None and not is_untouched(context, item.version.applies_when):
-            contexts[str(item.memory_id)] = as_typed(context)
-    return Answer(
-        action=data.get("action", ""),
-        keep=keep,
-        text=text and as_typed(text),
-        contexts=contexts,
-        applies_when=_filled(data, "applies_when"),
-        basis=_filled(data, "basis"),
-        expires_at=_filled(data, "expires_at"),
-        # An unticked box sends nothing, so the form also lists what it offered.
-        spare=sorted({*data.getlist("offered")} - {*data.getlist("ticked")}),
-    )
-
-
-def _filled(data: QueryDict, name: str) -> str | None:
-    words = data.get(name, "")
-    return as_typed(words) if words.strip() else None
-
-
 def _sides(proposal: Proposal, answer: Answer) -> list[Side]:
     items = list(proposal.items.all())
     origins = first_to_say([item.version for item in items])
+    numbers = {str(item.memory_id): number for number, item in enumerate(items, start=1)}
     sides = []
     for item in items:
-        rewording = answer.text if _is_meant(item, answer.keep) else None
+        memory_id = str(item.memory_id)
+        rewording = answer.text if answer.keep == memory_id else None
         side = Side(
+            number=numbers[memory_id],
             memory=item.memory,
             version=item.version,
             author=origins.get(item.memory_id, item.version).actor_name,
             segments=_marked(item, items),
-            wording=_as_proposed(proposal, item).text if rewording is None else rewording,
-            context=answer.contexts.get(str(item.memory_id), item.version.applies_when),
+            peers=sorted(numbers[peer] for peer in item.peers if peer in numbers),
+            wording=as_proposed(proposal, item).text if rewording is None else rewording,
+            context=answer.contexts.get(memory_id, item.version.applies_when),
             is_reworded=rewording is not None,
-            is_spared=str(item.memory_id) in answer.spare,
+            is_spared=memory_id in answer.spare,
         )
         sides.append(side)
     return sides
-
-
-def _is_meant(item: ProposalItem, keep: str | None) -> bool:
-    return keep in (None, str(item.memory_id))
-
-
-def _as_proposed(proposal: Proposal, item: ProposalItem) -> Memory:
-    """An unsaved copy of what the card saw, with any change that an agent asked for."""
-    asked: dict[str, Any] = requested_changes(proposal) if proposal.kind == ProposalKind.ADMIT else {}
-    return Memory(**(item.version.content() | asked))
 
 
 def _marked(item: ProposalItem, items: list[ProposalItem]) -> list[Segment]:

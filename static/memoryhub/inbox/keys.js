@@ -1,0 +1,73 @@
+// A key works the control that names it in aria-keyshortcuts. With shortcuts off, no control names any.
+
+import { card, isLoading, wasSeenBy } from "./card.js";
+
+const BOXES = "textarea, select, input:not([type=checkbox], [type=radio], [type=hidden], [type=submit])";
+// What browsers report for a key that an input method has taken, even the Enter that ends a composition.
+const TAKEN_BY_IME = 229;
+
+const help = document.getElementById("keys");
+
+function nameOf(event) {
+  // An input method, or a layout that is not Latin, hides the letter. The key's position still gives it.
+  const isLatin = /^[\p{Script=Latin}\p{ASCII}]$/u.test(event.key) || event.key === "Dead";
+  const key = isLatin ? event.key.toUpperCase() : nameByPosition(event);
+  return event.shiftKey && /^[A-Z]$/.test(key) ? `Shift+${key}` : key;
+}
+
+function nameByPosition({ code, shiftKey }) {
+  if (shiftKey && code === "Slash") return "?";
+  return code.match(shiftKey ? /^Key(.)$/ : /^(?:Key|Digit)(.)$/)?.[1];
+}
+
+function controlFor(name) {
+  // The last, since a toast's Undo knows better than the bar's what was just done.
+  return [...document.querySelectorAll("[aria-keyshortcuts]")].findLast(
+    (control) => control.getAttribute("aria-keyshortcuts") === name && control.checkVisibility(),
+  );
+}
+
+function work(control, event) {
+  if (control.matches("summary")) {
+    control.parentElement.open = true;
+    enter(control.parentElement.querySelector(BOXES));
+  } else if (control.matches(`${BOXES}, [name=ticked]`)) {
+    enter(control);
+  } else if (!control.matches(".card button") || wasSeenBy(event)) {
+    control.click();
+  }
+}
+
+function enter(box) {
+  box.focus();
+  if (box.matches("textarea")) box.setSelectionRange(box.value.length, box.value.length);
+}
+
+function whileTyping(event) {
+  const box = event.target;
+  if (event.key === "Escape") {
+    box.closest("[data-transient]")?.removeAttribute("open");
+    box.blur();
+    card().focus({ preventScroll: true });
+  } else if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && box.dataset.finish) {
+    event.preventDefault();
+    // An open editor's wording belongs with whatever else is on the card.
+    const editor = box.form.querySelector(".editor[open] button");
+    (editor ?? document.getElementById(box.dataset.finish)).click();
+  }
+}
+
+document.addEventListener("keydown", (event) => {
+  if (event.repeat || event.isComposing || !controlFor("?")) return;
+  if (event.target.matches(BOXES)) {
+    if (event.keyCode !== TAKEN_BY_IME) whileTyping(event);
+    return;
+  }
+  if (event.key === "Escape") card().querySelector("[data-transient][open]")?.removeAttribute("open");
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  const name = nameOf(event);
+  const control = name && controlFor(name);
+  if (!control || isLoading() || (help.matches(":popover-open") && name !== "?")) return;
+  event.preventDefault();
+  work(control, event);
+});

@@ -1,0 +1,92 @@
+import pytest
+
+from tests.browser.inboxes import Inbox, press_and_wait, seen_card, sign_in
+from tests.cast import PASSWORD
+from tests.hub import eventually
+
+pytestmark = pytest.mark.browser
+
+STORED = "Object.values(sessionStorage).join()"
+
+
+@pytest.fixture
+def inbox(hub, page):
+    return Inbox(hub, page)
+
+
+def test_two_reviewers_race(hub, inbox, page, expect):
+    sides = inbox.remember("Deploys are on Tuesday"), inbox.remember("Deploys are on Thursday")
+    inbox.open(waiting=1)
+    with page.context.browser.new_context() as context:
+        rival = context.new_page()
+        hub.token("--member", "bo", "--role", "reviewer")
+        hub.run("shell", "-c", f"bo = User.objects.get(username='bo'); bo.set_password({PASSWORD!r}); bo.save()")
+        rival.goto(inbox.url)
+        sign_in(rival, "bo")
+        expect(page.get_by_text("bo is looking at this too")).to_be_visible()
+        page.keyboard.press("e")
+        page.keyboard.type(" mornings")
+        seen_card(rival)
+        press_and_wait(rival, "2")
+    press_and_wait(page, "Control+Enter")
+    expect(page.get_by_role("alert")).to_contain_text("bo has already decided")
+    expect(page.get_by_label("Your draft")).to_have_value("Deploys are on Tuesday mornings")
+    assert [inbox.read(side)["status"] for side in sides] == ["superseded", "active"]
+
+
+def test_a_fresh_card_takes_over_the_drafts(inbox, page, expect):
+    kept, changed = inbox.remember("Deploys are on Tuesday"), inbox.remember("Deploys are on Thursday")
+    stale = inbox.open(waiting=1)
+    for key in ("c", *"Ask Bo", "Escape", "e", "s"):
+        page.keyboard.press(key)
+    inbox.as_agent("PATCH", f"/memories/{changed['id']}", {"version": 1, "text": "Deploys are on Monday"})
+    eventually(inbox.proposals)
+    assert press_and_wait(page, "Control+Enter") != stale
+    expect(page.get_by_role("article")).to_contain_text("Monday")
+    expect(page.get_by_label("Comment for the other reviewers")).to_have_value("Ask Bo")
+    page.keyboard.press("e")
+    press_and_wait(page, "Control+Enter")
+    assert inbox.read(kept)["text"] == "Deploys are on Tuesdays"
+
+
+def test_a_sign_in_that_lapses_in_mid_review(inbox, page, expect):
+    lessons = inbox.hold("Quote every path", "Lock the door")
+    inbox.open(waiting=2)
+    second = press_and_wait(page, "j")
+    page.keyboard.press("e")
+    page.keyboard.type(" at night")
+    page.context.clear_cookies(name="memoryhub_session")
+    page.keyboard.press("Control+Enter")
+    sign_in(page)
+    assert seen_card(page) == second
+    expect(page.get_by_label("New wording")).to_have_value("Lock the door at night")
+    assert "at night" not in page.evaluate(STORED)
+
+    # Found by the next poll, with no key pressed. Signing out elsewhere than in the inbox still clears the draft.
+    page.context.clear_cookies(name="memoryhub_session")
+    expect(page.get_by_label("Password", exact=True)).to_be_visible()
+    assert "at night" in page.evaluate(STORED)
+    page.goto(inbox.url + "decided/")
+    sign_in(page)
+    page.get_by_role("button", name="Sign out").click()
+    expect(page.get_by_label("Password", exact=True)).to_be_visible()
+    assert "at night" not in page.evaluate(STORED)
+    assert [inbox.read(one)["status"] for one in lessons] == ["pending", "pending"]
+
+
+def test_deciding_without_javascript(inbox, page, expect):
+    lessons = inbox.hold("Quote every path", "Lock the door", "Water the fern")
+    inbox.open(waiting=3)
+    cookies = page.context.storage_state()
+    with page.context.browser.new_context(java_script_enabled=False, storage_state=cookies) as context:
+        plain = context.new_page()
+        plain.goto(inbox.url)
+        plain.get_by_label("Note on your decision").fill("Seen it myself")
+        plain.get_by_role("button", name="Approve", exact=True).click()
+        expect(plain.get_by_role("article")).to_contain_text("Lock the door")
+        plain.get_by_role("checkbox", name="Water the fern").check()
+        plain.get_by_role("button", name="Reject these…").click()
+        plain.get_by_role("button", name="Reject them").click()
+        plain.get_by_role("link", name="Decided").click()
+        expect(plain.get_by_role("list", name="Decisions")).to_contain_text("Seen it myself")
+    assert [inbox.read(one)["status"] for one in lessons] == ["active", "pending", "rejected"]
