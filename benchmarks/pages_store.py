@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from benchmarks.backups_store import MEMORIES_PER_ROUND, Store
 from memoryhub import models
-from memoryhub.actions.housekeeping import keep_house
+from memoryhub.actions.census import take_census
 from memoryhub.actions.indexing import rebuild_index
 from memoryhub.vocabulary import ActorKind, Event, ProposalKind, ProposalStatus, Role
 
@@ -30,6 +30,7 @@ LISTS = {
     "memories, by kind": ("memories", {"kind": "lesson"}),
     "memories, a common word": ("memories", {"q": "refund"}),
     "memories, an absent word": ("memories", {"q": "zeppelin"}),
+    "memories, expired": ("memories", {"status": "expired"}),
     "trash": ("memories", {"status": "deleted"}),
     "archive": ("archive", {}),
     "archive, a common word": ("archive", {"q": "refund"}),
@@ -69,7 +70,7 @@ def fill(memories: int) -> None:
             store.clock = start + timedelta(days=89) * number / rounds
             store.add_round()
         rebuild_index(store.workspace)
-    keep_house(store.workspace)
+    take_census(store.workspace)
     store.workspace.memberships.create(user=models.User.objects.create(username="ada"), role=Role.ADMIN)
     if connection.vendor == "postgresql":
         # As autovacuum would have by now.

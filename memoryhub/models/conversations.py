@@ -9,12 +9,15 @@ from memoryhub.models.workspaces import Workspace
 class Conversation(Attributed, Scoped):
     """Its words go when it leaves the trash. This row stays, so that its memories can say "source deleted"."""
 
-    workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="conversations")
+    workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="conversations", db_index=False)
     ref = models.CharField(max_length=limits.REFERENCE, blank=True)
     title = models.CharField(max_length=limits.REFERENCE, blank=True)
     started_at = models.DateTimeField()
     deleted_at = models.DateTimeField(null=True, blank=True)
     deleted_in = models.ForeignKey(Changeset, models.PROTECT, null=True, blank=True, related_name="conversations")
+
+    class Meta:
+        indexes = [models.Index(fields=["workspace", "id"], name="conversation_by_workspace")]
 
     def key(self) -> str:
         """Tells it under another id, as after a second import. Empty if its source gave it no name."""

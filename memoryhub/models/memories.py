@@ -124,11 +124,16 @@ class Memory(Attributed, Content):
         ]
         indexes = [
             models.Index(fields=["workspace", "status", "id"], name="memory_by_status"),
+            models.Index(fields=["workspace", "status", "kind", "id"], name="memory_by_kind"),
+            models.Index(fields=["workspace", "status", "agent_id", "id"], name="memory_by_agent"),
             models.Index(fields=["workspace", "user_id", "id"], name="memory_by_user"),
             models.Index(fields=["repeat_key"], name="memory_by_repeat_key"),
             models.Index(fields=["successor_id"], name="memory_by_successor"),
-            models.Index(fields=["workspace", "tier", "agent_id"], name="memory_by_tier"),
-            models.Index(fields=["workspace", "arc"], name="memory_by_arc"),
+            models.Index(fields=["workspace", "tier", "status", "id"], name="memory_by_tier"),
+            models.Index(fields=["workspace", "arc", "status", "id"], name="memory_by_arc"),
+            models.Index(
+                fields=["workspace", "expires_at"], condition=Q(expires_at__isnull=False), name="memory_by_expiry"
+            ),
         ]
 
     @property

@@ -1,6 +1,6 @@
 from uuid import UUID
 
-from django.db.models import Count, OuterRef, QuerySet, Subquery
+from django.db.models import Count, Exists, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Left
 from django.utils.translation import gettext as _
 
@@ -8,8 +8,9 @@ from memoryhub import access
 from memoryhub.access import Actor
 from memoryhub.errors import NotFound
 from memoryhub.models import Conversation, Memory, Turn
-from memoryhub.queries.memories import has_words, load_disputes
+from memoryhub.queries.memories import load_disputes
 from memoryhub.queries.paging import Page, page_of
+from memoryhub.queries.words import is_searchable_with_words
 from memoryhub.vocabulary import Status
 
 PREVIEW_CHARACTERS = 200
@@ -33,7 +34,8 @@ def with_turn_counts(conversations: QuerySet[Conversation]) -> QuerySet[Conversa
 
 
 def search_turns(actor: Actor, query: str, *, user_id: str | None, cursor: UUID | None, limit: int) -> Page[Turn]:
-    turns = Turn.objects.filter(has_words(query), conversation__in=_of_user(actor, user_id))
+    is_visible = Exists(_of_user(actor, user_id).filter(pk=OuterRef("conversation")))
+    turns = Turn.objects.filter(is_visible, is_searchable_with_words(actor.workspace, query, archive=True))
     return page_of(turns.select_related("conversation"), cursor=cursor, limit=limit, newest_first=True)
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, fields
 from uuid import UUID
 
 import numpy as np
-from django.db.models import Q, QuerySet
+from django.db.models import Max, Q, QuerySet
 
 from memoryhub.engines import vector_space
 from memoryhub.language import terms
@@ -86,12 +86,14 @@ class _Loaded:
     last_vector: int = 0
     lock: threading.Lock = field(default_factory=threading.Lock)
 
-    def catch_up(self, workspace: Workspace, scope: Scope, *, with_vectors: bool) -> None:
+    def catch_up(self, workspace: Workspace, scope: Scope, *, newest_entry: int, with_vectors: bool) -> None:
         if len(self.index.ids) > 2 * len(self.index) + 1000:
             # Mostly dead slots by now.
             self.index, self.last_entry, self.last_vector = Index(), 0, 0
-        entries = scope.entries(workspace).filter(id__gt=self.last_entry)
-        self.last_entry = put_entries(self.index, entries) or self.last_entry
+        # Going by the workspace's newest entry, a quiet scope does not look through the others' again and again.
+        if newest_entry > self.last_entry:
+            entries = scope.entries(workspace).filter(id__gt=self.last_entry)
+            self.last_entry = max(put_entries(self.index, entries), newest_entry)
         if with_vectors:
             embeddings = scope.embeddings(workspace).filter(id__gt=self.last_vector)
             self.last_vector = put_vectors(self.index, embeddings) or self.last_vector
@@ -110,13 +112,14 @@ def current_indexes(
 
     Pass the shared scope first, so that all threads take the locks in one order.
     """
+    newest_entry = workspace.search_entries.aggregate(newest=Max("id", default=0))["newest"] if catch_up else 0
     with ExitStack() as stack:
         indexes = []
         for scope in scopes:
             loaded = _get(workspace, scope)
             stack.enter_context(loaded.lock)
             if catch_up:
-                loaded.catch_up(workspace, scope, with_vectors=with_vectors)
+                loaded.catch_up(workspace, scope, newest_entry=newest_entry, with_vectors=with_vectors)
             indexes.append(loaded.index)
         yield indexes
 

@@ -1,43 +1,34 @@
-import textwrap
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
-from functools import reduce
-from operator import or_
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef
+from django.utils import timezone
 
 from memoryhub import access
 from memoryhub.access import Actor
 from memoryhub.drafts import MemoryFilter
-from memoryhub.language import required_terms
-from memoryhub.models import Memory, ProposalItem, SearchEntry, Signal, Version
+from memoryhub.models import Memory, ProposalItem, Signal, Version
 from memoryhub.models.memories import MemoryQuerySet
 from memoryhub.queries.paging import Page, first_page, page_of
-
-# More would hardly narrow the list further, and each term is a condition in the SQL.
-SEARCHED_CHARACTERS = 120
+from memoryhub.queries.words import has_words, is_searchable_with_words
+from memoryhub.vocabulary import Status
 
 
 def matching_memories(actor: Actor, wanted: MemoryFilter) -> MemoryQuerySet:
     exact = wanted.model_dump(exclude={"status", "q"}, exclude_none=True)
     memories = access.visible_memories(actor).with_status(wanted.status).filter(**exact)
-    return memories.filter(has_words(wanted.q)) if wanted.q.strip() else memories
-
-
-def has_words(query: str) -> Exists:
-    """A filter for memories or turns. It is for people browsing, so it does not count as a recall."""
-    required = required_terms(
-        textwrap.shorten(query, SEARCHED_CHARACTERS, placeholder="") or query[:SEARCHED_CHARACTERS]
-    )
-    words = [reduce(or_, map(_has_terms, spellings)) for spellings in required]
-    entries = SearchEntry.objects.filter(*words, item_id=OuterRef("pk"))
-    return Exists(entries if words else entries.none())
-
-
-def _has_terms(terms: Iterable[str]) -> Q:
-    return Q(*(Q(terms__contains=f" {term} ") for term in terms))
+    if wanted.status == Status.EXPIRED:
+        # Spelt out, so that the database finds them by two indexes instead of reading every memory.
+        ours = actor.workspace.memories.values("pk")
+        expired = ours.filter(status=Status.EXPIRED).union(ours.filter(expires_at__lte=timezone.now()), all=True)
+        memories = Memory.objects.filter(Exists(memories.filter(pk=OuterRef("pk"))), pk__in=expired)
+    if not wanted.q.strip():
+        return memories
+    if wanted.status in (Status.ACTIVE, Status.DEMOTED):
+        return memories.filter(is_searchable_with_words(actor.workspace, wanted.q))
+    return memories.filter(has_words(wanted.q))
 
 
 def list_memories(actor: Actor, wanted: MemoryFilter, *, cursor: UUID | None, limit: int) -> Page[Memory]:

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import reduce
 from typing import NamedTuple
 from uuid import UUID
 
@@ -142,6 +143,13 @@ class Index:
         """The live slots in which a term occurs."""
         slots = view(self._postings.get(term, array("I"))).astype(np.intp)
         return np.compress(view(self._alive)[slots], slots) if term in self._dead_postings else slots
+
+    def holding_all(self, words: Sequence[Iterable[Iterable[str]]]) -> Slots:
+        """The live slots that have, for each word, every term of one of its spellings."""
+        if not words:
+            return np.empty(0, np.intp)
+        spelt = ([reduce(np.intersect1d, map(self.holding, terms)) for terms in word] for word in words)
+        return reduce(np.intersect1d, (reduce(np.union1d, spellings) for spellings in spelt))
 
     def frequency(self, term: str) -> int:
         """How many live entries hold a term."""

@@ -201,3 +201,24 @@ def test_a_persons_correction_is_no_longer_a_guess(team, who, source):
     memory = team.agent.remember("Ann has a cat")
 
     assert getattr(team, who).edit(memory, text="Ann has a dog").json()["source"] == source
+
+
+@pytest.mark.parametrize("few", [0, 1000], ids=["by the database", "by the index"])
+@pytest.mark.parametrize(
+    ("query", "found"),
+    [
+        ("cats Ann", ["Ann has a cat"]),
+        ("软件", ["這個軟體要先更新"]),
+        ("cat", ["Bo's cat sleeps", "Ann has a cat"]),
+        ("?", []),
+    ],
+)
+def test_a_list_is_narrowed_to_what_has_every_word(agent, outsiders, monkeypatch, few, query, found):
+    monkeypatch.setattr("memoryhub.queries.words.FEW", few)
+    agent.remember("Ann has a cat")
+    agent.remember("Bo's cat sleeps", user_id="bo")
+    agent.remember("這個軟體要先更新")
+    agent.ok("DELETE", f"/memories/{agent.remember('Ann had a cat')['id']}")
+    outsiders.agent.remember("Ann has a cat too")
+
+    assert [one["text"] for one in agent.ok("GET", "/memories", q=query)["items"]] == found

@@ -112,7 +112,7 @@ def test_recall_writes_nothing_and_takes_a_fixed_number_of_queries(agent, django
     for number in range(5):
         agent.remember(f"Crate {number} is full")
 
-    with django_assert_num_queries(4) as captured:
+    with django_assert_num_queries(5) as captured:
         agent.recall("crate")
 
     assert all(query["sql"].startswith("SELECT") for query in captured)

@@ -81,4 +81,4 @@ def test_pages_take_a_fixed_number_of_queries(browser, agent, talk, rows):
         archive(agent, "Hello again")
         memory = agent.remember(f"Note {number}", conversation_id=talk["id"], user_id="ann")
     pages = url("archive"), url("archive", q="hello"), url("conversation", talk["id"]), url("memory", memory["id"])
-    assert [count_queries(browser, address) for address in pages] == [10, 10, 14, 20]
+    assert [count_queries(browser, address) for address in pages] == [10, 11, 14, 20]
