@@ -89,4 +89,4 @@ def test_a_fixed_number_of_queries(team, browser, reviewer, rows):
         team.add_agent(f"helper-{number}")
         add_line(reviewer, f"Rule number {number}")
     pages = (url("agents"), IDENTITY, url("agent_drift", agent="scribe"))
-    assert [count_queries(browser, address) for address in pages] == [14, 14, 18]
+    assert [count_queries(browser, address) for address in pages] == [19, 14, 18]

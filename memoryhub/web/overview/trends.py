@@ -66,7 +66,7 @@ def throughput(figures: StoreFigures, days: Days) -> Chart:
 
 
 def inbox_age(workload: Workload) -> Chart:
-    ages = (_("Under a day"), _("1 to 3 days"), _("3 to 7 days"), _("7 to 30 days"), _("Longer"))
+    ages = (_("0-1 day"), _("1-3 days"), _("3-7 days"), _("7-30 days"), _("Longer"))
     numbers = {"waiting": intcomma(workload.total), "old": intcomma(sum(workload.by_age[1:]))}
     return Chart(
         title=_("Inbox age"),
