@@ -33,8 +33,12 @@ def request_rewrite(*, author: Author) -> None:
 
 
 def run_rewrite_job(key: str) -> None:
-    """The key is the name of the person who asked. Each file takes a turn of its own, so that others get theirs."""
-    author = Author(kind=ActorKind.MEMBER, name=key)
+    """The key is the name of the person who asked."""
+    rewrite_backups(author=Author(kind=ActorKind.MEMBER, name=key))
+
+
+def rewrite_backups(*, author: Author) -> None:
+    """Each file takes a turn of its own, so that others get theirs."""
     copy_ledger()
     for listed in backups_with_erased_content():
         with sole_turn():

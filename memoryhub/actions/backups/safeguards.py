@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 
 from memoryhub.access import Author
 from memoryhub.actions.backups.create import create_backup
+from memoryhub.actions.locking import refuse_if_paused
 from memoryhub.errors import Refusal, Unavailable
 from memoryhub.models import Backup
 
@@ -16,6 +17,7 @@ RECENT_ENOUGH = timedelta(minutes=10)
 
 def safeguard(*, author: Author, trigger: Backup.Trigger) -> Backup:
     """Call it outside any transaction: a snapshot sees only what is committed, and writers must not wait for it."""
+    refuse_if_paused()
     if trigger == Backup.Trigger.BEFORE_BULK_CHANGE:
         recent = Backup.objects.good().filter(verified_at__gt=timezone.now() - RECENT_ENOUGH).first()
         if recent and recent.has_file:

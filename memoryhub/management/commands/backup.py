@@ -8,7 +8,7 @@ from django.core.management import CommandError
 
 from memoryhub.access import COMMAND_LINE
 from memoryhub.actions.backups import create_backup, verify_backup
-from memoryhub.actions.backups.rewriting import run_rewrite_job
+from memoryhub.actions.backups.rewriting import rewrite_backups
 from memoryhub.actions.restoring import NewerData, preview_restore, restore_backup
 from memoryhub.archive import Manifest
 from memoryhub.errors import Invalid, Refusal, Unavailable
@@ -81,7 +81,7 @@ class Command(HubCommand):
 
     def rewrite(self) -> None:
         count = len(backups_with_erased_content())
-        run_rewrite_job(COMMAND_LINE.name)
+        rewrite_backups(author=COMMAND_LINE)
         if left := backups_with_erased_content():
             cause = f"{left[0].file_name}: {left[0].rewrite_error}"
             raise Unavailable(f"Backups that still hold erased content: {len(left)}. {cause}")
