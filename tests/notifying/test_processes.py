@@ -1,3 +1,4 @@
+import socket
 from datetime import UTC, datetime
 
 import pytest
@@ -22,17 +23,23 @@ print(Delivery.objects.exclude(problem="").update(next_attempt_at=timezone.now()
 STATES = "from memoryhub.models import Delivery; print(*Delivery.objects.values_list('state', flat=True))"
 
 
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
 def test_two_sets_of_workers_tell_of_a_conflict_once_and_retry(hub, endpoint):
     def shell(code):
         return hub.run("shell", "--no-imports", "--command", code)
 
+    port = free_port()
     with serving_mail() as mailbox:
         hub.env |= {
             "MEMORYHUB_EMAIL_URL": f"smtp://127.0.0.1:{mailbox.port}",
             "MEMORYHUB_EMAIL_FROM": "hub@example.org",
-            "MEMORYHUB_URL": "https://hub.example.org",
+            "MEMORYHUB_URL": f"http://127.0.0.1:{port}",
         }
-        token = hub.serve().token("--agent", "scribe")
+        token = hub.serve("--port", str(port)).token("--agent", "scribe")
         for command in ("worker", "beat") if hub.env.get("MEMORYHUB_REDIS_URL") else ("jobs",):
             hub.start(command)
         for day in ("Tuesday", "Thursday"):
@@ -48,7 +55,7 @@ def test_two_sets_of_workers_tell_of_a_conflict_once_and_retry(hub, endpoint):
         eventually(lambda: shell(STATES) == "sent sent")
 
     [mail], [refused, accepted] = mailbox.received, endpoint.received
-    assert "https://hub.example.org/w/harbour/inbox/" in mail.get_content()
+    assert f"{hub.url}/w/harbour/inbox/" in mail.get_content()
     assert refused.headers["webhook-id"] == accepted.headers["webhook-id"]
     assert (accepted.body["data"]["by_kind"], is_signed_with(secret, accepted)) == ({"conflict": 1}, True)
     logs = "".join(log.read_text() for log in hub.folder.glob("*.log"))

@@ -50,7 +50,8 @@ def _digest(news: News) -> tuple[str, str]:
     footer = _("memoryhub sends this at most once a day, when there is news. Switch it off on your account page.")
     count = sum(inbox.count for inbox in news.inboxes)
     total = ngettext("%(count)d proposal waits for review", "%(count)d proposals wait for review", count)
-    return headlines[0] if len(headlines) == 1 else total % {"count": count}, "\n\n".join([*paragraphs, footer])
+    subject = headlines[0] if len(headlines) == 1 else total % {"count": count}
+    return subject, "\n\n".join([*paragraphs, lines(footer, link("account"))])
 
 
 def _undelivered(error: OSError) -> Undelivered:
