@@ -73,6 +73,7 @@ class Hub(ExitStack):
         eventually(lambda: "memoryhub is at" in self.output() or self.server.poll() is not None)
         assert self.server.poll() is None, self.output()
         self.url = re.search(r"memoryhub is at (\S+)/", self.output())[1]
+        assert urlsplit(self.url).hostname in ("127.0.0.1", "localhost"), "MEMORYHUB_URL must name this server."
         assert self.fetch("/healthz")[0] == 200
         if self.env.get("MEMORYHUB_REDIS_URL"):
             self.start("worker")
