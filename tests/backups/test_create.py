@@ -48,7 +48,7 @@ def test_every_table_is_backed_up_or_excluded():
     assert set(connection.introspection.table_names()) - EXCLUDED_TABLES == BACKED_UP_TABLES
 
 
-def test_only_workspaces_link_backed_up_tables_with_excluded_ones():
+def test_only_tables_that_a_restore_never_empties_link_backed_up_tables_with_excluded_ones():
     links = {
         (model._meta.db_table, field.related_model._meta.db_table)
         for model in apps.get_models(include_auto_created=True)
@@ -57,7 +57,7 @@ def test_only_workspaces_link_backed_up_tables_with_excluded_ones():
     }
 
     crossing = {target for source, target in links if (source in EXCLUDED_TABLES) != (target in EXCLUDED_TABLES)}
-    assert crossing == {"memoryhub_workspace"}
+    assert crossing == {"memoryhub_workspace", "memoryhub_auditentry"}
 
 
 def test_a_backup_is_one_private_file_that_was_reloaded_and_holds_no_credential(ada, backup_folder):
