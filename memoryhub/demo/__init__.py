@@ -7,6 +7,7 @@ from uuid import UUID
 
 from django.db import transaction
 from django.utils import timezone
+from django.utils.text import slugify
 
 from memoryhub.access import COMMAND_LINE, Actor, operator_of
 from memoryhub.actions import accounts, tokens
@@ -25,8 +26,9 @@ from memoryhub.vocabulary import ActorKind, Role, SignalKind
 def fill_demo() -> str:
     """Tells the story unless it has been told, and returns a new token for its agent."""
     with transaction.atomic():
-        is_new = not Workspace.objects.filter(name=story.WORKSPACE).exists()
-        workspace = accounts.ensure_workspace(story.WORKSPACE, author=COMMAND_LINE)
+        # By its slug, since it may have been renamed.
+        told = Workspace.objects.filter(slug=slugify(story.WORKSPACE)).first()
+        is_new, workspace = told is None, told or accounts.ensure_workspace(story.WORKSPACE, author=COMMAND_LINE)
         if is_new:
             _tell(workspace)
     if is_new:

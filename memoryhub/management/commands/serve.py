@@ -64,7 +64,7 @@ class Command(HubCommand):
             lines += ["", "Create the owner's account with this link. It works once:", ""]
             lines += [f"  {address}{reverse('setup', args=[secret])}"]
         else:
-            lines += ["", "Sign in there. To set a new password, run: memoryhub changepassword NAME"]
+            lines += ["", "Sign in there. To set a new password, run: memoryhub resetpassword NAME"]
         if demo_token:
             lines += [
                 "",

@@ -38,7 +38,7 @@ def nested(values: Mapping[str, Any], onto: Content | None = None) -> dict[str, 
 
 
 class ExpiryForm(forms.Form):
-    expires_at = MomentField(label=_("Expires (UTC)"), help_text=_("Empty means never."))
+    expires_at = MomentField(label=_("Expires"), help_text=_("Empty means never."))
 
 
 class ContentForm(forms.Form):

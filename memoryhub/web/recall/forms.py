@@ -24,7 +24,7 @@ class RecallForm(forms.Form):
     user_id = LineField(label=_("User"), max_length=limits.LABEL, strip=False)
     agent_id = LineField(label=_("Agent"), max_length=limits.LABEL, strip=False)
     run_id = LineField(label=_("Run"), max_length=limits.LABEL, strip=False)
-    as_of = MomentField(label=_("As of (UTC)"), validators=[check_past])
+    as_of = MomentField(label=_("As of"), validators=[check_past])
     max_tokens = forms.IntegerField(label=_("Max tokens"), min_value=1, max_value=limits.CONTEXT_TOKENS)
     tiers = forms.MultipleChoiceField(label=_("Tiers"), choices=labels.tiers, widget=forms.CheckboxSelectMultiple)
     include_demoted = forms.BooleanField(label=_("Include demoted"), required=False)
