@@ -4,10 +4,10 @@ from django.utils import timezone
 
 from memoryhub import access
 from memoryhub.actions.locking import locked
-from memoryhub.models import AuditMention, Census, Workspace
+from memoryhub.models import AuditEntry, AuditMention, Census, Workspace
 from memoryhub.queries.audit import subject_ids
 from memoryhub.queries.census import PARTS
-from memoryhub.queries.paging import in_chunks
+from memoryhub.queries.paging import batched
 
 # An entry can name a thousand ids, and other writers wait while they are stored.
 ENTRIES_PER_TURN = 25
@@ -26,7 +26,9 @@ def take_census(workspace: Workspace) -> None:
 
 def _index_audit_log(workspace: Workspace) -> None:
     """Goes by what is missing rather than by what is new, since a restore brings old entries."""
-    for entries in in_chunks(workspace.audit_entries.filter(mentions=None), size=ENTRIES_PER_TURN):
-        mentions = [AuditMention(entry=entry, subject_id=one) for entry in entries for one in subject_ids(entry.ids)]
+    missing = list(workspace.audit_entries.filter(mentions=None).values_list("pk", flat=True))
+    for keys in batched(missing, ENTRIES_PER_TURN):
+        entries = AuditEntry.objects.filter(pk__in=keys).values_list("pk", "ids")
+        mentions = [AuditMention(entry_id=key, subject_id=one) for key, ids in entries for one in subject_ids(ids)]
         with locked(workspace):
             AuditMention.objects.bulk_create(mentions, ignore_conflicts=True)

@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import timedelta
 from uuid import UUID
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from memoryhub import access
@@ -13,7 +13,7 @@ from memoryhub.access import Actor
 from memoryhub.drafts.audit import AuditFilter
 from memoryhub.errors import Invalid
 from memoryhub.models import AuditEntry, AuditMention, Census, Workspace
-from memoryhub.queries.paging import Page
+from memoryhub.queries.paging import Page, Row
 
 Entries = QuerySet[AuditEntry]
 
@@ -69,6 +69,11 @@ def subject_ids(ids: Iterable[str]) -> Iterator[UUID]:
             yield UUID(one)
 
 
+def among(rows: QuerySet[Row], keys: Iterable[UUID]) -> QuerySet[Row]:
+    """`rows.filter(pk__in=keys)`, put so that SQLite looks up the keys rather than walk the whole workspace."""
+    return rows.model._default_manager.filter(Exists(rows.filter(pk=OuterRef("pk"))), pk__in=keys)
+
+
 def _naming(subject_id: UUID, workspace: Workspace) -> list[Entries]:
     """The last census indexed what was there then. Only what came later is read through."""
     read_through = workspace.audit_entries.filter(ids__icontains=str(subject_id))
@@ -77,6 +82,6 @@ def _naming(subject_id: UUID, workspace: Workspace) -> list[Entries]:
     if taken_at is None:
         return [read_through]
     border = taken_at - LONGEST_COMMIT
-    mentions = AuditMention.objects.filter(subject_id=subject_id, entry__workspace=workspace)
-    indexed = AuditEntry.objects.filter(pk__in=mentions.values("entry_id"), created_at__lt=border)
+    mentions = AuditMention.objects.filter(subject_id=subject_id).values_list("entry_id", flat=True)
+    indexed = among(workspace.audit_entries.filter(created_at__lt=border), mentions)
     return [indexed, read_through.filter(created_at__gte=border)]

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from memoryhub import access
 from memoryhub.access import Actor
 from memoryhub.models import AuditEntry, Backup, labels
-from memoryhub.queries.audit import subject_ids
+from memoryhub.queries.audit import among, subject_ids
 from memoryhub.web.addresses import address
 from memoryhub.web.audit.sentences import sentence_of
 
@@ -65,12 +65,12 @@ def _shown_ids(entry: AuditEntry, sought: UUID | None) -> list[UUID]:
 
 
 def _existing(actor: Actor, ids: set[UUID]) -> Iterator[Subject]:
-    for key in access.visible_memories(actor).filter(pk__in=ids).values_list("pk", flat=True):
+    for key in among(access.visible_memories(actor), ids).values_list("pk", flat=True):
         yield Subject(key, _("Memory"), address("memory", actor, key))
-    for key in access.visible_conversations(actor).filter(pk__in=ids).values_list("pk", flat=True):
+    for key in among(access.visible_conversations(actor), ids).values_list("pk", flat=True):
         yield Subject(key, _("Conversation"), address("conversation", actor, key))
     kinds = labels.proposal_kinds()
-    for key, kind in access.visible_proposals(actor).filter(pk__in=ids).values_list("pk", "kind"):
+    for key, kind in among(access.visible_proposals(actor), ids).values_list("pk", "kind"):
         yield Subject(key, _("Proposal (%(kind)s)") % {"kind": kinds[kind]}, address("card", actor, key))
     holder = Coalesce("agent__name", "membership__user__username")
     for key, prefix, name in actor.workspace.tokens.filter(pk__in=ids).values_list("pk", "prefix", holder):
