@@ -37,6 +37,7 @@ LISTS = {
     "agents": ("agents", {}),
     "tokens": ("tokens", {}),
     "audit log": ("audit", {}),
+    "audit log, by event": ("audit", {"event": "memory.edited"}),
     "members": ("members", {}),
 }
 
