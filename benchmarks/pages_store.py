@@ -32,6 +32,8 @@ LISTS = {
     "memories, an absent word": ("memories", {"q": "zeppelin"}),
     "memories, expired": ("memories", {"status": "expired"}),
     "trash": ("memories", {"status": "deleted"}),
+    "map, a full quadrant": ("map_quadrant", {"quadrant": "noise"}),
+    "map, an empty quadrant": ("map_quadrant", {"quadrant": "safe"}),
     "archive": ("archive", {}),
     "archive, a common word": ("archive", {"q": "refund"}),
     "agents": ("agents", {}),

@@ -1,12 +1,13 @@
 """Where a workspace's active memories lie on trust and importance."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum, auto
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from uuid import UUID
 
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from memoryhub import access
@@ -15,10 +16,11 @@ from memoryhub.models import Memory, ProposalItem
 from memoryhub.queries.memories import load_disputes
 from memoryhub.queries.paging import Page, first_page
 from memoryhub.scoring import importance, trust
-from memoryhub.vocabulary import ProposalKind, ProposalStatus
+from memoryhub.vocabulary import ProposalKind, ProposalStatus, Tier
 
 # The quadrants' borders fall on this grid, so that no cell lies in two of them.
 COLUMNS, ROWS = 10, 20
+READ_AT_ONCE = 500
 SUPPORT_FIELDS = ("support_level", "supported_at", "backing")
 WEIGHT_FIELDS = ("weight_level", "weighed_at", "protected")
 
@@ -75,7 +77,8 @@ class Map:
 
 def map_of(actor: Actor) -> Map:
     cells = defaultdict(list)
-    for point in _points(actor):
+    rows = _scored(access.visible_memories(actor).active()).iterator()
+    for point in _points(rows, disputed_ids(actor)):
         cells[point.cell].append(point)
     return Map(dict(sorted(cells.items())))
 
@@ -85,25 +88,42 @@ def texts_of(actor: Actor, points: Iterable[Point]) -> dict[UUID, str]:
     return dict(memories.values_list("id", "text"))
 
 
-def list_points(actor: Actor, points: Iterable[Point], *, cursor: UUID | None, limit: int) -> Page[Memory]:
-    """Newest first. The database does not know the scores, so the page is cut here."""
-    ids = sorted((point.id for point in points if cursor is None or point.id < cursor), reverse=True)
-    page = first_page(access.visible_memories(actor).filter(pk__in=ids[: limit + 1]).order_by("-pk"), limit)
+def list_within(actor: Actor, region: Quadrant | Cell, *, cursor: UUID | None, limit: int) -> Page[Memory]:
+    """Newest first. The database does not know the scores, so this reads on until the page is full."""
+    memories = access.visible_memories(actor).active()
+    if (region.quadrant if isinstance(region, Cell) else region) in (Quadrant.SAFE, Quadrant.WORTH_CONFIRMING):
+        memories = memories.filter(Q(weight_level__gt=0) | Q(tier=Tier.IDENTITY))
+    ids: list[UUID] = []
+    while len(ids) <= limit:
+        rest = memories.filter(pk__lt=cursor) if cursor else memories
+        rows = list(_scored(rest.order_by("-pk"))[:READ_AT_ONCE])
+        disputed = disputed_ids(actor, among=[row[0] for row in rows])
+        ids += [point.id for point in _points(rows, disputed) if region in (point.cell, point.cell.quadrant)]
+        if len(rows) < READ_AT_ONCE:
+            break
+        cursor = rows[-1][0]
+    page = first_page(memories.filter(pk__in=ids[: limit + 1]).order_by("-pk"), limit)
     load_disputes(page.items)
     return page
 
 
-def disputed_ids(actor: Actor) -> set[UUID]:
+def disputed_ids(actor: Actor, among: Collection[UUID] | None = None) -> set[UUID]:
     conflicts = access.visible_proposals(actor).filter(kind=ProposalKind.CONFLICT, status=ProposalStatus.OPEN)
-    items = ProposalItem.objects.filter(proposal__in=conflicts)
+    if among is None:
+        items = ProposalItem.objects.filter(proposal__in=conflicts)
+    else:
+        items = ProposalItem.objects.filter(Exists(conflicts.filter(pk=OuterRef("proposal"))), memory__in=among)
     return {memory_id for memory_id, peers in items.values_list("memory_id", "peers") if peers}
 
 
-def _points(actor: Actor) -> Iterator[Point]:
-    """From bare columns: building a model for each row would take several times as long."""
-    now, disputed = timezone.now(), disputed_ids(actor)
-    rows = access.visible_memories(actor).active().values_list("id", "tier", *SUPPORT_FIELDS, *WEIGHT_FIELDS)
-    for memory_id, tier, support, supported_at, backing, weight, weighed_at, protected in rows.iterator():
+def _scored(memories: QuerySet[Memory]) -> QuerySet[Memory, Any]:
+    """Bare columns: building a model for each row would take several times as long."""
+    return memories.values_list("id", "tier", *SUPPORT_FIELDS, *WEIGHT_FIELDS)
+
+
+def _points(rows: Iterable[Any], disputed: Collection[UUID]) -> Iterator[Point]:
+    now = timezone.now()
+    for memory_id, tier, support, supported_at, backing, weight, weighed_at, protected in rows:
         yield Point(
             memory_id,
             trust.score(trust.Support(support, supported_at, backing), now, disputed=memory_id in disputed),

@@ -106,3 +106,9 @@ def test_a_fixed_number_of_queries(browser, agent, rows):
         agent.store(f"Note number {number}")
     pages = (url("map"), url("map", **POLICY), url("map_quadrant", quadrant="noise"))
     assert [count_queries(browser, address) for address in pages] == [12, 20, 13]
+
+
+def test_a_list_reads_on_past_memories_of_other_quadrants(browser, agent, corners, monkeypatch):
+    monkeypatch.setattr("memoryhub.queries.map.READ_AT_ONCE", 1)
+    for quadrant, memory in corners.items():
+        assert texts(browser.get(url("map_quadrant", quadrant=quadrant)).context["page"].items) == [memory["text"]]

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from memoryhub import access
 from memoryhub.actions.policy import set_policy
 from memoryhub.queries.forecast import forecast_of
-from memoryhub.queries.map import COLUMNS, ROWS, Cell, Quadrant, list_points, map_of
+from memoryhub.queries.map import COLUMNS, ROWS, Cell, Quadrant, list_within
 from memoryhub.web.addresses import address
 from memoryhub.web.map.forms import PruneForm
 from memoryhub.web.map.plot import plot_of, regions
@@ -69,6 +69,7 @@ def cell(request: WorkspaceRequest) -> HttpResponse:
 
 def _list_page(request: WorkspaceRequest, chosen: Quadrant | Cell, **context: object) -> HttpResponse:
     cursor = parse_filled(Paging, request.GET).cursor
-    points = map_of(request.actor).within(chosen)
-    page = list_points(request.actor, points, cursor=cursor, limit=PAGE_SIZE)
-    return render(request, "map/region.html", {"page": page, "count": len(points), **context})
+    page = list_within(request.actor, chosen, cursor=cursor, limit=PAGE_SIZE)
+    # To count a list of several pages would take reading every memory.
+    count = None if cursor or page.next else len(page.items)
+    return render(request, "map/region.html", {"page": page, "count": count, **context})
