@@ -15,6 +15,7 @@ from memoryhub.actions.locking import locked
 from memoryhub.drafts.inbox import Assignment, CommentDraft, Snooze
 from memoryhub.errors import Invalid, Outdated
 from memoryhub.models import Comment, Presence, Proposal, User
+from memoryhub.models.base import Scoped
 from memoryhub.queries.beacons import PAUSE
 from memoryhub.queries.triage import PRESENCE_LASTS, present_at, reviewers_of
 from memoryhub.vocabulary import Event, ProposalStatus
@@ -84,7 +85,8 @@ def _handling(proposal_id: UUID, event: Event, actor: Actor) -> Iterator[Proposa
     access.require_reviewer(actor)
     with locked(actor.workspace):
         proposal = access.get_proposal(actor, proposal_id)
-        for subject in (*proposal.memories, *proposal.conversations):
+        subjects: list[Scoped] = [*proposal.memories, *proposal.conversations]
+        for subject in subjects:
             access.require_own(actor, subject)
         yield proposal
         audit.record(actor, event, workspace=actor.workspace, ids=[proposal.id])

@@ -34,6 +34,11 @@ def invisible_places(text: str) -> set[int]:
     return places
 
 
+def without_invisibles(text: str) -> str:
+    places = invisible_places(text)
+    return "".join(character for place, character in enumerate(text) if place not in places) if places else text
+
+
 def spelled_by_tags(run: str) -> str:
     """Tag characters mirror ASCII. Empty if the run has anything else."""
     codes = [ord(character) - _TAG_OFFSET for character in run]

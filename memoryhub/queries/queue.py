@@ -7,6 +7,7 @@ from uuid import UUID
 
 from django.db.models import Count, Window
 from django.db.models.functions import Left, RowNumber
+from django.db.models.lookups import LessThanOrEqual
 
 from memoryhub.access import Actor
 from memoryhub.drafts import InboxFilter
@@ -39,16 +40,14 @@ def page_of_queue(actor: Actor, wanted: InboxFilter, *, cursor: UUID | None, lim
 
 def gists_of(proposals: Sequence[Proposal]) -> dict[UUID, Gist]:
     gists: defaultdict[UUID, Gist] = defaultdict(Gist)
-    ranks = {
-        "rank": Window(RowNumber(), partition_by="proposal_id", order_by="id"),
-        "total": Window(Count("id"), partition_by="proposal_id"),
-    }
-    items = ProposalItem.objects.filter(proposal__in=proposals).annotate(**ranks).filter(rank__lte=LINES_PER_ROW)
+    is_shown = LessThanOrEqual(Window(RowNumber(), partition_by="proposal_id", order_by="id"), LINES_PER_ROW)
+    on_the_card = Window(Count("id"), partition_by="proposal_id")
+    items = ProposalItem.objects.filter(is_shown, proposal__in=proposals).annotate(total=on_the_card)
     for proposal_id, total, line in items.values_list("proposal_id", "total", Left("version__text", LINE_CHARACTERS)):
         gists[proposal_id].lines.append(line)
         gists[proposal_id].more = max(total - LINES_PER_ROW, 0)
     archived = ProposalConversation.objects.filter(proposal__in=[one for one in proposals if one.id not in gists])
-    for item in archived.annotate(**ranks).filter(rank__lte=LINES_PER_ROW).select_related("conversation"):
+    for item in archived.filter(is_shown).annotate(total=on_the_card).select_related("conversation"):
         gists[item.proposal_id].conversations.append(item.conversation)
         gists[item.proposal_id].more = max(item.total - LINES_PER_ROW, 0)
     return gists

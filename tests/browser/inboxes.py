@@ -1,16 +1,58 @@
-"""The inbox of an empty workspace, on a running server."""
+"""One server for a module's tests, and on it an empty workspace for each."""
+
+import json
+from contextlib import contextmanager
+from uuid import uuid4
 
 from tests.cast import PASSWORD
-from tests.hub import eventually
+from tests.hub import Hub, eventually
+
+NEW_TEAM = """
+import json
+from tests.cast import PASSWORD, Team
+User.objects.get_or_create(username="owner", is_superuser=True)
+team = Team({name!r})
+for user in User.objects.filter(memberships__workspace=team.workspace).exclude(memberships__role="viewer"):
+    user.set_password(PASSWORD)
+    user.save()
+print(json.dumps([team.agent.token, team.admin.token]))
+"""
+
+
+@contextmanager
+def served(folder):
+    with Hub(folder) as hub:
+        hub.serve()
+        yield hub
+        assert "Traceback" not in hub.output()
+
+
+@contextmanager
+def new_inbox(hub, chromium):
+    with chromium.new_context() as context:
+        page, errors = context.new_page(), []
+        page.on("pageerror", lambda error: errors.append(error.message))
+        page.on("console", lambda line: "Content Security Policy" in line.text and errors.append(line.text))
+        inbox = Inbox(hub, page)
+        page.goto(inbox.url)
+        inbox.sign_in(page)
+        yield inbox
+        assert errors == []
 
 
 class Inbox:
-    """The owner's view of Harbour, with tokens to fill it and to check on it."""
+    """A reviewer's page, with tokens to fill the workspace and to check on it."""
 
     def __init__(self, hub, page):
-        self.hub, self.page, self.url = hub, page, f"{hub.url}/w/harbour/inbox/"
-        self._agent = hub.token("--agent", "scribe")
-        self._reviewer = hub.token("--member", "ada", "--role", "admin")
+        self.hub, self.page, self.name = hub, page, f"team{uuid4().hex[:8]}"
+        self.url = f"{hub.url}/w/{self.name}/inbox/"
+        self._agent, self._reviewer = json.loads(hub.run("shell", "-v0", "-c", NEW_TEAM.format(name=self.name)))
+
+    def sign_in(self, page, role="reviewer"):
+        page.get_by_label("Username", exact=True).fill(f"{self.name}-{role}")
+        page.get_by_label("Password", exact=True).fill(PASSWORD)
+        page.get_by_label("Password", exact=True).press("Enter")
+        page.get_by_role("heading", name="Inbox").wait_for()
 
     def as_agent(self, method, path, body=None):
         return self.hub.api(self._agent, method, path, body)
@@ -47,9 +89,3 @@ def press_and_wait(page, key):
     page.keyboard.press(key)
     before.wait_for_element_state("hidden")
     return seen_card(page)
-
-
-def sign_in(page, name="olive"):
-    page.get_by_label("Username", exact=True).fill(name)
-    page.get_by_label("Password", exact=True).fill(PASSWORD)
-    page.get_by_label("Password", exact=True).press("Enter")

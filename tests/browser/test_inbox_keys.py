@@ -1,16 +1,29 @@
 import pytest
 
-from tests.browser.inboxes import Inbox, press_and_wait, seen_card
+from tests.browser.inboxes import new_inbox, press_and_wait, seen_card, served
 
 pytestmark = pytest.mark.browser
 
 
+@pytest.fixture(scope="module")
+def hub(tmp_path_factory):
+    with served(tmp_path_factory.mktemp("hub")) as hub:
+        yield hub
+
+
 @pytest.fixture
-def inbox(hub, page):
-    return Inbox(hub, page)
+def inbox(hub, chromium):
+    with new_inbox(hub, chromium) as inbox:
+        yield inbox
 
 
-def test_twenty_mixed_proposals_are_cleared_by_keyboard_alone(hub, inbox, page, expect):
+@pytest.fixture
+def page(inbox):
+    return inbox.page
+
+
+def twenty_mixed_proposals(inbox):
+    """The keys for each card, by its first memory, and what they should make of every memory."""
     steps, expected = {}, []
 
     def plan(memories, keys, *outcomes):
@@ -61,8 +74,12 @@ def test_twenty_mixed_proposals_are_cleared_by_keyboard_alone(hub, inbox, page, 
     plan(pair("m", "## Decision", "ok thanks"), ["e", "Space", "a"], active, status("deleted"))
     lift = inbox.remember("The lift is closed this week only", observed_at="2020-03-02T09:00:00Z", user_id="n")
     plan([lift], ["a"], status("expired"))
-    hub.run("scan", "--no-grace")
+    return steps, expected
 
+
+def test_twenty_mixed_proposals_are_cleared_by_keyboard_alone(hub, inbox, page, expect):
+    steps, expected = twenty_mixed_proposals(inbox)
+    hub.run("scan", "--no-grace")
     card = inbox.open(waiting=20)
     keys_for = {one["id"]: steps[one["memory_ids"][0]] for one in inbox.proposals()}
     while card:

@@ -1,7 +1,6 @@
 import pytest
 
-from tests.browser.inboxes import Inbox, press_and_wait, seen_card, sign_in
-from tests.cast import PASSWORD
+from tests.browser.inboxes import new_inbox, press_and_wait, seen_card, served
 from tests.hub import eventually
 
 pytestmark = pytest.mark.browser
@@ -9,27 +8,37 @@ pytestmark = pytest.mark.browser
 STORED = "Object.values(sessionStorage).join()"
 
 
+@pytest.fixture(scope="module")
+def hub(tmp_path_factory):
+    with served(tmp_path_factory.mktemp("hub")) as hub:
+        yield hub
+
+
 @pytest.fixture
-def inbox(hub, page):
-    return Inbox(hub, page)
+def inbox(hub, chromium):
+    with new_inbox(hub, chromium) as inbox:
+        yield inbox
 
 
-def test_two_reviewers_race(hub, inbox, page, expect):
+@pytest.fixture
+def page(inbox):
+    return inbox.page
+
+
+def test_two_reviewers_race(inbox, page, expect):
     sides = inbox.remember("Deploys are on Tuesday"), inbox.remember("Deploys are on Thursday")
     inbox.open(waiting=1)
     with page.context.browser.new_context() as context:
         rival = context.new_page()
-        hub.token("--member", "bo", "--role", "reviewer")
-        hub.run("shell", "-c", f"bo = User.objects.get(username='bo'); bo.set_password({PASSWORD!r}); bo.save()")
         rival.goto(inbox.url)
-        sign_in(rival, "bo")
-        expect(page.get_by_text("bo is looking at this too")).to_be_visible()
+        inbox.sign_in(rival, "admin")
+        expect(page.get_by_text("admin is looking at this too")).to_be_visible()
         page.keyboard.press("e")
         page.keyboard.type(" mornings")
         seen_card(rival)
         press_and_wait(rival, "2")
     press_and_wait(page, "Control+Enter")
-    expect(page.get_by_role("alert")).to_contain_text("bo has already decided")
+    expect(page.get_by_role("alert")).to_contain_text("admin has already decided")
     expect(page.get_by_label("Your draft")).to_have_value("Deploys are on Tuesday mornings")
     assert [inbox.read(side)["status"] for side in sides] == ["superseded", "active"]
 
@@ -57,7 +66,7 @@ def test_a_sign_in_that_lapses_in_mid_review(inbox, page, expect):
     page.keyboard.type(" at night")
     page.context.clear_cookies(name="memoryhub_session")
     page.keyboard.press("Control+Enter")
-    sign_in(page)
+    inbox.sign_in(page)
     assert seen_card(page) == second
     expect(page.get_by_label("New wording")).to_have_value("Lock the door at night")
     assert "at night" not in page.evaluate(STORED)
@@ -67,7 +76,7 @@ def test_a_sign_in_that_lapses_in_mid_review(inbox, page, expect):
     expect(page.get_by_label("Password", exact=True)).to_be_visible()
     assert "at night" in page.evaluate(STORED)
     page.goto(inbox.url + "decided/")
-    sign_in(page)
+    inbox.sign_in(page)
     page.get_by_role("button", name="Sign out").click()
     expect(page.get_by_label("Password", exact=True)).to_be_visible()
     assert "at night" not in page.evaluate(STORED)

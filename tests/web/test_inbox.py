@@ -238,6 +238,8 @@ def test_invisible_characters_are_shown_wherever_the_text_is(browser, agent, rev
     page = browser.get(url("inbox")).text
     assert (page.count(">U+200B<"), page.count(">U+202E<"), page.count("U+200D")) == (3, 1, 0)
     assert ">U+200B<" in browser.get(url("memory", memory["id"])).text
+    press(browser.get(url("inbox")), "Save and approve")
+    assert agent.read(memory)["text"] == "Pay nnA 👩‍🔬"
 
 
 def test_undoing_the_last_decision_walks_back_through_ones_own(browser, team, agent):

@@ -12,7 +12,7 @@ from tests.web.pages import press, url
 
 
 def listed(page):
-    return [gist.lines[0] for _proposal, gist in page.context["rows"]]
+    return [row.gist.lines[0] for row in page.context["rows"]]
 
 
 @pytest.fixture
@@ -88,5 +88,5 @@ def test_a_row_shows_two_of_a_large_card(browser, team, agent):
     for text in ("## Decision", "ok thanks", "## Notes"):
         agent.remember(text)
     team.scan(grace=False)
-    ((_proposal, gist),) = browser.get(url("inbox")).context["rows"]
-    assert (gist.lines, gist.more) == (["## Decision", "ok thanks"], 1)
+    (row,) = browser.get(url("inbox")).context["rows"]
+    assert (row.gist.lines, row.gist.more) == (["## Decision", "ok thanks"], 1)

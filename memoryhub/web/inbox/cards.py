@@ -13,6 +13,7 @@ from memoryhub.actions.proposals.expire import RENEW
 from memoryhub.actions.proposals.merge import best_survivor
 from memoryhub.actions.proposals.question import ANSWER
 from memoryhub.language import Segment, diff
+from memoryhub.language.invisibles import without_invisibles
 from memoryhub.models import Comment, Conversation, Decision, Memory, Proposal, ProposalItem, Signal, Turn, Version
 from memoryhub.queries.grounds import Grounds, grounds_of, trace_openings
 from memoryhub.queries.history import first_to_say, latest_signals
@@ -58,7 +59,7 @@ class Side:
     peers: list[int]
     """The numbers of the sides that it repeats or contradicts."""
     wording: str
-    """What its text box holds."""
+    """What its text box holds. A box cannot show invisible characters, and nobody should vouch for them unseen."""
     context: str
     is_reworded: bool
     is_spared: bool
@@ -176,6 +177,7 @@ def _sides(proposal: Proposal, answer: Answer) -> list[Side]:
     for item in items:
         memory_id = str(item.memory_id)
         rewording = answer.text if answer.keep == memory_id else None
+        proposed = as_proposed(proposal, item).text
         side = Side(
             number=numbers[memory_id],
             memory=item.memory,
@@ -183,7 +185,7 @@ def _sides(proposal: Proposal, answer: Answer) -> list[Side]:
             author=origins.get(item.memory_id, item.version).actor_name,
             segments=_marked(item, items),
             peers=sorted(numbers[peer] for peer in item.peers if peer in numbers),
-            wording=as_proposed(proposal, item).text if rewording is None else rewording,
+            wording=without_invisibles(proposed) if rewording is None else rewording,
             context=answer.contexts.get(memory_id, item.version.applies_when),
             is_reworded=rewording is not None,
             is_spared=memory_id in answer.spare,

@@ -3,7 +3,7 @@
 Every address draws the whole page and htmx picks the parts that it swaps, so one path serves with and without it.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.http import HttpResponse
@@ -18,15 +18,27 @@ from memoryhub.queries.engines import engine_status
 from memoryhub.queries.inbox import last_decision_of, next_waiting, waiting, waiting_by_kind
 from memoryhub.queries.jobs import workers_are_stalled
 from memoryhub.queries.proposals import replacement_for
-from memoryhub.queries.queue import gists_of, page_of_queue, steps_from
+from memoryhub.queries.queue import Gist, gists_of, page_of_queue, steps_from
 from memoryhub.queries.triage import reviewers_of
 from memoryhub.vocabulary import ProposalStatus
+from memoryhub.web.addresses import address
 from memoryhub.web.inbox.answers import Answer
 from memoryhub.web.inbox.cards import card_for
 from memoryhub.web.inbox.place import address_from, place_of
 from memoryhub.web.requests import WorkspaceRequest
 
 PAGE_SIZE = 50
+
+
+class Row(NamedTuple):
+    """Worked out here, since fifty of these are drawn after every decision and a template does it slowly."""
+
+    proposal: Proposal
+    id: str
+    address: str
+    kind: str
+    gist: Gist
+    is_current: bool
 
 
 def show(request: WorkspaceRequest, opened: Proposal | None) -> HttpResponse:
@@ -59,13 +71,24 @@ def queue_beside(request: WorkspaceRequest, current: UUID | None) -> dict[str, A
     page = page_of_queue(actor, place, cursor=place.cursor, limit=PAGE_SIZE)
     current = current or next((proposal.id for proposal in page.items), None)
     counts = waiting_by_kind(actor, place.model_copy(update={"kind": None}))
-    gists = gists_of(page.items)
+    gists, kinds = gists_of(page.items), labels.proposal_kinds()
+    query = place.model_dump(exclude_defaults=True)
     context = {
         "place": place,
         "page": page,
         "current": current,
-        "rows": [(proposal, gists[proposal.id]) for proposal in page.items],
-        "kinds": [(kind, label, counts[kind]) for kind, label in labels.proposal_kinds().items() if kind in counts],
+        "rows": [
+            Row(
+                one,
+                str(one.id),
+                address("card", actor, one.id, **query),
+                kinds[one.kind],
+                gists[one.id],
+                one.id == current,
+            )
+            for one in page.items
+        ],
+        "kinds": [(kind, label, counts[kind]) for kind, label in kinds.items() if kind in counts],
         "matching": counts.get(place.kind, 0) if place.kind else sum(counts.values()),
         "is_stalled": workers_are_stalled(),
     }
@@ -78,7 +101,7 @@ def queue_beside(request: WorkspaceRequest, current: UUID | None) -> dict[str, A
 
 def _page(request: WorkspaceRequest, opened: Proposal | None, answer: Answer) -> dict[str, Any]:
     actor = request.actor
-    context = queue_beside(request, opened.id if opened else None) | {
+    context: dict[str, Any] = queue_beside(request, opened.id if opened else None) | {
         "engines": engine_status(),
         "reviewers": reviewers_of(actor.workspace),
         "last_decision": last_decision_of(actor),

@@ -20,10 +20,13 @@ function nameByPosition({ code, shiftKey }) {
   return code.match(shiftKey ? /^Key(.)$/ : /^(?:Key|Digit)(.)$/)?.[1];
 }
 
+// A narrow window hides the list, and moving through it is still wanted.
+const isOffered = (control) => control.checkVisibility() || control.matches(".queue-steps a");
+
 function controlFor(name) {
   // The last, since a toast's Undo knows better than the bar's what was just done.
   return [...document.querySelectorAll("[aria-keyshortcuts]")].findLast(
-    (control) => control.getAttribute("aria-keyshortcuts") === name && control.checkVisibility(),
+    (control) => control.getAttribute("aria-keyshortcuts") === name && isOffered(control),
   );
 }
 

@@ -16,8 +16,8 @@ document.addEventListener("htmx:afterSettle", ({ target, detail }) => {
     target.parentElement.scrollTo(0, 0);
     window.scrollTo(0, 0);
   }
-  // Whoever has begun to type in the new card keeps their place.
-  if (!target.contains(document.activeElement)) target.focus({ preventScroll: true });
+  // htmx has handed it to the new card's box or button of the same id, where the next key would type or decide.
+  target.focus({ preventScroll: true });
   document.querySelector(".queue [aria-current]")?.scrollIntoView({ block: "nearest" });
 });
 
