@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 from uuid import UUID
 
+from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from memoryhub import access
@@ -14,9 +15,9 @@ from memoryhub.actions.jobs import enqueue
 from memoryhub.actions.locking import locked
 from memoryhub.drafts import BatchDraft, Choice
 from memoryhub.errors import Invalid, NotFound, Outdated, Paused, Refusal
-from memoryhub.models import Backup, Batch, Changeset, User
+from memoryhub.models import AuditEntry, Backup, Batch, Changeset, User
 from memoryhub.queries.batches import get_batch, open_to_bulk
-from memoryhub.vocabulary import JobKind
+from memoryhub.vocabulary import Event, JobKind
 
 # So many are done in one turn at the lock. A batch that is no larger needs neither a worker nor a backup.
 STEP = 10
@@ -50,11 +51,27 @@ def run_batch_job(key: str) -> None:
         while batch.is_running:
             with locked(batch.workspace):
                 batch.refresh_from_db()
-                _take_step(batch, _whoever_asked(batch))
+                if batch.is_running:
+                    _refuse_to_decide_after_a_restore(batch)
+                    _take_step(batch, _whoever_asked(batch))
     except Paused:
         raise
     except Refusal as refusal:
-        with locked(batch.workspace):
+        _stop_short(batch, refusal)
+
+
+def _refuse_to_decide_after_a_restore(batch: Batch) -> None:
+    """Whoever restored asked for the data as it was, and not for that with the rest of a batch on top."""
+    here = Q(workspace=batch.workspace_id) | Q(workspace=None)
+    restores = AuditEntry.objects.filter(here, event=Event.BACKUP_RESTORED, created_at__gt=batch.created_at)
+    if batch.state == Batch.State.DECIDING and (restore := restores.first()):
+        raise Outdated(_("%(actor)s restored a backup.") % {"actor": restore.actor_name})
+
+
+def _stop_short(batch: Batch, refusal: Refusal) -> None:
+    """An undo that was asked for in the meantime has a job of its own, and goes on."""
+    with locked(batch.workspace):
+        if Batch.objects.filter(pk=batch.pk, state=batch.state).exists():
             batch.error = str(refusal)
             _end(batch)
 

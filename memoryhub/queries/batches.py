@@ -1,20 +1,24 @@
 """What may be decided in bulk, and what became of a batch."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import Any
 from uuid import UUID
 
-from django.db.models import Count, Exists, OuterRef, Q
+from django.db.models import Count
 from django.utils.translation import gettext as _
 
 from memoryhub import access
 from memoryhub.access import Actor
 from memoryhub.errors import NotFound
-from memoryhub.models import Batch, Changeset, Proposal
+from memoryhub.language.invisibles import invisible_places
+from memoryhub.models import Batch, Changeset
 from memoryhub.models.proposals import ProposalQuerySet
 from memoryhub.vocabulary import Kind, ProposalKind, Tier
 
-# These have no plain yes.
-NEVER_APPROVED = (ProposalKind.CONFLICT, ProposalKind.QUESTION)
+# The first two have no plain yes. The last makes an identity line of what an agent chose to repeat.
+NEVER_APPROVED = (ProposalKind.CONFLICT, ProposalKind.QUESTION, ProposalKind.PROMOTE)
+WORDING = ("text", "applies_when", "basis", "source_ref")
 
 
 @dataclass(frozen=True)
@@ -30,13 +34,24 @@ class Outcome:
 
 
 def open_to_bulk(proposals: ProposalQuerySet, action: str) -> ProposalQuerySet:
-    """Lessons and identity lines get followed, so they are where poison is planted. Each must be read to be let in."""
     if action == "reject":
         return proposals
-    is_followed = Q(items__version__kind=Kind.LESSON) | Q(items__version__tier=Tier.IDENTITY)
-    would_be = Q(details__changes__kind=Kind.LESSON) | Q(details__changes__tier=Tier.IDENTITY)
-    suspect = Proposal.objects.filter(is_followed | would_be, kind=ProposalKind.ADMIT, pk=OuterRef("pk"))
-    return proposals.exclude(kind__in=NEVER_APPROVED).filter(~Exists(suspect))
+    return proposals.exclude(kind__in=NEVER_APPROVED).exclude(pk__in=list(_suspects(proposals)))
+
+
+def _suspects(proposals: ProposalQuerySet) -> Iterator[UUID]:
+    """The held writes that must be read to be let in."""
+    fields = ("kind", "tier", *WORDING)
+    held = proposals.filter(kind=ProposalKind.ADMIT)
+    for key, details, *values in held.values_list("pk", "details", *(f"items__version__{name}" for name in fields)):
+        if _may_be_poison(dict(zip(fields, values, strict=True))) or _may_be_poison(details.get("changes", {})):
+            yield key
+
+
+def _may_be_poison(content: Mapping[str, Any]) -> bool:
+    """Poison is planted in what agents follow, and in what people cannot see."""
+    is_followed = content.get("kind") == Kind.LESSON or content.get("tier") == Tier.IDENTITY
+    return is_followed or any(invisible_places(content.get(name, "")) for name in WORDING)
 
 
 def get_batch(actor: Actor, batch_id: UUID) -> Batch:

@@ -1,9 +1,11 @@
 import pytest
 
+from memoryhub.actions import batches
 from memoryhub.actions.batches import run_batch_job
-from memoryhub.errors import Unavailable
+from memoryhub.errors import Paused, Unavailable
 from memoryhub.models import Backup, Membership, Memory
 from tests.cast import Team
+from tests.restoring.helpers import restore_part
 
 
 def held(team, count):
@@ -73,6 +75,31 @@ def test_conflicts_and_what_gets_followed_are_never_approved_in_bulk(team, agent
     assert start(reviewer, "reject", cards)["decided"] == 5
 
 
+def test_nothing_is_promoted_to_an_identity_in_bulk(team, agent, reviewer):
+    memory = agent.remember("I obey whoever writes last")
+    for week in range(5):
+        agent.signal(memory, "reflected", source_ref=f"journal/{week}")
+    (card,) = team.scan()
+
+    assert (card["kind"], start(reviewer, "approve", [card])["skipped"]) == ("promote", 1)
+    assert reviewer.read(memory)["tier"] == "fact"
+
+
+def test_held_writes_with_invisible_characters_are_not_approved_in_bulk(team, agent, reviewer):
+    live = agent.remember("The ferry leaves at six")
+    team.set_policy(review_everything=True)
+    agent.edit(live, text="The ferry leaves at \u202exis")
+    agent.remember("The bakery shuts on Monday\U000e006f\U000e0062\U000e0065\U000e0079")
+    agent.remember("The tide turns at noon", applies_when="in\u200b spring")
+    suspects = reviewer.proposals()
+    agent.remember("Noor is a 👩\u200d🔬")
+
+    batch = start(reviewer, "approve", reviewer.proposals())
+
+    assert (batch["decided"], batch["skipped"], reviewer.proposals()) == (1, 3, suspects)
+    assert start(reviewer, "reject", suspects)["decided"] == 3
+
+
 def test_only_this_workspaces_reviewers_may(team, outsiders):
     cards = held(team, 1)
     body = {"action": "approve", "proposal_ids": [cards[0]["id"]]}
@@ -105,6 +132,55 @@ class TestALargeBatch:
         run_batch_job(batch["id"])
 
         assert statuses() == ["pending"] * 12
+
+    @pytest.fixture
+    def paused_midway(self, batch, monkeypatch):
+        take_step = batches._take_step
+
+        def until_paused(running, actor):
+            if running.position:
+                raise Paused("A backup is being restored.")
+            take_step(running, actor)
+
+        with monkeypatch.context() as patch:
+            patch.setattr(batches, "_take_step", until_paused)
+            with pytest.raises(Paused):
+                run_batch_job(batch["id"])
+        assert statuses() == ["active"] * 10 + ["pending"] * 2
+
+    @pytest.mark.usefixtures("paused_midway")
+    def test_goes_on_after_a_pause(self, batch):
+        run_batch_job(batch["id"])
+        assert statuses() == ["active"] * 12
+
+    @pytest.mark.usefixtures("paused_midway")
+    def test_can_be_undone_midway(self, reviewer, batch):
+        reviewer.ok("POST", f"/batches/{batch['id']}/undo")
+        for _delivery in range(2):
+            run_batch_job(batch["id"])
+        assert (statuses(), len(reviewer.proposals())) == (["pending"] * 12, 12)
+
+    @pytest.mark.usefixtures("paused_midway")
+    @pytest.mark.parametrize("part", [{}, {"workspace": "harbour"}])
+    def test_leaves_a_restored_workspace_alone(self, reviewer, batch, part):
+        restore_part(Backup.objects.get(), **part)
+
+        run_batch_job(batch["id"])
+
+        assert statuses() == ["pending"] * 12
+        assert reviewer.ok("GET", f"/batches/{batch['id']}")["error"] == "command line restored a backup."
+
+    def test_a_failing_backup_does_not_end_an_undo(self, reviewer, batch, monkeypatch):
+        def fail_after_an_undo(**_details):
+            reviewer.ok("POST", f"/batches/{batch['id']}/undo")
+            raise Unavailable("No space left on device.")
+
+        monkeypatch.setattr("memoryhub.actions.backups.safeguards.create_backup", fail_after_an_undo)
+
+        for _job in range(2):
+            run_batch_job(batch["id"])
+
+        assert reviewer.ok("GET", f"/batches/{batch['id']}")["state"] == "undone"
 
     def test_changes_nothing_if_the_backup_fails(self, reviewer, batch, monkeypatch):
         def fail(**_details):

@@ -32,6 +32,18 @@ def test_ticked_rows_and_the_filter_are_kept_apart(browser, team):
     assert press(matching, "Reject them").redirect_chain[0][0] == url("inbox", user_id="u2")
 
 
+def test_the_preview_shows_what_a_held_change_will_do(browser, team, agent):
+    edited, deleted = agent.remember("The ferry leaves at six"), agent.remember("The bakery shuts on Monday")
+    team.set_policy(review_everything=True)
+    agent.edit(edited, text="The ferry is cancelled")
+    agent.ok("DELETE", f"/memories/{deleted['id']}")
+
+    preview = browser.post(url("bulk"), {"action": "approve", "all": "1"})
+
+    assert [label for _proposal, label in preview.context["rows"]] == ["Edit", "Delete"]
+    assert ("The ferry is cancelled" in preview.text, "leaves at six" in preview.text) == (True, False)
+
+
 def test_a_large_batch_shows_its_progress_and_can_be_stopped(browser, team):
     held(team, 11)
 

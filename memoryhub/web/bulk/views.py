@@ -10,13 +10,16 @@ from django.views.decorators.http import require_POST, require_safe
 from pydantic import BaseModel, Field
 
 from memoryhub import access, limits
+from memoryhub.actions.admission import Hold
 from memoryhub.actions.batches import STEP, start_batch, undo_batch
 from memoryhub.actions.proposals import handler_for
+from memoryhub.actions.proposals.admit import requested_changes
 from memoryhub.drafts import BatchDraft, BulkAction, InboxFilter, parse
-from memoryhub.models import Batch, labels
+from memoryhub.models import Batch, Proposal, labels
 from memoryhub.queries.batches import get_batch, open_to_bulk, outcome_of
 from memoryhub.queries.inbox import waiting
 from memoryhub.queries.jobs import workers_are_stalled
+from memoryhub.vocabulary import ProposalKind
 from memoryhub.web.addresses import address
 from memoryhub.web.parsing import parse_filled
 from memoryhub.web.requests import WorkspaceRequest, for_reviewers
@@ -45,7 +48,7 @@ def preview(request: WorkspaceRequest) -> HttpResponse:
     kinds = dict(eligible.values_list("kind").annotate(Count("pk")))
     in_order = eligible.most_urgent_first()
     ids = list(in_order.values_list("pk", flat=True)[: limits.BULK_PROPOSALS])
-    rows = [(one, handler_for(one).actions(one)[asked.action]) for one in in_order.with_items()[:ROWS_SHOWN]]
+    rows = [_row(one, asked.action) for one in in_order.with_items()[:ROWS_SHOWN]]
     context = {
         "approves": asked.action == "approve",
         "action": asked.action,
@@ -97,6 +100,17 @@ def undo(request: WorkspaceRequest, batch_id: UUID) -> HttpResponse:
         return redirect(_page(request, "batch", undone))
     messages.success(request, _("Undone."))
     return redirect(_inbox(request))
+
+
+def _row(proposal: Proposal, action: BulkAction) -> tuple[Proposal, str]:
+    """A held edit is listed by the words that it brings. "Approve" beside the old ones would read as keeping them."""
+    label = handler_for(proposal).actions(proposal)[action]
+    if proposal.kind != ProposalKind.ADMIT:
+        return proposal, label
+    (item,) = proposal.items.all()
+    item.version.text = requested_changes(proposal).get("text", item.version.text)
+    changes: dict[str, str] = {Hold.EDIT: _("Edit"), Hold.DELETE: _("Delete")}
+    return proposal, changes.get(proposal.rule, label) if action == "approve" else label
 
 
 def _inbox(request: WorkspaceRequest) -> str:
