@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from django.db.models import Count, Exists, OuterRef, Q
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from memoryhub.models import Comment, Decision, Proposal, ProposalItem, Workspace
 from memoryhub.models.proposals import ProposalQuerySet
-from memoryhub.vocabulary import ActorKind, ProposalKind, Source, Tier
+from memoryhub.vocabulary import ActorKind, ProposalKind, ProposalStatus, Source, Tier
 
 # A warning that a memory in use is about to expire. It asks for a person's attention, and nothing else.
 WARNINGS = ("lapsing",)
+REMOVALS = (ProposalKind.PRUNE, ProposalKind.DEMOTE, ProposalKind.EXPIRE)
 
 
 class Record(NamedTuple):
@@ -29,10 +30,20 @@ def open_to_autopilot(workspace: Workspace, kind: ProposalKind) -> ProposalQuery
         | Q(memory__tier=Tier.IDENTITY)
         | Q(memory__backing=Source.CONFIRMED)
         | Exists(disputed)
+        | Exists(_spoken_for(kind).filter(memory=OuterRef("memory")))
     )
     untouched = [~Exists(rows.filter(proposal=OuterRef("pk"))) for rows in (guarded, Decision.objects, Comment.objects)]
     cards = Proposal.objects.open().filter(*untouched, workspace=workspace, kind=kind, assignee="", snoozed_until=None)
     return cards.exclude(rule__in=WARNINGS)
+
+
+def _spoken_for(kind: ProposalKind) -> QuerySet[ProposalItem]:
+    """What a person did with a memory outlasts the card, which any change replaces with a fresh one."""
+    undone = Decision.objects.filter(proposal=OuterRef("proposal"), changeset__undone_at__isnull=False)
+    discussed = Q(Exists(Comment.objects.filter(proposal=OuterRef("proposal"))), proposal__status=ProposalStatus.STALE)
+    # If such a memory is on a card again, it was spared or brought back.
+    removed = Q(proposal__kind__in=REMOVALS, proposal__status=ProposalStatus.APPLIED)
+    return ProposalItem.objects.filter((Q(proposal__kind=kind) & (Exists(undone) | discussed)) | removed)
 
 
 def track_record(workspace: Workspace, kind: ProposalKind, bars: Sequence[float]) -> dict[float, Record]:

@@ -35,6 +35,34 @@ def test_it_applies_a_kind_under_its_own_name_and_keeps_off_once_undone(team, re
     assert [reviewer.read(twin)["status"] for twin in twins] == ["active", "active"]
 
 
+@pytest.mark.parametrize("touch", ["undo", "comment"])
+def test_it_keeps_off_the_card_that_replaces_a_persons(team, reviewer, twins, touch):
+    if touch == "undo":
+        fly(team, merge=0.5)
+        reviewer.undo(reviewer.proposals(status="applied")[0])
+    else:
+        reviewer.ok("POST", f"/proposals/{team.scan()[0]['id']}/comments", {"text": "Are these the same Ingrid?"})
+    (touched,) = reviewer.proposals()
+    team.agent.edit(twins[0], tags=["design"])
+
+    assert [card["id"] != touched["id"] for card in fly(team, merge=0.5)] == [True]
+
+
+def test_it_does_not_take_again_what_a_person_restored(team, agent, reviewer):
+    noise = agent.remember("ok thanks")
+    team.set_policy(autopilot={"prune": 0.5}, grace_days=0)
+    team.scan()
+    run_autopilot(team.workspace.slug)
+    assert reviewer.read(noise)["status"] == "deleted"
+    reviewer.edit(noise, status="active")
+    agent.edit(noise, text="ok, thanks!")
+
+    (card,) = team.scan()
+    run_autopilot(team.workspace.slug)
+
+    assert (card["kind"], reviewer.read(noise)["status"]) == ("prune", "active")
+
+
 def test_a_new_card_wakes_it(team, agent):
     team.set_policy(autopilot={"merge": 0.5})
     Job.objects.all().delete()
