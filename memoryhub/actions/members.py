@@ -16,7 +16,7 @@ from memoryhub.vocabulary import Event, Role
 def add_member(workspace: Workspace, user: User, role: Role) -> Membership:
     """For actions that have checked the person's right to come in, and hold the workspace's lock."""
     membership = Membership.objects.create(workspace=workspace, user=user, role=role)
-    audit.record(access.author_of(user), Event.MEMBER_ADDED, workspace=workspace, ids=_ids_of(membership))
+    audit.record(access.author_of(user), Event.MEMBER_ADDED, workspace=workspace, ids=audit_ids_of(membership))
     return membership
 
 
@@ -31,7 +31,7 @@ def change_role(membership_id: UUID, role: Role, *, actor: Actor) -> Membership:
             _hand_back_cards(membership)
         membership.role = role
         membership.save(update_fields=["role"])
-        audit.record(actor, Event.MEMBER_ROLE_CHANGED, workspace=actor.workspace, ids=_ids_of(membership))
+        audit.record(actor, Event.MEMBER_ROLE_CHANGED, workspace=actor.workspace, ids=audit_ids_of(membership))
         return membership
 
 
@@ -43,7 +43,7 @@ def remove_member(membership_id: UUID, *, actor: Actor) -> Membership:
             access.require_admin(access.as_of_now(actor))
         _step_down(membership)
         _hand_back_cards(membership)
-        audit.record(actor, Event.MEMBER_REMOVED, workspace=actor.workspace, ids=_ids_of(membership))
+        audit.record(actor, Event.MEMBER_REMOVED, workspace=actor.workspace, ids=audit_ids_of(membership))
         membership.delete()
         return membership
 
@@ -60,10 +60,11 @@ def _step_down(membership: Membership) -> None:
 
 
 def _hand_back_cards(membership: Membership) -> None:
-    cards = Proposal.objects.open().filter(workspace=membership.workspace_id, assignee=membership.user.username)
+    """Closed ones too: an undo reopens a card, and a stale one passes its assignee on."""
+    cards = Proposal.objects.filter(workspace=membership.workspace_id, assignee=membership.user.username)
     cards.update(assignee="")
 
 
-def _ids_of(membership: Membership) -> list[object]:
+def audit_ids_of(membership: Membership) -> list[object]:
     """With the name and the role, since the entry outlives the membership."""
     return [membership.id, membership.user.username, membership.role]

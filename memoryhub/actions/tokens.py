@@ -1,6 +1,8 @@
 """The tokens of agents and members. A secret is returned once, and stored only as a digest."""
 
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 from uuid import UUID
 
@@ -12,6 +14,7 @@ from memoryhub.access import Actor
 from memoryhub.actions import audit
 from memoryhub.actions.accounts import clean_name, user_named
 from memoryhub.actions.locking import locked
+from memoryhub.actions.members import audit_ids_of
 from memoryhub.errors import Invalid, Outdated
 from memoryhub.models import Agent, Membership, Token
 from memoryhub.models.accounts import digest_of_secret
@@ -27,9 +30,8 @@ def create_agent_token(
     name: str, *, actor: Actor, pinned_user_id: str = "", pinned_agent_id: str = "", token_id: UUID | None = None
 ) -> str:
     """Makes the agent if it is missing. A request that names the token's id can be repeated, and makes only one."""
-    access.require_admin(actor)
     _check_pins(pinned_user_id, pinned_agent_id)
-    with locked(actor.workspace):
+    with _as_admin(actor):
         if token_id and Token.objects.filter(pk=token_id).exists():
             raise Outdated(_("That token has already been made, and is shown only once. If you lost it, rotate it."))
         agent, _created = Agent.objects.get_or_create(workspace=actor.workspace, name=clean_name(name, _("agent")))
@@ -43,8 +45,7 @@ def create_agent_token(
 
 def create_member_token(name: str, role: Role, *, actor: Actor) -> str:
     """Makes the person a member with this role. It gives them no password."""
-    access.require_admin(actor)
-    with locked(actor.workspace):
+    with _as_admin(actor):
         user = user_named(name)
         user.save()
         membership, joined = Membership.objects.get_or_create(
@@ -54,7 +55,7 @@ def create_member_token(name: str, role: Role, *, actor: Actor) -> str:
             message = _("%(name)s already has the role %(role)s in this workspace.")
             raise Invalid(message % {"name": user.username, "role": membership.role})
         if joined:
-            audit.record(actor, Event.MEMBER_ADDED, workspace=actor.workspace, ids=[membership.id])
+            audit.record(actor, Event.MEMBER_ADDED, workspace=actor.workspace, ids=audit_ids_of(membership))
         token = Token(membership=membership)
         secret = _issue(actor, token)
         _record(actor, Event.TOKEN_CREATED, token)
@@ -63,9 +64,8 @@ def create_member_token(name: str, role: Role, *, actor: Actor) -> str:
 
 def pin_token(token_id: UUID, *, actor: Actor, pinned_user_id: str, pinned_agent_id: str) -> None:
     """An empty pin lifts it."""
-    access.require_admin(actor)
     _check_pins(pinned_user_id, pinned_agent_id)
-    with locked(actor.workspace):
+    with _as_admin(actor):
         token = _get_agents_token(actor, token_id)
         if token.revoked_at and token.revoked_at <= timezone.now():
             raise Outdated(_("This token has been revoked."))
@@ -77,10 +77,9 @@ def pin_token(token_id: UUID, *, actor: Actor, pinned_user_id: str, pinned_agent
 
 def rotate_token(token_id: UUID, *, actor: Actor, grace: timedelta = timedelta()) -> str:
     """Returns the secret of a new token with the same pins. The old one works on until the grace is over."""
-    access.require_admin(actor)
     if not timedelta() <= grace <= LONGEST_GRACE:
         raise Invalid(_("The old token can work on for at most %(days)d days.") % {"days": LONGEST_GRACE.days})
-    with locked(actor.workspace):
+    with _as_admin(actor):
         old = _get_agents_token(actor, token_id)
         if old.revoked_at:
             raise Outdated(_("This token has already been rotated or revoked. A new token is shown only once."))
@@ -94,10 +93,17 @@ def rotate_token(token_id: UUID, *, actor: Actor, grace: timedelta = timedelta()
 
 def revoke_token(token: Token, *, actor: Actor) -> None:
     """At once, even if a rotation had left it some time."""
-    access.require_admin(actor)
-    with locked(actor.workspace):
+    with _as_admin(actor):
         if working_tokens(actor.workspace).filter(pk=token.pk).update(revoked_at=timezone.now()):
             _record(actor, Event.TOKEN_REVOKED, token)
+
+
+@contextmanager
+def _as_admin(actor: Actor) -> Iterator[None]:
+    """Checked under the lock, or an admin could take a new token with them in the moment of their removal."""
+    with locked(actor.workspace):
+        access.require_admin(access.as_of_now(actor))
+        yield
 
 
 def _get_agents_token(actor: Actor, token_id: UUID) -> Token:

@@ -68,6 +68,15 @@ def test_a_new_role_holds_at_once(team):
     assert AuditEntry.objects.get(event=Event.MEMBER_ROLE_CHANGED).ids[1:] == ["harbour-reviewer", "viewer"]
 
 
+@pytest.mark.usefixtures("assigned_card")
+def test_a_reopened_card_does_not_go_back_to_someone_who_was_removed(team):
+    (card,) = team.admin.proposals()
+    team.admin.decide(card, "reject")
+    signed_in(team.admin).post(url("remove_member", membership_of("harbour-reviewer").id))
+
+    assert team.admin.undo(card).json()["assignee"] is None
+
+
 def test_anyone_can_leave(team):
     page = press(signed_in(team.viewer).get(url("remove_member", membership_of("harbour-viewer").id)), "Leave")
     assert "not in a workspace" in page.text

@@ -64,6 +64,19 @@ def test_it_links_to_what_exists_and_shows_no_text(admin, team, conflict):
     assert "private remark" not in page.text
 
 
+def test_it_names_people_who_have_gone(admin, team, owner):
+    admin.post(url("remove_member", team.workspace.memberships.get(role="viewer").id))
+    audit.record(access.COMMAND_LINE, Event.PASSWORD_RESET, ids=["noor"])
+
+    def handles(event):
+        rows = signed_in(owner).get(url("audit", event=event)).context["rows"]
+        return [[subject.handle for subject in row.subjects] for row in rows]
+
+    assert handles(Event.MEMBER_REMOVED) == [["harbour-viewer", "Viewer"]]
+    assert handles(Event.MEMBER_ADDED)[0] == ["harbour-admin", "Admin"]
+    assert handles(Event.PASSWORD_RESET) == [["noor"]]
+
+
 def test_filters_combine(admin, agent, reviewer):
     memory = agent.remember("The ferry leaves at six")
     reviewer.edit(memory, text="The ferry leaves at seven")

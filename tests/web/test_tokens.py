@@ -6,6 +6,8 @@ import time_machine
 from django.contrib.sessions.models import Session
 from django.utils import timezone
 
+from memoryhub.actions.tokens import create_agent_token
+from memoryhub.errors import Forbidden
 from memoryhub.models import AuditEntry, Token
 from tests.cast import Caller, signed_in
 from tests.web.pages import buttons, count_queries, press, url
@@ -130,3 +132,11 @@ def test_it_takes_a_fixed_number_of_queries(admin, team, more):
     for number in range(more):
         team.add_agent(f"courier-{number}")
     assert count_queries(admin, url("tokens")) == 10
+
+
+def test_an_admin_who_lost_the_role_a_moment_ago_gets_no_token(team):
+    actor = team.admin.actor
+    team.workspace.memberships.filter(role="admin").update(role="viewer")
+
+    with pytest.raises(Forbidden):
+        create_agent_token("parting gift", actor=actor)

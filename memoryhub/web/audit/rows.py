@@ -12,6 +12,7 @@ from memoryhub import access
 from memoryhub.access import Actor
 from memoryhub.models import AuditEntry, Backup, labels
 from memoryhub.queries.audit import among, subject_ids
+from memoryhub.vocabulary import Event
 from memoryhub.web.addresses import address
 from memoryhub.web.audit.sentences import sentence_of
 
@@ -20,7 +21,7 @@ MOST_SUBJECTS = 4
 
 @dataclass(frozen=True)
 class Subject:
-    id: UUID
+    id: UUID | str
     label: str = ""
     url: str = ""
     name: str = ""
@@ -28,7 +29,7 @@ class Subject:
     @property
     def handle(self) -> str:
         """An id's end, since ids that were made together begin alike."""
-        return self.name or self.id.hex[-8:]
+        return self.name or str(self.id)[-8:]
 
 
 @dataclass(frozen=True)
@@ -53,10 +54,21 @@ def rows_of(actor: Actor, entries: list[AuditEntry], *, sought: UUID | None) -> 
             entry,
             kinds[entry.actor_kind],
             sentence_of(entry, actor_url=actors[entry.actor_name]),
-            [known.get(one, Subject(one)) for one in ids],
+            _subjects(entry, [known.get(one, Subject(one)) for one in ids]),
         )
         for entry, ids in shown.items()
     ]
+
+
+def _subjects(entry: AuditEntry, by_id: list[Subject]) -> list[Subject]:
+    """Entries about a person name them by value, so that they can still be read once the person has gone."""
+    match entry.event, entry.ids:
+        case Event.MEMBER_ADDED | Event.MEMBER_ROLE_CHANGED | Event.MEMBER_REMOVED, [key, name, role]:
+            member = next((one for one in by_id if one.url), Subject(key, name=name))
+            return [member, Subject(role, name=str(labels.roles()[role]))]
+        case Event.PASSWORD_RESET | Event.TWO_FACTOR_REMOVED, [name]:
+            return [Subject(name, name=name)]
+    return by_id
 
 
 def _shown_ids(entry: AuditEntry, sought: UUID | None) -> list[UUID]:
