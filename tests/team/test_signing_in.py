@@ -26,9 +26,9 @@ def test_there_is_no_sign_up(client, owner, path):
     assert client.get(path).status_code == 404
 
 
-def test_next_cannot_lead_to_another_host(client, mei):
-    response = client.post("/sign-in/", {"username": "mei", "password": PASSWORD, "next": "https://other.example/"})
-    assert response.url == "/"
+@pytest.mark.parametrize(("asked", "reached"), [("https://other.example/", "/"), ("http://[", "/"), ("/w/a/", "/w/a/")])
+def test_next_leads_only_to_this_host(client, mei, asked, reached):
+    assert client.post("/sign-in/", {"username": "mei", "password": PASSWORD, "next": asked}).url == reached
 
 
 def test_five_failures_shut_one_account_for_five_minutes_whatever_the_headers_say(mei):
