@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from uuid import UUID
 
-from django.db.models import Count, Window
+from django.db.models import Count, Q, Window
 from django.db.models.functions import Left, RowNumber
 from django.db.models.lookups import LessThanOrEqual
 
@@ -40,7 +40,8 @@ def page_of_queue(actor: Actor, wanted: InboxFilter, *, cursor: UUID | None, lim
 
 def gists_of(proposals: Sequence[Proposal]) -> dict[UUID, Gist]:
     gists: defaultdict[UUID, Gist] = defaultdict(Gist)
-    is_shown = LessThanOrEqual(Window(RowNumber(), partition_by="proposal_id", order_by="id"), LINES_PER_ROW)
+    rank = Window(RowNumber(), partition_by="proposal_id", order_by="id")
+    is_shown = Q(LessThanOrEqual(rank, LINES_PER_ROW))
     on_the_card = Window(Count("id"), partition_by="proposal_id")
     items = ProposalItem.objects.filter(is_shown, proposal__in=proposals).annotate(total=on_the_card)
     for proposal_id, total, line in items.values_list("proposal_id", "total", Left("version__text", LINE_CHARACTERS)):
