@@ -14,9 +14,8 @@ from memoryhub.errors import Invalid, Outdated
 from memoryhub.models import Backup, Workspace
 from memoryhub.models.proposals import ProposalQuerySet
 from memoryhub.queries.autopilot import open_to_autopilot
+from memoryhub.queries.inbox import AUTOPILOT
 from memoryhub.vocabulary import ProposalKind
-
-NAME = "autopilot"
 
 
 def run_autopilot(slug: str) -> None:
@@ -24,7 +23,7 @@ def run_autopilot(slug: str) -> None:
     kinds = workspace.policy.autopilot
     due = [(kind, one) for kind in kinds for one in _due(workspace, kind).order_by("id").values_list("id", flat=True)]
     if len(due) > STEP:
-        safeguard(author=access.system_in(workspace, NAME), trigger=Backup.Trigger.BEFORE_BULK_CHANGE)
+        safeguard(author=access.system_in(workspace, AUTOPILOT), trigger=Backup.Trigger.BEFORE_BULK_CHANGE)
     for kind, proposal_id in due:
         _approve_if_still_due(workspace, kind, proposal_id)
 
@@ -33,7 +32,7 @@ def _approve_if_still_due(workspace: Workspace, kind: ProposalKind, proposal_id:
     with locked(workspace), suppress(Invalid, Outdated):
         workspace.refresh_from_db(fields=["policy_overrides"])
         if _due(workspace, kind).filter(pk=proposal_id).exists():
-            decide(proposal_id, Choice(action=APPROVE), actor=access.system_in(workspace, NAME))
+            decide(proposal_id, Choice(action=APPROVE), actor=access.system_in(workspace, AUTOPILOT))
 
 
 def _due(workspace: Workspace, kind: ProposalKind) -> ProposalQuerySet:

@@ -1,6 +1,7 @@
 """What people read for each stored word. As callables, they stay out of migrations."""
 
 from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
 
 from memoryhub.vocabulary import (
     ActorKind,
@@ -163,3 +164,15 @@ def events() -> Labels:
         Event.WEBHOOK_CHANGED: _("Webhook changed"),
         Event.WORKSPACE_RENAMED: _("Workspace renamed"),
     }
+
+
+def actor_in_words(kind: str, name: str) -> str:
+    """People and agents keep their names. The system's own are words, and so are translated."""
+    systems = {
+        "autopilot": pgettext("actor", "autopilot"),
+        "command line": pgettext("actor", "command line"),
+        "expiry": pgettext("actor", "expiry"),
+        "ledger of erasures": pgettext("actor", "ledger of erasures"),
+        "schedule": pgettext("actor", "schedule"),
+    }
+    return systems.get(name, name) if kind == ActorKind.SYSTEM else name

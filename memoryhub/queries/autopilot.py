@@ -7,10 +7,9 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from memoryhub.models import Comment, Decision, Proposal, ProposalItem, Workspace
 from memoryhub.models.proposals import ProposalQuerySet
+from memoryhub.queries.housekeeping import LAPSING
 from memoryhub.vocabulary import ActorKind, ProposalKind, ProposalStatus, Source, Tier
 
-# A warning that a memory in use is about to expire. It asks for a person's attention, and nothing else.
-WARNINGS = ("lapsing",)
 REMOVALS = (ProposalKind.PRUNE, ProposalKind.DEMOTE, ProposalKind.EXPIRE)
 
 
@@ -34,7 +33,7 @@ def open_to_autopilot(workspace: Workspace, kind: ProposalKind) -> ProposalQuery
     )
     untouched = [~Exists(rows.filter(proposal=OuterRef("pk"))) for rows in (guarded, Decision.objects, Comment.objects)]
     cards = Proposal.objects.open().filter(*untouched, workspace=workspace, kind=kind, assignee="", snoozed_until=None)
-    return cards.exclude(rule__in=WARNINGS)
+    return cards.exclude(rule=LAPSING)
 
 
 def _spoken_for(kind: ProposalKind) -> QuerySet[ProposalItem]:
@@ -53,7 +52,7 @@ def track_record(workspace: Workspace, kind: ProposalKind, bars: Sequence[float]
         proposal__kind=kind,
         changeset__undone_at=None,
         changeset__actor_kind=ActorKind.MEMBER,
-    ).exclude(proposal__rule__in=WARNINGS)
+    ).exclude(proposal__rule=LAPSING)
     decided = list(decisions.values_list("proposal__confidence", "action").annotate(Count("pk")))
     waiting = list(open_to_autopilot(workspace, kind).values_list("confidence").annotate(Count("pk")))
     return {

@@ -19,6 +19,9 @@ from memoryhub.vocabulary import LIVE_STATUSES, Kind, ProposalKind, ProposalStat
 # These rest on traces, and leave by a challenge or an answer.
 NEVER_NOISE = (Kind.LESSON, Kind.QUESTION)
 
+# The rule of an `expire` card that only warns that a memory in use is about to lapse.
+LAPSING = "lapsing"
+
 
 class PruneRule(StrEnum):
     NO_CLAIM = auto()

@@ -41,7 +41,7 @@ def page_of_queue(actor: Actor, wanted: InboxFilter, *, cursor: UUID | None, lim
 def gists_of(proposals: Sequence[Proposal]) -> dict[UUID, Gist]:
     gists: defaultdict[UUID, Gist] = defaultdict(Gist)
     rank = Window(RowNumber(), partition_by="proposal_id", order_by="id")
-    is_shown = Q(LessThanOrEqual(rank, LINES_PER_ROW))
+    is_shown: Q = Q(LessThanOrEqual(rank, LINES_PER_ROW))
     on_the_card = Window(Count("id"), partition_by="proposal_id")
     items = ProposalItem.objects.filter(is_shown, proposal__in=proposals).annotate(total=on_the_card)
     for proposal_id, total, line in items.values_list("proposal_id", "total", Left("version__text", LINE_CHARACTERS)):

@@ -11,7 +11,8 @@ from django.utils.html import format_html
 from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
 
-from memoryhub.models import Conversation, Turn
+from memoryhub.models import Conversation, Turn, labels
+from memoryhub.models.base import Attributed
 from memoryhub.queries.engines import EngineStatus
 from memoryhub.queries.trash import time_in_trash
 from memoryhub.web import addresses, changes, problems, revealing
@@ -70,6 +71,11 @@ def navigation(context: RequestContext) -> dict[str, Any]:
 @register.simple_tag(takes_context=True)
 def leaves_trash(context: RequestContext, deleted_at: datetime) -> datetime:
     return deleted_at + time_in_trash(context["request"].actor.workspace)
+
+
+@register.filter
+def who(row: Attributed) -> str:
+    return labels.actor_in_words(row.actor_kind, row.actor_name)
 
 
 @register.filter

@@ -1,9 +1,11 @@
+from datetime import timedelta
+
 import pytest
+from django.utils import timezone
 
 from memoryhub.actions.autopilot import run_autopilot
-from memoryhub.actions.proposals.expire import LAPSING
 from memoryhub.models import Decision, Job, Proposal
-from memoryhub.queries.autopilot import WARNINGS, track_record
+from memoryhub.queries.autopilot import track_record
 
 PAIR = ("Ingrid leads the design team.", "The design team is led by Ingrid.")
 
@@ -99,8 +101,10 @@ def test_it_leaves_a_card_that_someone_has_taken(team, twins):
     assert len(fly(team, merge=0.5)) == 1
 
 
-def test_it_leaves_warnings_of_expiry():
-    assert LAPSING in WARNINGS
+def test_it_leaves_a_warning_that_something_in_use_will_expire(team, agent):
+    agent.remember("The side door is locked", expires_at=(timezone.now() + timedelta(days=2)).isoformat())
+    agent.recall("side door")
+    assert [card["kind"] for card in fly(team, expire=0.5)] == ["expire"]
 
 
 @pytest.mark.parametrize("bars", [{"conflict": 0.99}, {"admit": 0.99}, {"promote": 0.99}, {"merge": 0.1}])

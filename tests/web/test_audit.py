@@ -15,6 +15,7 @@ from memoryhub.actions.census import take_census
 from memoryhub.actions.indexing import rebuild_index
 from memoryhub.models import AuditEntry, AuditMention, User
 from memoryhub.vocabulary import Event
+from memoryhub.web.audit.sentences import SENTENCES
 from tests.cast import signed_in
 from tests.web.pages import count_queries, press, url
 
@@ -46,6 +47,7 @@ def test_every_event_is_put_into_words(admin, team):
         add_entry(team.workspace, event=event, actor_name="<i>{0}%s", ids=["no uuid"])
     page = admin.get(url("audit", actor="<i>{0}%s"))
     assert len({row.sentence for row in page.context["rows"]}) == min(len(Event), 50)
+    assert set(SENTENCES) == set(Event)
     assert "&lt;i&gt;{0}%s</bdi></a> changed the policy." in page.text
     assert "<i>" not in page.text
 

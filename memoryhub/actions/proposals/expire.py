@@ -17,12 +17,11 @@ from memoryhub.detect.time_bound import find_time_bound
 from memoryhub.drafts import Choice
 from memoryhub.errors import Invalid
 from memoryhub.models import Memory, Proposal, ProposalItem, Signal
-from memoryhub.queries.housekeeping import Survey
+from memoryhub.queries.housekeeping import LAPSING, Survey
 from memoryhub.vocabulary import ProposalKind, SignalKind, Source, Status
 
 RENEW = "renew"
 
-LAPSING = "lapsing"
 TIME_BOUND = "time_bound"
 UNCONFIRMED = "unconfirmed"
 

@@ -5,7 +5,7 @@ from django.utils.safestring import SafeString
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext_lazy
 
-from memoryhub.models import AuditEntry
+from memoryhub.models import AuditEntry, labels
 from memoryhub.vocabulary import Event
 
 SENTENCES = {
@@ -58,5 +58,6 @@ SENTENCES = {
 
 def sentence_of(entry: AuditEntry, *, actor_url: str) -> SafeString:
     words = escape(SENTENCES[Event(entry.event)] % {"actor": "{actor}", "count": len(entry.ids)})
-    actor = format_html('<a href="{}"><bdi>{}</bdi></a>', actor_url, entry.actor_name)
+    name = labels.actor_in_words(entry.actor_kind, entry.actor_name)
+    actor = format_html('<a href="{}"><bdi>{}</bdi></a>', actor_url, name)
     return format_html(words, actor=actor)
