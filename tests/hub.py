@@ -38,6 +38,10 @@ class Hub(ExitStack):
         self.env["MEMORYHUB_DATA_DIR"] = str(self.data)
         if server := self.env.get("MEMORYHUB_DATABASE_URL"):
             self.env["MEMORYHUB_DATABASE_URL"] = self._new_database(server)
+        if broker := self.env.get("MEMORYHUB_REDIS_URL"):
+            # Tests that run side by side must not take each other's messages.
+            number = os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw")
+            self.env["MEMORYHUB_REDIS_URL"] = urlsplit(broker)._replace(path=f"/{number}").geturl()
 
     def _new_database(self, server):
         name = f"hub_{uuid.uuid4().hex}"

@@ -9,7 +9,7 @@ from allauth.socialaccount.models import SocialAccount, SocialToken
 from django.apps import apps
 from django.db import connection
 
-from memoryhub.access import Author, actor_for_user
+from memoryhub.access import Author, actor_for_user, operator_of
 from memoryhub.actions.backups import progress, request_backup, run_backup_job
 from memoryhub.actions.backups.tables import EXCLUDED_TABLES
 from memoryhub.actions.invitations import invite
@@ -61,7 +61,7 @@ def test_only_tables_that_a_restore_never_empties_link_backed_up_tables_with_exc
 
 
 def test_a_backup_is_one_private_file_that_was_reloaded_and_holds_no_credential(ada, backup_folder):
-    secret = create_agent_token("scribe", actor=ada)
+    secret = create_agent_token("scribe", actor=operator_of(ada.workspace))
     owner = User.objects.create_superuser("olive", password="fake-pw-123")
     seed = TOTP.activate(owner, generate_totp_secret()).instance.data["secret"]
     recovery = RecoveryCodes.activate(owner)

@@ -10,6 +10,8 @@ from memoryhub.archive import SUFFIX, open_archive
 from tests.backups.helpers import restore
 from tests.cast import Team
 
+pytestmark = pytest.mark.migrations
+
 FIXTURES = sorted(Path(__file__).with_name("fixtures").glob(f"*{SUFFIX}"))
 
 

@@ -11,6 +11,8 @@ from django.db.migrations.executor import MigrationExecutor
 from memoryhub import migrations
 from tests.backups.helpers import back_up, plain_bytes, restore
 
+pytestmark = pytest.mark.migrations
+
 LATER_MIGRATION = """
 from django.db import migrations, models
 from django.db.models.functions import Concat

@@ -11,6 +11,8 @@ from memoryhub.errors import Unavailable
 from memoryhub.management.base import has_pending_migrations, migrate
 from memoryhub.models import Backup
 
+pytestmark = pytest.mark.migrations
+
 FIRST = ("memoryhub", "0001_initial")
 
 

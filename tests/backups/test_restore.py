@@ -1,7 +1,7 @@
 import pytest
 from django.db import OperationalError
 
-from memoryhub.access import COMMAND_LINE, actor_for_token
+from memoryhub.access import COMMAND_LINE, actor_for_token, operator_of
 from memoryhub.actions.restoring import restore_backup
 from memoryhub.actions.tokens import create_agent_token, create_member_token, revoke_token
 from memoryhub.archive import BadBackup
@@ -41,9 +41,9 @@ def test_a_restore_brings_back_every_value_and_keeps_what_it_replaced(ada, backu
 
 
 def test_a_restore_rewinds_neither_access_nor_the_audit_log(ada):
-    revoked = create_agent_token("intern", actor=ada)
+    revoked = create_agent_token("intern", actor=operator_of(ada.workspace))
     backup = back_up()
-    revoke_token(Token.objects.get(), actor=ada)
+    revoke_token(Token.objects.get(), actor=operator_of(ada.workspace))
     later = admin_of("Night Market")
     granted = create_agent_token("scribe", actor=later)
     write(later, "Stalls open at six")
@@ -117,8 +117,8 @@ def test_a_write_that_gets_past_the_pause_stops_the_restore(ada, backup, monkeyp
 
 
 def test_accounts_stay_as_they_are_today(ada):
-    leaver = create_member_token("lee", Role.REVIEWER, actor=ada)
-    demoted = create_member_token("dee", Role.ADMIN, actor=ada)
+    leaver = create_member_token("lee", Role.REVIEWER, actor=operator_of(ada.workspace))
+    demoted = create_member_token("dee", Role.ADMIN, actor=operator_of(ada.workspace))
     owner = User.objects.create_superuser("olive", password="the old password")
     backup = back_up()
     Membership.objects.filter(user__username="lee").delete()
@@ -135,7 +135,7 @@ def test_accounts_stay_as_they_are_today(ada):
 
 
 def test_on_a_new_machine_names_survive_and_access_does_not(ada, settings, tmp_path):
-    token = create_agent_token("scribe", actor=ada)
+    token = create_agent_token("scribe", actor=operator_of(ada.workspace))
     stalls = write(actor_for_token(token), "Stalls open at six")
     path = move_to_new_machine(back_up(), settings, tmp_path)
 

@@ -16,6 +16,8 @@ from memoryhub.archive import open_archive
 from memoryhub.errors import Unavailable
 from tests.backups.helpers import back_up, restore, stored_rows, write
 
+pytestmark = pytest.mark.migrations
+
 FIRST_FIXTURE = Path(__file__).with_name("fixtures") / "0001_initial.jsonl.zst"
 SQUASH = """
 from importlib import import_module

@@ -1,3 +1,4 @@
+from memoryhub.access import operator_of
 from memoryhub.actions.conversations import archive_conversation
 from memoryhub.actions.restoring.preview import SAMPLES
 from memoryhub.actions.tokens import create_agent_token
@@ -11,7 +12,7 @@ def counts(difference):
 
 
 def test_an_equal_store_shows_no_difference_and_no_warning(ada, backup):
-    create_agent_token("intern", actor=ada)
+    create_agent_token("intern", actor=operator_of(ada.workspace))
 
     preview = preview_of(backup)
 

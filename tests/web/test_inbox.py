@@ -6,7 +6,6 @@ import time_machine
 from django.utils import timezone
 
 from memoryhub import access
-from memoryhub.actions import autopilot
 from memoryhub.actions.decisions import decide
 from memoryhub.drafts import Choice
 from memoryhub.web.inbox import pages
@@ -268,7 +267,7 @@ def test_decided_labels_autopilot_and_links_batches(browser, team, agent, review
     first, second = (UUID(proposal["id"]) for proposal in reviewer.proposals())
     batch_id = uuid4()
     assert "Autopilot has decided nothing" in browser.get(url("decided", by="autopilot")).text
-    decide(first, Choice(action="approve"), actor=access.system_in(team.workspace, autopilot.NAME))
+    decide(first, Choice(action="approve"), actor=access.system_in(team.workspace, "autopilot"))
     decide(second, Choice(action="reject"), actor=reviewer.actor, batch_id=batch_id)
     page = browser.get(url("decided")).text
     assert (page.count(">Autopilot<"), page.count(url("batch", batch_id))) == (1, 1)

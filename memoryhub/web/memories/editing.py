@@ -111,7 +111,9 @@ def set_expiry(request: WorkspaceRequest, memory: Memory, version: int) -> HttpR
 
 @on_memory_page
 def delete(request: WorkspaceRequest, memory: Memory, version: int) -> HttpResponse:
-    return done(request, delete_memory(memory.id, version=version, actor=request.actor), _("Memory moved to the trash."))
+    return done(
+        request, delete_memory(memory.id, version=version, actor=request.actor), _("Memory moved to the trash.")
+    )
 
 
 @on_memory_page
