@@ -45,7 +45,7 @@ def test_a_restore_rewinds_neither_access_nor_the_audit_log(ada):
     backup = back_up()
     revoke_token(Token.objects.get(), actor=operator_of(ada.workspace))
     later = admin_of("Night Market")
-    granted = create_agent_token("scribe", actor=later)
+    granted = create_agent_token("scribe", actor=operator_of(later.workspace))
     write(later, "Stalls open at six")
     history = set(AuditEntry.objects.all())
 
