@@ -32,11 +32,11 @@ def start_batch(draft: BatchDraft, *, actor: Actor) -> Batch:
 
 
 def undo_batch(batch_id: UUID, *, actor: Actor) -> Batch:
-    """Also stops one that is still deciding. A decision whose memories have changed since stays."""
+    """Also stops one that is still deciding, and restarts an undo. A decision whose memories have changed stays."""
     with locked(actor.workspace):
         batch = get_batch(actor, batch_id)
         stands = Changeset.objects.filter(batch_id=batch.id, undone_at=None).exists()
-        if batch.state == Batch.State.UNDOING or not (stands or batch.is_running):
+        if not (stands or batch.is_running):
             raise Outdated(_("There is no decision to undo."))
         batch.state, batch.position, batch.undone_by, batch.error = Batch.State.UNDOING, 0, actor.name, ""
         batch.save()
