@@ -350,6 +350,10 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="memory",
+            index=models.Index(fields=["workspace", "weight_level"], name="memory_by_weight"),
+        ),
+        migrations.AddIndex(
+            model_name="memory",
             index=models.Index(
                 condition=models.Q(("expires_at__isnull", False)),
                 fields=["workspace", "expires_at"],
