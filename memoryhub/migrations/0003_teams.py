@@ -368,7 +368,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="searchentry",
-            index=models.Index(fields=["workspace", "id"], name="entry_by_workspace"),
+            index=models.Index(fields=["workspace", "id", "user_id", "tier"], name="entry_by_workspace"),
         ),
         migrations.AddField(
             model_name="auditmention",
