@@ -17,7 +17,7 @@ from memoryhub.actions.census import take_census
 from memoryhub.actions.indexing import rebuild_index
 from memoryhub.vocabulary import ActorKind, Event, ProposalKind, ProposalStatus, Role
 
-REQUESTS = 21
+REQUESTS = 7
 OPEN_PER_ROUND = DECIDED_PER_ROUND = 5
 LISTS = {
     "inbox": ("inbox", {}),
@@ -97,10 +97,11 @@ def time_pages() -> None:
 
 
 def _median(request: Callable[[], int]) -> float:
+    """Less the first request, which loads templates and indexes."""
     times = []
-    for _ in range(REQUESTS):
+    for _ in range(REQUESTS + 1):
         started = time.perf_counter()
         if (status := request()) != 200:
             raise RuntimeError(f"A page answered {status}.")
         times.append(1000 * (time.perf_counter() - started))
-    return statistics.median(times)
+    return statistics.median(times[1:])

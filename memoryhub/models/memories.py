@@ -84,6 +84,11 @@ class MemoryQuerySet(models.QuerySet["Memory"]):
         stored = Q(status__in=statuses)
         return self.filter(stored | lapsed) if Status.EXPIRED in statuses else self.filter(stored).exclude(lapsed)
 
+    def within(self, *selections: "MemoryQuerySet") -> "MemoryQuerySet":
+        """Those in any of a few small selections. Given an OR, the database would read every row to keep the order."""
+        first, *others = (selection.values("pk") for selection in selections)
+        return Memory.objects.filter(Exists(self.filter(pk=OuterRef("pk"))), pk__in=first.union(*others, all=True))
+
     def active(self) -> Self:
         return self.with_status(Status.ACTIVE)
 
@@ -131,6 +136,7 @@ class Memory(Attributed, Content):
             models.Index(fields=["successor_id"], name="memory_by_successor"),
             models.Index(fields=["workspace", "tier", "status", "id"], name="memory_by_tier"),
             models.Index(fields=["workspace", "arc", "status", "id"], name="memory_by_arc"),
+            models.Index(fields=["workspace", "weight_level"], name="memory_by_weight"),
             models.Index(
                 fields=["workspace", "expires_at"], condition=Q(expires_at__isnull=False), name="memory_by_expiry"
             ),

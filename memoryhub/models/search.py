@@ -38,7 +38,8 @@ class SearchEntry(Scoped):
         verbose_name_plural = "search entries"
         indexes = [
             models.Index(fields=["workspace", "user_id", "id"], name="entry_by_user"),
-            models.Index(fields=["workspace", "id"], name="entry_by_workspace"),
+            # Wider than the partial ones below, or SQLite would take it in their place.
+            models.Index(fields=["workspace", "id", "user_id", "tier"], name="entry_by_workspace"),
             models.Index(fields=["workspace", "id"], condition=Q(awaits_comparison=True), name="entry_to_compare"),
             models.Index(fields=["workspace", "id"], condition=Q(awaits_embedding=True), name="entry_to_embed"),
             models.Index(fields=["workspace", "id"], condition=Q(awaits_judging=True), name="entry_to_judge"),

@@ -1,5 +1,6 @@
 """The agents that a workspace knows of."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 from django.db.models import Count
@@ -33,7 +34,7 @@ def list_agents(actor: Actor, figures: AgentFigures) -> list[AgentSummary]:
     working = dict(working_tokens(actor.workspace).values_list("agent_id").annotate(Count("pk")))
     tokens = {name: working.get(key, 0) for key, name in actor.workspace.agents.values_list("pk", "name")}
     identities = access.visible_memories(actor).active().filter(tier=Tier.IDENTITY, user_id="").exclude(agent_id="")
-    lines = dict(identities.values_list("agent_id").annotate(lines=Count("id")))
+    lines = Counter(identities.values_list("agent_id", flat=True))
     known = {*tokens, *lines, *figures.with_a_past}
     return [
         AgentSummary(name, tokens.get(name, 0), lines.get(name, 0), figures.outcomes.get(name), name in known)

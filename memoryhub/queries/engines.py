@@ -74,6 +74,6 @@ def engine_status() -> EngineStatus:
     )
 
 
-def lines_in(workspace: Workspace) -> Lines:
+def lines_in(workspace: Workspace, *, up_to: int | None = None) -> Lines:
     stages = ("awaits_comparison", "awaits_embedding", "awaits_judging")
-    return Lines(*(workspace.search_entries.filter(**{stage: True}).count() for stage in stages))
+    return Lines(*(workspace.search_entries.filter(**{stage: True})[:up_to].count() for stage in stages))

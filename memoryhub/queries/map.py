@@ -7,7 +7,7 @@ from enum import StrEnum, auto
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from memoryhub import access
@@ -92,7 +92,8 @@ def list_within(actor: Actor, region: Quadrant | Cell, *, cursor: UUID | None, l
     """Newest first. The database does not know the scores, so this reads on until the page is full."""
     memories = access.visible_memories(actor).active()
     if (region.quadrant if isinstance(region, Cell) else region) in (Quadrant.SAFE, Quadrant.WORTH_CONFIRMING):
-        memories = memories.filter(Q(weight_level__gt=0) | Q(tier=Tier.IDENTITY))
+        ours = actor.workspace.memories
+        memories = memories.within(ours.filter(weight_level__gt=0), ours.filter(tier=Tier.IDENTITY))
     ids: list[UUID] = []
     while len(ids) <= limit:
         rest = memories.filter(pk__lt=cursor) if cursor else memories

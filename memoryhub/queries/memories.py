@@ -3,7 +3,6 @@ from collections.abc import Iterable
 from datetime import datetime
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from memoryhub import access
@@ -20,10 +19,8 @@ def matching_memories(actor: Actor, wanted: MemoryFilter) -> MemoryQuerySet:
     exact = wanted.model_dump(exclude={"status", "q"}, exclude_none=True)
     memories = access.visible_memories(actor).with_status(wanted.status).filter(**exact)
     if wanted.status == Status.EXPIRED:
-        # Spelt out, so that the database finds them by two indexes instead of reading every memory.
-        ours = actor.workspace.memories.values("pk")
-        expired = ours.filter(status=Status.EXPIRED).union(ours.filter(expires_at__lte=timezone.now()), all=True)
-        memories = Memory.objects.filter(Exists(memories.filter(pk=OuterRef("pk"))), pk__in=expired)
+        ours = actor.workspace.memories
+        memories = memories.within(ours.filter(status=Status.EXPIRED), ours.filter(expires_at__lte=timezone.now()))
     if not wanted.q.strip():
         return memories
     if wanted.status in (Status.ACTIVE, Status.DEMOTED):

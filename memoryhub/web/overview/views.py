@@ -23,6 +23,9 @@ from memoryhub.web.overview.rows import kind_rows, model_rows
 from memoryhub.web.overview.safety import safety_for
 from memoryhub.web.requests import WorkspaceRequest, in_workspace
 
+# Without the models, a line is as long as the store.
+LONGEST_LINE = 5000
+
 
 @require_http_methods(["GET", "HEAD", "POST"])
 @in_workspace
@@ -80,5 +83,6 @@ def _models(request: WorkspaceRequest) -> dict[str, Any]:
         "engines": status,
         "models": model_rows(status),
         "model_dir": settings.MODEL_DIR,
-        "lines": lines_in(request.actor.workspace),
+        "lines": lines_in(request.actor.workspace, up_to=LONGEST_LINE),
+        "longest_line": LONGEST_LINE,
     }

@@ -1,0 +1,37 @@
+"""SQLite has no statistics, so a new index can draw a query away from the one that was made for it."""
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from tests.cast import signed_in
+from tests.web.pages import url
+
+pytestmark = pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL plans by statistics.")
+
+
+def plans_of(work, *mentions):
+    with CaptureQueriesContext(connection) as captured:
+        work()
+    queries = [one["sql"] for one in captured if one["sql"].startswith("SELECT")]
+    wanted = [sql for sql in queries if all(mention in sql.partition(" WHERE ")[2] for mention in mentions)]
+    assert wanted
+    with connection.cursor() as cursor:
+        return [str(cursor.execute(f"EXPLAIN QUERY PLAN {sql}".replace("%", "%%"), []).fetchall()) for sql in wanted]
+
+
+@pytest.mark.parametrize(
+    ("flag", "index"), [("awaits_comparison", "entry_to_compare"), ("awaits_embedding", "entry_to_embed")]
+)
+def test_workers_read_only_their_own_line(team, agent, flag, index):
+    agent.remember("Ann has a cat")
+    assert index in plans_of(team.scan, flag)[0]
+
+
+def test_an_identity_is_found_without_reading_the_facts(team, agent):
+    def read():
+        agent.ok("POST", "/context", {"query": "cats"})
+        signed_in(team.viewer).get(url("agents"))
+
+    for plan in plans_of(read, '"memoryhub_memory"."tier" = \'identity\''):
+        assert "memory_by_tier" in plan
