@@ -15,7 +15,7 @@ def test_search_and_filters(browser, agent, memory):
     found = browser.get(url("memories", q="預算", kind="", user_id="mei")).text
     assert "预算会议" in found
     assert memory["text"] not in found
-    assert "No match" in browser.get(url("memories", status="deleted")).text
+    assert "The trash is empty" in browser.get(url("memories", status="deleted")).text
 
 
 def test_paging_keeps_the_filters(browser, agent, memory, monkeypatch):
