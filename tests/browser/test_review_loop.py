@@ -35,7 +35,7 @@ def test_the_review_loop(hub, page, expect):
     expect(backups).to_contain_text("Scheduled")
     expect(backups).to_contain_text("Verified")
     counted = page.get_by_role("table", name="Rows per table").first.get_by_role(
-        "row", name=re.compile("^memories", re.I)
+        "row", name=re.compile(r"^Memories \d")
     )
     expected, reloaded = re.findall(r"\d+", counted.inner_text())
     assert int(expected) == int(reloaded) > 0
