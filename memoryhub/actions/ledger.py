@@ -9,7 +9,7 @@ from django.conf import settings
 from django.utils.translation import gettext as _
 from filelock import FileLock
 
-from memoryhub.archive.ledger import LEDGER_NAME, Entry, Targets, read_ledger, write_ledger
+from memoryhub.archive.ledger import LEDGER_NAME, Entry, Targets, extend_ledger, read_ledger, write_ledger
 from memoryhub.errors import Unavailable
 from memoryhub.models import Erasure, Workspace
 from memoryhub.vocabulary import ActorKind
@@ -72,9 +72,6 @@ def _copy_beside_backups(entries: list[Entry]) -> None:
     if not entries or not copy.parent.is_dir():
         return
     try:
-        # Another installation may keep its backups here too.
-        known = {entry.id: entry for entry in read_ledger(copy)}
-        if missing := [entry for entry in entries if entry.id not in known]:
-            write_ledger(copy, [*known.values(), *missing])
+        extend_ledger(copy, entries)
     except (OSError, Unavailable) as error:
         logger.warning("Cannot bring %s up to date: %s", copy, error)

@@ -58,6 +58,14 @@ def write_ledger(path: Path, entries: Iterable[Entry]) -> None:
     sync_folder(path.parent)
 
 
+def extend_ledger(path: Path, entries: Iterable[Entry]) -> bool:
+    """Adds those that a copy lacks, and says whether there were any. It keeps what others have put there."""
+    known = {entry.id: entry for entry in read_ledger(path)}
+    if missing := [entry for entry in entries if entry.id not in known]:
+        write_ledger(path, [*known.values(), *missing])
+    return bool(missing)
+
+
 def _entry(path: Path, number: int, line: bytes) -> Entry:
     try:
         return Entry.model_validate_json(line)

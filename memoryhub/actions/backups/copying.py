@@ -15,7 +15,7 @@ from memoryhub.actions.backups.plan import locked_plan
 from memoryhub.actions.backups.progress import report
 from memoryhub.actions.ledger import ledger_path
 from memoryhub.archive.bucket import Bucket
-from memoryhub.archive.ledger import LEDGER_NAME, read_ledger, write_ledger
+from memoryhub.archive.ledger import LEDGER_NAME, extend_ledger, read_ledger
 from memoryhub.errors import Refusal, Unavailable
 from memoryhub.models import Backup
 from memoryhub.queries.backup_progress import Stage
@@ -86,12 +86,11 @@ def _merge_ledger_into(bucket: Bucket) -> None:
         draft = Path(folder, LEDGER_NAME)
         draft.write_bytes(bucket.get(LEDGER_NAME) or b"")
         try:
-            theirs = {entry.id: entry for entry in read_ledger(draft)}
+            has_grown = extend_ledger(draft, ours)
         except Unavailable as damage:
             message = _("The bucket's %(name)s is damaged; mend or remove it.")
             raise Unavailable(message % {"name": LEDGER_NAME}) from damage
-        if missing := [entry for entry in ours if entry.id not in theirs]:
-            write_ledger(draft, [*theirs.values(), *missing])
+        if has_grown:
             bucket.put(LEDGER_NAME, draft)
 
 
