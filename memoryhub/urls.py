@@ -5,6 +5,7 @@ from memoryhub.api.health import healthz
 urlpatterns = [
     path("healthz", healthz),
     path("api/v1/", include("memoryhub.api.urls")),
+    path("compat/mem0/", include("memoryhub.mem0.urls")),
     path("", include("memoryhub.web.urls")),
 ]
 

@@ -155,6 +155,9 @@ class Event(StrEnum):
     AUDIT_EXPORTED = "audit.exported"
     WEBHOOK_CHANGED = "webhook.changed"
     WORKSPACE_RENAMED = "workspace.renamed"
+    MEMORY_IMPORTED = "memory.imported"
+    IMPORT_UNDONE = "import.undone"
+    MEMORY_EXPORTED = "memory.exported"
 
 
 class Lane(StrEnum):

@@ -15,6 +15,7 @@ from memoryhub.models.notices import Notice
 from memoryhub.models.notifications import Delivery, Webhook
 from memoryhub.models.proposals import Decision, Proposal, ProposalConversation, ProposalItem
 from memoryhub.models.recalls import RecallTally
+from memoryhub.models.receipts import Receipt
 from memoryhub.models.restores import Restore
 from memoryhub.models.search import Embedding, SearchEntry
 from memoryhub.models.signals import Signal
@@ -49,6 +50,7 @@ __all__ = [
     "ProposalConversation",
     "ProposalItem",
     "RecallTally",
+    "Receipt",
     "Restore",
     "SearchEntry",
     "SetupLink",

@@ -163,6 +163,9 @@ def events() -> Labels:
         Event.AUDIT_EXPORTED: _("Audit log exported"),
         Event.WEBHOOK_CHANGED: _("Webhook changed"),
         Event.WORKSPACE_RENAMED: _("Workspace renamed"),
+        Event.MEMORY_IMPORTED: _("Imported"),
+        Event.IMPORT_UNDONE: _("Import undone"),
+        Event.MEMORY_EXPORTED: _("Memories exported"),
     }
 
 

@@ -19,7 +19,7 @@ from memoryhub.web.problems import refusal_page, wrong_method
 logger = logging.getLogger(__name__)
 
 # These take a token, or nothing, and never a session.
-NOT_PAGES = ("/api/v1/", "/healthz")
+NOT_PAGES = ("/api/v1/", "/compat/mem0/", "/healthz")
 
 
 class SignInRequiredMiddleware(LoginRequiredMiddleware):

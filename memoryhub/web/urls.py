@@ -18,6 +18,8 @@ workspace_patterns: list[URLPattern | URLResolver] = [
     path("agents/tokens/", include("memoryhub.web.tokens.urls")),
     path("audit/", include("memoryhub.web.audit.urls")),
     path("archive/", include("memoryhub.web.archive.urls")),
+    path("import/", include("memoryhub.web.importing.urls")),
+    path("export/", include("memoryhub.web.exporting.urls")),
     path("settings/", include("memoryhub.web.settings.urls")),
     path("settings/autopilot/", include("memoryhub.web.autopilot.urls")),
     path("settings/members/", include("memoryhub.web.team.urls")),

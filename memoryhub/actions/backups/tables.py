@@ -48,6 +48,7 @@ EXCLUDED_TABLES = frozenset(
         "memoryhub_batch",
         "memoryhub_delivery",
         "memoryhub_presence",
+        "memoryhub_receipt",
         "memoryhub_restore",
         "memoryhub_modelreport",
         "memoryhub_job",

@@ -46,6 +46,7 @@ def blank(write: Write, reach: Reach, *, at: datetime) -> None:
     for signals in batched(reach.signals):
         Signal.objects.filter(pk__in=[signal.pk for signal in signals]).update(source_ref="", note="")
         write.rescore(list(Memory.objects.filter(pk__in={signal.memory_id for signal in signals})))
+    write.actor.workspace.receipts.update(answer=None)
     start_new_epoch(write.actor.workspace)
     enqueue(JobKind.SCRUB)
 

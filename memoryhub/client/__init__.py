@@ -1,0 +1,1 @@
+"""The Python client. It speaks only HTTP, and loads no Django."""

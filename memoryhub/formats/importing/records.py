@@ -1,0 +1,81 @@
+"""What readers find in a file. They check nothing that `drafts` checks, and know nothing of what is stored."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from memoryhub.vocabulary import Status
+
+
+def gettext_noop(message: str) -> str:
+    """Marks a message for the catalogues. Whoever shows it translates it."""
+    return message
+
+
+@dataclass(frozen=True)
+class Remark:
+    """A sentence, kept apart from its values so that it can be shown in any language. It quotes no record's text."""
+
+    message: str
+    values: Mapping[str, str | int] = field(default_factory=dict)
+
+    def __str__(self) -> str:
+        return self.message % self.values
+
+
+@dataclass(frozen=True, kw_only=True)
+class Record:
+    place: str
+    """Where a person would find it: `notes.csv:12` for a line or row, `export.json#3` for the third entry."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class MemoryRecord(Record):
+    fields: dict[str, Any]
+    """As `drafts.MemoryDraft` takes them. Nothing here depends on the file's name, unless the name is data."""
+    key: str = ""
+    """Its id in the tool that wrote it, with that tool's name in front: `mem0:5f2c`. Without one, its words tell it."""
+    status: Status = Status.ACTIVE
+    successor: str = ""
+    """The key of the record that superseded it, which may come later in the file."""
+    changed_at: datetime | None = None
+    """When its tool last changed it. This tells an older snapshot from a newer one."""
+    matters: bool = False
+    """Its tool rated it as important."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConversationRecord(Record):
+    fields: dict[str, Any]
+    """As `drafts.ConversationDraft` takes them."""
+    key: str = ""
+    changed_at: datetime | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class HistoryRecord(Record):
+    """A memory or a conversation from our own export, with everything that has happened to it."""
+
+    line: dict[str, Any]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Skipped(Record):
+    """Left out on purpose, such as a template's placeholder."""
+
+    reason: Remark
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rejected(Record):
+    """Meant as a record, but damaged."""
+
+    reason: Remark
+
+
+@dataclass(frozen=True, kw_only=True)
+class Caution(Record):
+    """Something to know about the file, such as a column that was not understood. It counts as no record."""
+
+    reason: Remark

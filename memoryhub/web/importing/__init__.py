@@ -1,0 +1,1 @@
+"""Uploading a file, its preview, its progress and its undo."""
