@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from sentencepiece import SentencePieceProcessor
-from sentencepiece.sentencepiece_model_pb2 import ModelProto
 from tokenizers import Tokenizer, Truncation
+
+from memoryhub.inference.pieces import PieceType, empty_model
 
 Text = str | tuple[str, str]
 Tokenise = Callable[[Text], list[int]]
@@ -26,7 +27,7 @@ class _Unigram:
     """Runs on SentencePiece, which such vocabularies come from. `tokenizers` takes 300 MB for a multilingual one."""
 
     def __init__(self, spec: dict[str, Any], most_tokens: int) -> None:
-        self._processor = SentencePieceProcessor(model_proto=_as_sentencepiece(spec).SerializeToString())
+        self._processor = SentencePieceProcessor(model_proto=_as_sentencepiece(spec))
         self._templates = spec["post_processor"]
         self._most_tokens = most_tokens
 
@@ -47,16 +48,16 @@ class _Unigram:
         return ids
 
 
-def _as_sentencepiece(spec: dict[str, Any]) -> ModelProto:
-    model, kinds = ModelProto(), ModelProto.SentencePiece
+def _as_sentencepiece(spec: dict[str, Any]) -> bytes:
+    model = empty_model()
     special = {token["id"] for token in spec["added_tokens"] if token["special"]}
     for number, (piece, score) in enumerate(spec["model"]["vocab"]):
-        ordinary = kinds.CONTROL if number in special else kinds.NORMAL
+        ordinary = PieceType.CONTROL if number in special else PieceType.NORMAL
         model.pieces.add(
-            piece=piece, score=score, type=kinds.UNKNOWN if number == spec["model"]["unk_id"] else ordinary
+            piece=piece, score=score, type=PieceType.UNKNOWN if number == spec["model"]["unk_id"] else ordinary
         )
     model.normalizer_spec.precompiled_charsmap = next(_character_maps(spec["normalizer"] or {}), b"")
-    return model
+    return bytes(model.SerializeToString())
 
 
 def _character_maps(normaliser: dict[str, Any]) -> Iterator[bytes]:
