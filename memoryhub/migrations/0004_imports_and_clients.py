@@ -35,15 +35,35 @@ class Migration(migrations.Migration):
                         help_text="Dropped by any erasure, since it may quote what was erased.", null=True
                     ),
                 ),
-                (
-                    "workspace",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="receipts", to="memoryhub.workspace"
-                    ),
-                ),
             ],
             options={
                 "abstract": False,
             },
+        ),
+        migrations.AddField(
+            model_name="memory",
+            name="address",
+            field=models.TextField(blank=True, help_text="The file or key of which it is a piece."),
+        ),
+        migrations.AddField(
+            model_name="version",
+            name="address",
+            field=models.TextField(blank=True, help_text="The file or key of which it is a piece."),
+        ),
+        migrations.AddIndex(
+            model_name="memory",
+            index=models.Index(
+                condition=models.Q(("address__gt", "")),
+                fields=["workspace", "user_id", "address"],
+                name="memory_by_address",
+                opclasses=["varchar_pattern_ops", "varchar_pattern_ops", "text_pattern_ops"],
+            ),
+        ),
+        migrations.AddField(
+            model_name="receipt",
+            name="workspace",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="receipts", to="memoryhub.workspace"
+            ),
         ),
     ]
