@@ -80,6 +80,7 @@ class ContentOut(ScopeOut):
     arc: NullIfUnset
     position: int | None = Field(description="Its place in an identity, if a person has placed it.")
     successor_id: UUID | None = Field(description="What it was merged into or superseded by.")
+    address: NullIfUnset = Field(description="The file or key of which it is a piece.")
     author: str = Field(validation_alias=AliasChoices("actor_name", "author"))
     created_at: datetime
 

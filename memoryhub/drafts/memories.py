@@ -11,7 +11,7 @@ from memoryhub.vocabulary import Kind, SignalKind, Source, Status, Tier
 # Ignored rather than refused, so that a memory as it was read can be sent back.
 SET_BY_THE_SERVER = frozenset({
     "id", "status", "version", "trust", "importance", "stance", "protected", "conflicts_with", "successor_id",
-    "source_deleted", "author", "created_at", "updated_at", "score", "validated", "position",
+    "source_deleted", "author", "created_at", "updated_at", "score", "validated", "position", "address",
 })  # fmt: skip
 
 

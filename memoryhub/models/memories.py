@@ -41,6 +41,7 @@ class Content(Scoped):
     arc = models.CharField(max_length=limits.LABEL, blank=True, help_text="The name of a group that a person made.")
     position = models.PositiveIntegerField(null=True, blank=True, help_text="Its place in an identity.")
     successor_id = models.UUIDField(null=True, blank=True, help_text="What it was merged into or superseded by.")
+    address = models.TextField(blank=True, help_text="The file or key of which it is a piece.")
 
     class Meta:
         abstract = True
@@ -69,9 +70,10 @@ class Content(Scoped):
         return digest_of(normalise(self.text))
 
     def key(self) -> str:
-        """Two memories with the same key are repeats."""
+        """Two memories with the same key are repeats. The same words at another address or place are not."""
         scope = (self.user_id, self.agent_id, self.run_id, self.kind, self.tier)
-        return digest_of(normalise(self.text), normalise(self.applies_when), *scope)
+        location = (self.address, str(self.metadata.get("place"))) if self.address else ()
+        return digest_of(normalise(self.text), normalise(self.applies_when), *scope, *location)
 
 
 CONTENT_FIELDS = tuple(field.attname for field in Content._meta.fields)
@@ -139,6 +141,13 @@ class Memory(Attributed, Content):
             models.Index(fields=["workspace", "weight_level"], name="memory_by_weight"),
             models.Index(
                 fields=["workspace", "expires_at"], condition=Q(expires_at__isnull=False), name="memory_by_expiry"
+            ),
+            models.Index(
+                fields=["workspace", "user_id", "address"],
+                # With these, PostgreSQL can find a prefix whatever the database's collation.
+                opclasses=["varchar_pattern_ops", "varchar_pattern_ops", "text_pattern_ops"],
+                condition=Q(address__gt=""),
+                name="memory_by_address",
             ),
         ]
 

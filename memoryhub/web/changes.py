@@ -29,6 +29,7 @@ FIELD_NAMES = {
     "metadata": _("Metadata"),
     "successor_id": _("Successor"),
     "arc": _("Arc"),
+    "address": _("File or key"),
     "position": _("Place in identity"),
     "stage": _("Stage"),
     "went_wrong": _("What went wrong"),

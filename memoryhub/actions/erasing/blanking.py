@@ -29,7 +29,7 @@ from memoryhub.queries.reach import Reach
 from memoryhub.vocabulary import JobKind, Status
 
 BLANK: dict[str, Any] = {
-    **dict.fromkeys(("text", "source_ref", "basis", "applies_when", "arc"), ""),
+    **dict.fromkeys(("text", "source_ref", "basis", "applies_when", "arc", "address"), ""),
     "tags": [],
     "metadata": {},
     "lesson": {},
