@@ -1,0 +1,112 @@
+"""Keyword arguments, for type checkers. The hub checks the values, and reads `None` as a field's default."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import Any, Literal, Required, TypedDict
+from uuid import UUID
+
+Id = UUID | str
+Moment = datetime | str
+Kind = Literal["fact", "preference", "lesson", "question"]
+Tier = Literal["identity", "fact", "archive"]
+Source = Literal["confirmed", "stated", "tool", "document", "inferred"]
+Status = Literal["pending", "active", "disabled", "expired", "merged", "superseded", "demoted", "rejected", "deleted"]
+SignalKind = Literal[
+    "corroborated", "contradicted", "confirmed", "matters", "reflected", "released", "helped", "misled"
+]
+ProposalStatus = Literal["open", "applied", "rejected", "stale"]
+ProposalKind = Literal[
+    "admit", "merge", "conflict", "expire", "prune", "demote", "promote", "challenge", "question", "retention"
+]
+
+
+class Scope(TypedDict, total=False):
+    user_id: str | None
+    agent_id: str | None
+    run_id: str | None
+
+
+class LessonFields(TypedDict, total=False):
+    stage: Literal["trace", "reflection", "experience"]
+    went_wrong: str
+    cases: Sequence[str]
+    traces: Sequence[Id]
+    derived_from: Sequence[Id]
+
+
+class QuestionFields(TypedDict, total=False):
+    raw_value: str
+    readings: Sequence[str]
+    settled_by: str
+
+
+class MemoryFields(Scope, total=False):
+    kind: Kind
+    tier: Tier
+    source: Source | None
+    source_ref: str | None
+    address: str | None
+    conversation_id: Id | None
+    basis: str | None
+    applies_when: str | None
+    observed_at: Moment | None
+    expires_at: Moment | None
+    tags: Sequence[str] | None
+    metadata: Mapping[str, Any] | None
+    lesson: LessonFields | None
+    question: QuestionFields | None
+    arc: str | None
+
+
+class NewMemory(MemoryFields):
+    text: str
+
+
+class MemoryChanges(MemoryFields, total=False):
+    text: str
+    status: Literal["active", "disabled"]
+    note: str | None
+
+
+class MemoryFilter(Scope, total=False):
+    status: Status
+    tier: Tier | None
+    kind: Kind | None
+    arc: str | None
+    address: str | None
+    conversation_id: Id | None
+    q: str | None
+
+
+class RecallOptions(Scope, total=False):
+    limit: int
+    tiers: Sequence[Tier]
+    include_demoted: bool
+    as_of: Moment | None
+
+
+class ContextOptions(RecallOptions, total=False):
+    max_tokens: int
+
+
+class NewTurn(TypedDict, total=False):
+    text: Required[str]
+    speaker: Required[str]
+    at: Moment | None
+    ref: str | None
+
+
+class ConversationFields(Scope, total=False):
+    ref: str | None
+    title: str | None
+
+
+class Choice(TypedDict, total=False):
+    keep: Id | None
+    text: str | None
+    contexts: Mapping[UUID, str] | Mapping[str, str]
+    applies_when: str | None
+    basis: str | None
+    spare: Sequence[Id]
+    expires_at: Moment | None
+    note: str | None

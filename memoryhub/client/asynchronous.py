@@ -1,0 +1,104 @@
+from collections.abc import AsyncIterator, Callable, Coroutine
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+
+import httpx2
+from anyio import sleep
+
+from memoryhub.client import routes
+from memoryhub.client.base import RETRIES, TIMEOUT, BaseClient, described_as
+from memoryhub.client.calls import Call, Exchange, Listing
+from memoryhub.client.retrying import Outcome, answer_from
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def _method(route: Callable[P, Exchange[T]]) -> Callable[Concatenate["AsyncClient", P], Coroutine[Any, Any, T]]:
+    async def method(self: "AsyncClient", /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return await self._run(route(*args, **kwargs))
+
+    return described_as(route, method)
+
+
+def _iterator(route: Callable[P, Listing[T]]) -> Callable[Concatenate["AsyncClient", P], AsyncIterator[T]]:
+    async def method(self: "AsyncClient", /, *args: P.args, **kwargs: P.kwargs) -> AsyncIterator[T]:
+        rest: Listing[T] | None = route(*args, **kwargs)
+        while rest:
+            items, rest = await self._run(rest.read_page())
+            for item in items:
+                yield item
+
+    return described_as(route, method)
+
+
+class AsyncClient(BaseClient[httpx2.AsyncClient]):
+    """`Client` for `async` code: its methods are awaited, and its lists are read with `async for`."""
+
+    def __init__(
+        self,
+        url: str | None = None,
+        token: str | None = None,
+        *,
+        timeout: float | httpx2.Timeout | None = TIMEOUT,
+        retries: int = RETRIES,
+        transport: httpx2.AsyncBaseTransport | None = None,
+    ) -> None:
+        super().__init__(url, token, retries)
+        self._http = httpx2.AsyncClient(timeout=timeout, transport=transport, follow_redirects=False)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self.aclose()
+
+    async def aclose(self) -> None:
+        await self._http.aclose()
+
+    async def _run(self, exchange: Exchange[T]) -> T:
+        try:
+            call = next(exchange)
+            while True:
+                call = exchange.send(await self._send(call))
+        except StopIteration as end:
+            result: T = end.value
+            return result
+
+    async def _send(self, call: Call) -> httpx2.Response:
+        request, retried = self._request_for(call), 0
+        while (pause := self._pause_after(outcome := await self._try(request), retried)) is not None:
+            await sleep(pause)
+            retried += 1
+        return answer_from(outcome, url=self.url)
+
+    async def _try(self, request: httpx2.Request) -> Outcome:
+        try:
+            return await self._http.send(request)
+        except httpx2.RequestError as error:
+            return error
+
+    request = _method(routes.request)
+
+    remember = _method(routes.remember)
+    remember_all = _method(routes.remember_all)
+    get = _method(routes.get)
+    list = _iterator(routes.list_memories)
+    update = _method(routes.update)
+    forget = _method(routes.forget)
+    versions = _iterator(routes.versions)
+    signal = _method(routes.signal)
+
+    recall = _method(routes.recall)
+    context = _method(routes.context)
+    identity = _method(routes.identity)
+
+    archive = _method(routes.archive)
+    conversation = _method(routes.conversation)
+    conversations = _iterator(routes.conversations)
+    turns = _iterator(routes.turns)
+    delete_conversation = _method(routes.delete_conversation)
+
+    proposal = _method(routes.proposal)
+    proposals = _iterator(routes.proposals)
+    decide = _method(routes.decide)
+    undo = _method(routes.undo)

@@ -1,0 +1,106 @@
+from collections.abc import Callable, Iterator
+from time import sleep
+from typing import Concatenate, ParamSpec, Self, TypeVar
+
+import httpx2
+
+from memoryhub.client import routes
+from memoryhub.client.base import RETRIES, TIMEOUT, BaseClient, described_as
+from memoryhub.client.calls import Call, Exchange, Listing
+from memoryhub.client.retrying import Outcome, answer_from
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def _method(route: Callable[P, Exchange[T]]) -> Callable[Concatenate["Client", P], T]:
+    def method(self: "Client", /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return self._run(route(*args, **kwargs))
+
+    return described_as(route, method)
+
+
+def _iterator(route: Callable[P, Listing[T]]) -> Callable[Concatenate["Client", P], Iterator[T]]:
+    def method(self: "Client", /, *args: P.args, **kwargs: P.kwargs) -> Iterator[T]:
+        rest: Listing[T] | None = route(*args, **kwargs)
+        while rest:
+            items, rest = self._run(rest.read_page())
+            yield from items
+
+    return described_as(route, method)
+
+
+class Client(BaseClient[httpx2.Client]):
+    """A connection to a hub, which threads can share.
+
+    `url` and `token` default to MEMORYHUB_URL and MEMORYHUB_TOKEN. `timeout` is in seconds, and applies to each try.
+    """
+
+    def __init__(
+        self,
+        url: str | None = None,
+        token: str | None = None,
+        *,
+        timeout: float | httpx2.Timeout | None = TIMEOUT,
+        retries: int = RETRIES,
+        transport: httpx2.BaseTransport | None = None,
+    ) -> None:
+        super().__init__(url, token, retries)
+        self._http = httpx2.Client(timeout=timeout, transport=transport, follow_redirects=False)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._http.close()
+
+    def _run(self, exchange: Exchange[T]) -> T:
+        try:
+            call = next(exchange)
+            while True:
+                call = exchange.send(self._send(call))
+        except StopIteration as end:
+            result: T = end.value
+            return result
+
+    def _send(self, call: Call) -> httpx2.Response:
+        request, retried = self._request_for(call), 0
+        while (pause := self._pause_after(outcome := self._try(request), retried)) is not None:
+            sleep(pause)
+            retried += 1
+        return answer_from(outcome, url=self.url)
+
+    def _try(self, request: httpx2.Request) -> Outcome:
+        try:
+            return self._http.send(request)
+        except httpx2.RequestError as error:
+            return error
+
+    request = _method(routes.request)
+
+    remember = _method(routes.remember)
+    remember_all = _method(routes.remember_all)
+    get = _method(routes.get)
+    list = _iterator(routes.list_memories)
+    update = _method(routes.update)
+    forget = _method(routes.forget)
+    versions = _iterator(routes.versions)
+    signal = _method(routes.signal)
+
+    recall = _method(routes.recall)
+    context = _method(routes.context)
+    identity = _method(routes.identity)
+
+    archive = _method(routes.archive)
+    conversation = _method(routes.conversation)
+    conversations = _iterator(routes.conversations)
+    turns = _iterator(routes.turns)
+    delete_conversation = _method(routes.delete_conversation)
+
+    proposal = _method(routes.proposal)
+    proposals = _iterator(routes.proposals)
+    decide = _method(routes.decide)
+    undo = _method(routes.undo)

@@ -1,0 +1,162 @@
+"""What the hub answers. A later hub may add fields, which are kept, and kinds or statuses, which are plain text."""
+
+from datetime import datetime
+from typing import Any, Generic, TypeVar
+from uuid import UUID
+
+from pydantic import BaseModel, ConfigDict
+
+Item = TypeVar("Item")
+
+
+class Result(BaseModel):
+    model_config = ConfigDict(extra="allow", frozen=True)
+
+
+class Page(Result, Generic[Item]):
+    items: list[Item]
+    next: str | None = None
+
+
+class Problem(Result):
+    status: int
+    detail: str
+
+
+class Refused(Result):
+    error: Problem
+
+
+class Lesson(Result):
+    stage: str
+    went_wrong: str
+    cases: list[str]
+    traces: list[UUID]
+    derived_from: list[UUID]
+
+
+class Question(Result):
+    raw_value: str
+    readings: list[str]
+    settled_by: str
+
+
+class Scoped(Result):
+    user_id: str | None
+    agent_id: str | None
+    run_id: str | None
+
+
+class Content(Scoped):
+    text: str
+    kind: str
+    tier: str
+    status: str
+    source: str
+    source_ref: str | None
+    address: str | None = None
+    conversation_id: UUID | None
+    basis: str | None
+    applies_when: str | None
+    observed_at: datetime
+    expires_at: datetime | None
+    tags: list[str]
+    metadata: dict[str, Any]
+    lesson: Lesson | None
+    question: Question | None
+    arc: str | None
+    position: int | None
+    successor_id: UUID | None
+    version: int
+    author: str
+    created_at: datetime
+
+
+class Memory(Content):
+    id: UUID
+    trust: float
+    importance: float
+    stance: str
+    protected: bool
+    validated: bool
+    conflicts_with: list[UUID]
+    source_deleted: bool
+    updated_at: datetime
+
+
+class Written(Memory):
+    """A memory as a write left it."""
+
+    held: bool
+    """The write waits for a reviewer: a new memory is `pending`, and one that was to change has not yet."""
+
+
+class Forgotten(Result):
+    held: bool
+    """The deletion waits for a reviewer, and until then the memory stays."""
+
+
+class Version(Content):
+    author_kind: str
+    event: str
+    note: str | None
+
+
+class Conversation(Scoped):
+    id: UUID
+    ref: str | None
+    title: str | None
+    started_at: datetime
+    created_at: datetime
+
+
+class Turn(Result):
+    id: UUID
+    conversation_id: UUID
+    text: str
+    speaker: str
+    at: datetime
+    ref: str | None
+
+
+class RecalledMemory(Memory):
+    score: float
+
+
+class RecalledTurn(Turn):
+    score: float
+
+
+class Context(Result):
+    text: str
+    items: list[RecalledMemory | RecalledTurn]
+    tokens: int
+    left_out: list[UUID]
+
+
+class Identity(Result):
+    agent_id: str
+    lines: list[Memory]
+    tokens: int
+    budget: int
+
+
+class Proposal(Result):
+    id: UUID
+    kind: str
+    status: str
+    memory_ids: list[UUID]
+    versions: list[int]
+    conversation_ids: list[UUID]
+    user_id: str | None
+    rule: str
+    reason: str
+    outcome: str
+    details: dict[str, Any]
+    confidence: float
+    actions: list[str]
+    results: dict[str, str]
+    assignee: str | None
+    snoozed_until: datetime | None
+    created_at: datetime
+    closed_at: datetime | None
