@@ -165,6 +165,7 @@ class Lane(StrEnum):
 
     BACKUP = auto()
     BULK = auto()
+    IMPORT = auto()
     INDEX = auto()
     JUDGE = auto()
     OUTBOX = auto()
@@ -182,6 +183,7 @@ class JobKind(StrEnum):
     DRILL = auto()
     EMBED = auto()
     HOUSEKEEPING = auto()
+    IMPORT = auto()
     JUDGE = auto()
     MODELS = auto()
     NOTIFY = auto()

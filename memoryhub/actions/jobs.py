@@ -18,6 +18,7 @@ LANES = {
     JobKind.DRILL: Lane.BACKUP,
     JobKind.EMBED: Lane.INDEX,
     JobKind.HOUSEKEEPING: Lane.UPKEEP,
+    JobKind.IMPORT: Lane.IMPORT,
     JobKind.JUDGE: Lane.JUDGE,
     JobKind.MODELS: Lane.INDEX,
     JobKind.NOTIFY: Lane.OUTBOX,

@@ -1,1 +1,1 @@
-"""The MCP server at /mcp."""
+"""The MCP server at /mcp, and the bridge to it from stdio."""

@@ -7,6 +7,7 @@ from memoryhub.models.census import AuditMention, Census
 from memoryhub.models.conversations import Conversation, Turn
 from memoryhub.models.erasures import Erasure
 from memoryhub.models.history import AuditEntry, Changeset
+from memoryhub.models.imports import Import, Imprint
 from memoryhub.models.jobs import Job
 from memoryhub.models.judgements import Judgement
 from memoryhub.models.memories import Memory, Version
@@ -38,6 +39,8 @@ __all__ = [
     "Delivery",
     "Embedding",
     "Erasure",
+    "Import",
+    "Imprint",
     "Invitation",
     "Job",
     "Judgement",

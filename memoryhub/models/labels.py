@@ -175,6 +175,7 @@ def actor_in_words(kind: str, name: str) -> str:
         "autopilot": pgettext("actor", "autopilot"),
         "command line": pgettext("actor", "command line"),
         "expiry": pgettext("actor", "expiry"),
+        "import": pgettext("actor", "import"),
         "ledger of erasures": pgettext("actor", "ledger of erasures"),
         "schedule": pgettext("actor", "schedule"),
     }

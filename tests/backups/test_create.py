@@ -30,6 +30,7 @@ BACKED_UP_TABLES = {
     "memoryhub_conversation",
     "memoryhub_decision",
     "memoryhub_erasure",
+    "memoryhub_imprint",
     "memoryhub_judgement",
     "memoryhub_memory",
     "memoryhub_notice",

@@ -47,6 +47,7 @@ EXCLUDED_TABLES = frozenset(
         "memoryhub_backupplan",
         "memoryhub_batch",
         "memoryhub_delivery",
+        "memoryhub_import",
         "memoryhub_presence",
         "memoryhub_receipt",
         "memoryhub_restore",
