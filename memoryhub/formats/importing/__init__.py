@@ -10,8 +10,11 @@ from memoryhub.formats.importing.records import Record
 
 __all__ = ["FORMATS", "DateOrder", "Options", "Reading", "read"]
 
-# The first that recognises a file reads it.
-FORMATS: dict[str, Format] = {}
+# The first that recognises a file reads it, so the more particular formats come first.
+_IN_ORDER: list[Format] = [
+    # One to a line: `module.FORMAT,`
+]
+FORMATS = {one.name: one for one in _IN_ORDER}
 
 
 @dataclass(frozen=True)
