@@ -1,32 +1,65 @@
 """Django runs in a bounded pool of threads, each of which keeps its database connection between requests."""
 
 import os
+import re
+from http import HTTPStatus
 from typing import Any, cast
 
 from a2wsgi import WSGIMiddleware
-from a2wsgi.asgi_typing import Receive, ReceiveEvent, Scope, Send
+from a2wsgi.asgi_typing import HTTPScope, Receive, ReceiveEvent, Scope, Send
 from django.core.wsgi import get_wsgi_application
 
 from memoryhub import limits
 
 THREADS = 12
 HEARD_OUT = 4 * limits.BODY_BYTES
+UPLOAD_PAGE = re.compile(r"/w/[^/]+/import/")
+# A folder comes as many parts, each with a boundary and a file name.
+MULTIPART_OVERHEAD = 1024 * limits.ARCHIVE_ENTRIES
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "memoryhub.settings")
 django_application = WSGIMiddleware(cast(Any, get_wsgi_application()), workers=THREADS)
 
 
 async def application(scope: Scope, receive: Receive, send: Send) -> None:
-    if scope["type"] == "http" and _must_be_gathered(dict(scope["headers"])):
-        body, length = await _gather(receive)
-        headers = [(name, value) for name, value in scope["headers"] if name != b"content-length"]
-        scope["headers"] = [*headers, (b"content-length", b"%d" % length)]
+    if scope["type"] != "http":
+        await django_application(scope, receive, send)
+    elif scope["method"] == "POST" and UPLOAD_PAGE.fullmatch(scope["path"]):
+        await _stream_upload(scope, receive, send)
+    elif _must_be_gathered(dict(scope["headers"])):
+        await _pass_gathered(scope, receive, send)
+    else:
+        await django_application(scope, receive, send)
 
-        async def replay() -> ReceiveEvent:
-            return {"type": "http.request", "body": body, "more_body": False}
 
-        receive = replay
-    await django_application(scope, receive, send)
+async def _stream_upload(scope: HTTPScope, receive: Receive, send: Send) -> None:
+    """Django writes the files to disk as they arrive, and sets no limit on them."""
+    headers = dict(scope["headers"])
+    if b"transfer-encoding" in headers:
+        await _refuse(HTTPStatus.LENGTH_REQUIRED, "An upload must state its Content-Length.", send)
+    elif int(headers.get(b"content-length", 0)) > limits.UPLOAD_BYTES + MULTIPART_OVERHEAD:
+        reason = f"The upload is larger than {limits.UPLOAD_BYTES // 2**20} MB. Use `memoryhub import` on the server."
+        await _refuse(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, reason, send)
+    else:
+        await django_application(scope, receive, send)
+
+
+async def _refuse(status: HTTPStatus, reason: str, send: Send) -> None:
+    body = reason.encode()
+    headers = [(b"content-type", b"text/plain; charset=utf-8"), (b"content-length", b"%d" % len(body))]
+    await send({"type": "http.response.start", "status": status, "headers": headers})
+    await send({"type": "http.response.body", "body": body})
+
+
+async def _pass_gathered(scope: HTTPScope, receive: Receive, send: Send) -> None:
+    body, length = await _gather(receive)
+    headers = [(name, value) for name, value in scope["headers"] if name != b"content-length"]
+    scope["headers"] = [*headers, (b"content-length", b"%d" % length)]
+
+    async def replay() -> ReceiveEvent:
+        return {"type": "http.request", "body": body, "more_body": False}
+
+    await django_application(scope, replay, send)
 
 
 def _must_be_gathered(headers: dict[bytes, bytes]) -> bool:
