@@ -1,0 +1,162 @@
+"""The entries of a JSON or JSON Lines file, one at a time, however large the file is."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import dropwhile, islice
+from typing import IO, Any
+
+from memoryhub import limits
+from memoryhub.formats.importing.files import File
+from memoryhub.formats.importing.json_values import DAMAGED, Broken, Event, build, events_in, parse
+from memoryhub.formats.importing.records import Record, Rejected, Remark, gettext_noop
+
+# An object with a list under one of these names only wraps its entries.
+WRAPPERS = ("results", "memories", "items", "conversations", "data", "records", "facts", "entities", "relations")
+OPENING = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:[{"]|\]\s*$))')
+LIST_OPENING = re.compile(rf'(?:^\s*|"(?:{"|".join(WRAPPERS)})"\s*:\s*)\[\s*$')
+SAMPLE_SIZE = 20
+
+BREAKS_OFF = Remark(gettext_noop("The JSON is cut short or damaged here, and nothing after it could be read."))
+NOT_AN_OBJECT = Remark(gettext_noop("This is not a JSON object."))
+TOO_LONG = Remark(gettext_noop("This line is longer than %(limit)s characters."), {"limit": limits.JSON_LINE})
+
+
+@dataclass(frozen=True)
+class Entry:
+    place: str
+    value: Any
+
+
+def is_json(file: File) -> bool:
+    return bool(OPENING.match(file.head)) or _is_lines(file)
+
+
+def json_lines(file: File) -> Iterator[Entry | Rejected]:
+    """Each line that is not blank, as it is."""
+    with file.open_text() as text:
+        for number, line in enumerate(_lines(text), 1):
+            if line is None or line.strip():
+                yield _entry(f"{file.path}:{number}", TOO_LONG if line is None else parse(line))
+
+
+def entries(file: File) -> Iterator[Entry | Rejected]:
+    """The items of a list, bare or wrapped; the lines of JSON Lines; or a lone object."""
+    if not _is_lines(file):
+        yield from _document(file)
+        return
+    for line in json_lines(file):
+        if isinstance(line, Entry) and (page := _page(line.value)):
+            yield from (Entry(f"{line.place}#{number}", item) for number, item in enumerate(page, 1))
+        else:
+            yield line
+
+
+def read_objects(file: File, convert: Callable[[str, dict[str, Any]], Iterable[Record]]) -> Iterator[Record]:
+    """Hands each object, with its place, to a format."""
+    for entry in entries(file):
+        if isinstance(entry, Rejected):
+            yield entry
+        elif isinstance(entry.value, dict):
+            yield from convert(entry.place, entry.value)
+        else:
+            yield Rejected(place=entry.place, reason=NOT_AN_OBJECT)
+
+
+def has_object(file: File, test: Callable[[dict[str, Any]], object]) -> bool:
+    """Whether the file is JSON, and one of its first entries passes the test."""
+    first = islice(entries(file), SAMPLE_SIZE) if is_json(file) else ()
+    return any(isinstance(one, Entry) and isinstance(one.value, dict) and test(one.value) for one in first)
+
+
+def _entry(place: str, value: Any) -> Entry | Rejected:
+    return Rejected(place=place, reason=value) if isinstance(value, Remark) else Entry(place, value)
+
+
+def _page(value: Any) -> list[Any] | None:
+    lists = (value.get(name) for name in WRAPPERS) if isinstance(value, dict) and "text" not in value else ()
+    return next((items for items in lists if isinstance(items, list)), None)
+
+
+def _is_lines(file: File) -> bool:
+    lines = list(islice(filter(None, map(str.strip, file.head.split("\n"))), SAMPLE_SIZE))
+    if len(lines) < 2 or lines[0] == "{" or lines[0].startswith("[") or LIST_OPENING.search(lines[0]):
+        return False
+    values = [parse(line) for line in lines]
+    if any(isinstance(value, dict) for value in values):
+        return 2 * sum(line.startswith(("{", '"')) for line in lines) >= len(lines)
+    # Lines in quotes may as well be a table of one column.
+    is_table = file.path.suffix.lower() in (".csv", ".tsv")
+    return not is_table and 2 * sum(isinstance(value, str) for value in values) > len(lines)
+
+
+def _lines(text: IO[str]) -> Iterator[str | None]:
+    """None stands for a line that is too long to hold."""
+    while line := text.readline(limits.JSON_LINE + 1):
+        yield line if len(line.rstrip("\n")) <= limits.JSON_LINE else None
+        while line and not line.endswith("\n"):
+            line = text.readline(limits.JSON_LINE)
+
+
+def _document(file: File) -> Iterator[Entry | Rejected]:
+    count = 0
+    try:
+        with file.open_text() as text:
+            events = events_in(text)
+            for count, value in enumerate((value for first in events for value in _items(first, events)), 1):
+                yield _entry(f"{file.path}#{count}", value)
+    except Broken:
+        read_before = count
+        for count, block in enumerate(islice(_blocks(file), read_before, None), read_before + 1):
+            yield _entry(f"{file.path}#{count}", parse(block, ignore_rest=True) if block else BREAKS_OFF)
+        if count == read_before:
+            yield Rejected(place=f"{file.path}#{count + 1}", reason=BREAKS_OFF if count else DAMAGED)
+
+
+def _items(first: Event, events: Iterator[Event]) -> Iterator[Any]:
+    if first[0] == "start_array":
+        while (event := next(events))[0] != "end_array":
+            yield build(event, events)
+    elif first[0] == "start_map":
+        yield from _unwrapped(events)
+    else:
+        yield build(first, events)
+
+
+def _unwrapped(events: Iterator[Event]) -> Iterator[Any]:
+    members, wraps = {}, False
+    while (key := next(events)[1]) is not None:
+        event = next(events)
+        if key in WRAPPERS and event[0] == "start_array" and "text" not in members:
+            wraps = True
+            yield from _items(event, events)
+        else:
+            members[key] = build(event, events)
+    if not wraps:
+        yield next((value for value in members.values() if isinstance(value, Remark)), members)
+
+
+def _blocks(file: File) -> Iterator[str]:
+    """The text of each entry, told by its indentation: the way past a fault. Empty if the list does not end."""
+    with file.open_text() as text:
+        lines = dropwhile(lambda line: not LIST_OPENING.search(line), filter(str.strip, filter(None, _lines(text))))
+        block = list(islice(lines, 1, 2))
+        if not block:
+            return
+        indent = _indent(block[0])
+        if not indent and block[0].strip() == "{":
+            return
+        for line in lines:
+            if _indent(line) <= indent and not line.lstrip().startswith("}"):
+                yield "".join(block)
+                if line.lstrip().startswith("]"):
+                    return
+                block = []
+            block.append(line)
+        if not isinstance(parse("".join(block), ignore_rest=True), Remark):
+            yield "".join(block)
+        yield ""
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
