@@ -21,6 +21,7 @@ from memoryhub.actions.housekeeping import keep_house
 from memoryhub.actions.judging import judge_next
 from memoryhub.actions.notifying import run_deliver_job, run_notify_job
 from memoryhub.actions.recalling import forget_old_recalls
+from memoryhub.actions.receipts import forget_old_receipts
 from memoryhub.actions.restoring import run_restore_job
 from memoryhub.models import Workspace
 from memoryhub.vocabulary import JobKind
@@ -49,7 +50,9 @@ def models(_key: str) -> None:
 
 def housekeeping(slug: str) -> None:
     if slug:
-        keep_house(Workspace.objects.get(slug=slug))
+        workspace = Workspace.objects.get(slug=slug)
+        forget_old_receipts(workspace)
+        keep_house(workspace)
         return
     for each in Workspace.objects.values_list("slug", flat=True):
         jobs.enqueue(JobKind.HOUSEKEEPING, each)
