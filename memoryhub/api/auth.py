@@ -1,3 +1,5 @@
+from typing import cast
+
 from django.http import HttpRequest
 from ninja.security import HttpBearer
 
@@ -10,4 +12,8 @@ class Request(HttpRequest):
 
 class BearerToken(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> Actor:
-        return actor_for_token(token.strip())
+        # A request with an idempotency key is asked twice.
+        request = cast(Request, request)
+        if not hasattr(request, "auth"):
+            request.auth = actor_for_token(token.strip())
+        return request.auth

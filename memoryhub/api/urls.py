@@ -13,6 +13,7 @@ from pydantic_core import to_json
 from memoryhub import __version__
 from memoryhub.api import audit, batches, conversations, erasures, identity, memories, proposals, recall, workspace
 from memoryhub.api.auth import BearerToken
+from memoryhub.api.idempotency import PARAMETER, idempotent, takes_key
 from memoryhub.api.problems import MEDIA_TYPE, Problem, answer_error
 
 
@@ -27,7 +28,7 @@ class Api(NinjaAPI):
         return str(operation.view_func.__name__)
 
     def get_openapi_schema(self, **kwargs: Any) -> OpenAPISchema:
-        """Adds the problem document, with which any route may answer."""
+        """Adds the problem document, with which any route may answer, and the header that any write takes."""
         schema = super().get_openapi_schema(**kwargs)
         schema["components"]["schemas"]["Problem"] = Problem.model_json_schema()
         problem = {
@@ -35,14 +36,17 @@ class Api(NinjaAPI):
             "content": {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}},
         }
         for operations in schema["paths"].values():
-            for operation in operations.values():
+            for method, operation in operations.items():
                 operation["responses"]["default"] = problem
+                if takes_key(method, operation["operationId"]):
+                    operation["parameters"].append(PARAMETER)
         return schema
 
 
 api = Api(title="memoryhub", version=__version__, urls_namespace="api", auth=BearerToken(), renderer=Renderer())
 for error_class in (Exception, AuthenticationError, HttpError, ValidationError):
     api.add_exception_handler(error_class, answer_error)
+api.add_decorator(idempotent, mode="view")
 
 api.add_router("memories", memories.router)
 api.add_router("conversations", conversations.router)

@@ -103,6 +103,8 @@ def _replace(source: Source, slug: str, author: Author, progress: Progress) -> N
     workspaces = Workspace.objects.filter(slug=slug) if slug else Workspace.objects.all()
     for workspace in workspaces:
         rebuild_index(workspace)
+        # They vouch for writes that may just have been taken back.
+        workspace.receipts.all().delete()
     audit.record(author, Event.BACKUP_RESTORED, workspace=workspaces.get() if slug else None)
 
 
