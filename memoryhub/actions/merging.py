@@ -46,6 +46,8 @@ def obstacle_to_merging(a: Memory, b: Memory) -> str | None:
         return _("Only memories of the same user, agent and run can be merged.")
     if a.tier != b.tier or (a.kind != b.kind and {a.kind, b.kind} != {Kind.FACT, Kind.PREFERENCE}):
         return _("Only memories of the same tier and kind can be merged.")
+    if a.address != b.address:
+        return _("Merging these would take a piece out of a file or key.")
     if normalise(a.applies_when) != normalise(b.applies_when):
         return _("These memories apply in different situations.")
     return None

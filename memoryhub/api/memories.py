@@ -9,15 +9,18 @@ from memoryhub import access, limits
 from memoryhub.actions.editing import delete_memory, edit_memory, roll_back_memory
 from memoryhub.actions.erasing import erase_memory
 from memoryhub.actions.remembering import Remembered, remember, remember_all
+from memoryhub.actions.rewriting import Rewritten, rewrite
 from memoryhub.actions.signalling import give_signal
 from memoryhub.api.auth import Request
 from memoryhub.api.problems import Problem
-from memoryhub.api.schemas import MemoryOut, PageOut, Paging, RefusedOut, SignalOut, UsageOut, VersionOut
+from memoryhub.api.schemas import MemoryOut, PageOut, Paging, RefusedOut, RewrittenOut, SignalOut, UsageOut, VersionOut
 from memoryhub.drafts import MemoryChanges, MemoryDraft, MemoryFilter, SignalDraft, parse
+from memoryhub.drafts.pieces import PieceFilter, Rewrite
 from memoryhub.errors import Invalid, Refusal, TooLarge
 from memoryhub.models import Memory, Signal, Version
 from memoryhub.queries.memories import list_memories, load_disputes, signals_of, versions_of
 from memoryhub.queries.paging import Page
+from memoryhub.queries.pieces import list_pieces
 from memoryhub.queries.usage import Usage, usage_of
 
 router = Router(tags=["memories"])
@@ -69,6 +72,18 @@ def _draft_or_refusal(item: object) -> MemoryDraft | Refusal:
 def read_memories(request: Request, wanted: Query[MemoryFilter], paging: Query[Paging]) -> Page[Memory]:
     """Newest first. Labels match exactly."""
     return list_memories(request.auth, wanted, cursor=paging.cursor, limit=paging.limit)
+
+
+@router.get("/pieces", response=PageOut[MemoryOut])
+def read_pieces(request: Request, wanted: Query[PieceFilter], paging: Query[Paging]) -> Page[Memory]:
+    """The active memories that make up the files or keys of one user and agent, oldest first."""
+    return list_pieces(request.auth, wanted, cursor=paging.cursor, limit=paging.limit)
+
+
+@router.put("/pieces", response=RewrittenOut)
+def replace_pieces(request: Request, body: Rewrite) -> Rewritten:
+    """Replaces a file or key in one transaction. Answers 409 if it is no longer as it was `read`."""
+    return rewrite(body, actor=request.auth)
 
 
 @router.get("/{uuid:memory_id}", response=MemoryOut)

@@ -125,6 +125,11 @@ class RefusedOut(Out):
     error: Problem
 
 
+class RewrittenOut(Out):
+    held: int = Field(description="The writes, edits and deletions that wait for a reviewer.")
+    declined: int = Field(description="Those that were left out, because a reviewer has already decided against them.")
+
+
 class TurnOut(Out):
     id: UUID
     conversation_id: UUID

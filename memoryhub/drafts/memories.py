@@ -3,15 +3,27 @@ from uuid import UUID
 
 from pydantic import AfterValidator, Field, model_validator
 
+from memoryhub import limits
 from memoryhub.drafts.base import Draft
 from memoryhub.drafts.details import LessonDetails, QuestionDetails
-from memoryhub.drafts.values import Label, MemoryText, Metadata, Moment, Note, PastMoment, QueryText, Reference, Tags
+from memoryhub.drafts.values import (
+    Label,
+    MemoryText,
+    Metadata,
+    Moment,
+    Note,
+    PastMoment,
+    QueryText,
+    Reference,
+    Storable,
+    Tags,
+)
 from memoryhub.vocabulary import Kind, SignalKind, Source, Status, Tier
 
 # Ignored rather than refused, so that a memory as it was read can be sent back.
 SET_BY_THE_SERVER = frozenset({
     "id", "status", "version", "trust", "importance", "stance", "protected", "conflicts_with", "successor_id",
-    "source_deleted", "author", "created_at", "updated_at", "score", "validated", "position", "address",
+    "source_deleted", "author", "created_at", "updated_at", "score", "validated", "position",
 })  # fmt: skip
 
 
@@ -19,6 +31,16 @@ def _not_archive(tier: Tier) -> Tier:
     if tier == Tier.ARCHIVE:
         raise ValueError("Must be identity or fact; the archive takes conversations")
     return tier
+
+
+def _short_enough(address: str) -> str:
+    # In bytes, as PostgreSQL limits an index's rows.
+    if len(address.encode()) > limits.ADDRESS_BYTES:
+        raise ValueError(f"Must be at most {limits.ADDRESS_BYTES} bytes")
+    return address
+
+
+Address = Annotated[str, Storable, AfterValidator(_short_enough)]
 
 
 class MemoryFields(Draft):
@@ -39,6 +61,7 @@ class MemoryFields(Draft):
     lesson: LessonDetails | None = Field(default=None, description="For the kind `lesson`.")
     question: QuestionDetails | None = Field(default=None, description="For the kind `question`.")
     arc: Label = Field(default="", description="People only. Memories with one name stand or fall together.")
+    address: Address = Field(default="", description="The file or key of which it is a piece.")
 
     def stored(self, name: str) -> Any:
         """A field's value as the database holds it."""
@@ -83,6 +106,8 @@ class MemoryFilter(Draft):
     agent_id: Label | None = None
     run_id: Label | None = None
     arc: Label | None = None
+    address: Address | None = None
+    address_prefix: Address | None = None
     conversation_id: UUID | None = None
     q: QueryText = Field(default="", description="Words that must all occur.")
 

@@ -1,9 +1,10 @@
+import sys
 from datetime import datetime
 from functools import cached_property
 from typing import Any, Self
 from uuid import UUID
 
-from django.db import models
+from django.db import connections, models
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
@@ -62,6 +63,11 @@ class Content(Scoped):
         cited = [self.conversation_id] if self.conversation_id else []
         return list(dict.fromkeys([*cited, *map(UUID, self.lesson.get("traces", ()))]))
 
+    @property
+    def place(self) -> str:
+        """What tells it from the other pieces at its address."""
+        return str(self.metadata.get("place"))
+
     def content(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in CONTENT_FIELDS}
 
@@ -72,7 +78,7 @@ class Content(Scoped):
     def key(self) -> str:
         """Two memories with the same key are repeats. The same words at another address or place are not."""
         scope = (self.user_id, self.agent_id, self.run_id, self.kind, self.tier)
-        location = (self.address, str(self.metadata.get("place"))) if self.address else ()
+        location = (self.address, self.place) if self.address else ()
         return digest_of(normalise(self.text), normalise(self.applies_when), *scope, *location)
 
 
@@ -90,6 +96,18 @@ class MemoryQuerySet(models.QuerySet["Memory"]):
         """Those in any of a few small selections. Given an OR, the database would read every row to keep the order."""
         first, *others = (selection.values("pk") for selection in selections)
         return Memory.objects.filter(Exists(self.filter(pk=OuterRef("pk"))), pk__in=first.union(*others, all=True))
+
+    def at(self, address: str) -> Self:
+        # The second condition lets the database use the partial index.
+        return self.filter(address=address, address__gt="")
+
+    def under(self, prefix: str) -> Self:
+        """Those whose address begins so."""
+        addressed = self.filter(address__gt="")
+        if connections[self.db].vendor == "sqlite":
+            # Its LIKE ignores case, and uses no index.
+            return addressed.filter(address__gte=prefix, address__lt=prefix + chr(sys.maxunicode) * 2)
+        return addressed.filter(address__startswith=prefix)
 
     def active(self) -> Self:
         return self.with_status(Status.ACTIVE)

@@ -16,8 +16,12 @@ from memoryhub.vocabulary import Status
 
 
 def matching_memories(actor: Actor, wanted: MemoryFilter) -> MemoryQuerySet:
-    exact = wanted.model_dump(exclude={"status", "q"}, exclude_none=True)
+    exact = wanted.model_dump(exclude={"status", "q", "address_prefix"}, exclude_none=True)
     memories = access.visible_memories(actor).with_status(wanted.status).filter(**exact)
+    if wanted.address:
+        memories = memories.at(wanted.address)
+    if wanted.address_prefix:
+        memories = memories.under(wanted.address_prefix)
     if wanted.status == Status.EXPIRED:
         ours = actor.workspace.memories
         memories = memories.within(ours.filter(status=Status.EXPIRED), ours.filter(expires_at__lte=timezone.now()))
