@@ -4,6 +4,7 @@ from memoryhub.client.arguments import NewMemory, NewTurn
 from memoryhub.client.asynchronous import AsyncClient
 from memoryhub.client.blocking import Client
 from memoryhub.client.errors import (
+    AnswerErased,
     Conflict,
     ConnectionFailed,
     Forbidden,
@@ -16,6 +17,17 @@ from memoryhub.client.errors import (
     TimedOut,
     Unauthenticated,
 )
+from memoryhub.client.oversight_results import (
+    AuditEntry,
+    Batch,
+    Change,
+    Comment,
+    Erasure,
+    Policy,
+    Reach,
+    RewindPlan,
+    RewindStep,
+)
 from memoryhub.client.results import (
     Context,
     Conversation,
@@ -27,18 +39,26 @@ from memoryhub.client.results import (
     Question,
     RecalledMemory,
     RecalledTurn,
+    Signal,
     Turn,
+    Usage,
     Version,
     Written,
 )
 
 __all__ = [
+    "AnswerErased",
     "AsyncClient",
+    "AuditEntry",
+    "Batch",
+    "Change",
     "Client",
+    "Comment",
     "Conflict",
     "ConnectionFailed",
     "Context",
     "Conversation",
+    "Erasure",
     "Forbidden",
     "Forgotten",
     "HubError",
@@ -49,16 +69,22 @@ __all__ = [
     "NewMemory",
     "NewTurn",
     "NotFound",
+    "Policy",
     "Proposal",
     "Question",
     "RateLimited",
+    "Reach",
     "RecalledMemory",
     "RecalledTurn",
+    "RewindPlan",
+    "RewindStep",
     "ServerError",
+    "Signal",
     "StatusError",
     "TimedOut",
     "Turn",
     "Unauthenticated",
+    "Usage",
     "Version",
     "Written",
 ]

@@ -110,3 +110,27 @@ class Choice(TypedDict, total=False):
     spare: Sequence[Id]
     expires_at: Moment | None
     note: str | None
+
+
+class AuditFilter(TypedDict, total=False):
+    actor: str | None
+    event: str | None
+    since: Moment | None
+    before: Moment | None
+    id: Id | None
+
+
+class PolicyChanges(TypedDict, total=False):
+    review_everything: bool
+    grace_days: int
+    open_housekeeping_cards: int
+    prune_below_trust: float
+    spare_from_importance: float
+    unused_days: int
+    unconfirmed_days: int
+    memory_budget: int | None
+    identity_tokens: int
+    archive_days: int | None
+    trash_days: int
+    sensitivity: Mapping[ProposalKind, Literal["off", "low", "normal", "high"]]
+    autopilot: Mapping[ProposalKind, float]

@@ -4,7 +4,7 @@ from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 import httpx2
 from anyio import sleep
 
-from memoryhub.client import routes
+from memoryhub.client import oversight, routes
 from memoryhub.client.base import RETRIES, TIMEOUT, BaseClient, described_as
 from memoryhub.client.calls import Call, Exchange, Listing
 from memoryhub.client.retrying import Outcome, answer_from
@@ -87,18 +87,42 @@ class AsyncClient(BaseClient[httpx2.AsyncClient]):
     forget = _method(routes.forget)
     versions = _iterator(routes.versions)
     signal = _method(routes.signal)
+    signals = _iterator(routes.signals)
+    usage = _method(routes.usage)
 
     recall = _method(routes.recall)
     context = _method(routes.context)
     identity = _method(routes.identity)
+    soul = _method(routes.soul)
 
     archive = _method(routes.archive)
     conversation = _method(routes.conversation)
     conversations = _iterator(routes.conversations)
     turns = _iterator(routes.turns)
     delete_conversation = _method(routes.delete_conversation)
+    request_drafts = _method(routes.request_drafts)
 
     proposal = _method(routes.proposal)
     proposals = _iterator(routes.proposals)
     decide = _method(routes.decide)
     undo = _method(routes.undo)
+    assign = _method(oversight.assign)
+    snooze = _method(oversight.snooze)
+    wake = _method(oversight.wake)
+    comment = _method(oversight.comment)
+    comments = _iterator(oversight.comments)
+    decide_all = _method(oversight.decide_all)
+    batch = _method(oversight.batch)
+    undo_batch = _method(oversight.undo_batch)
+    roll_back = _method(oversight.roll_back)
+    order_identity = _method(oversight.order_identity)
+
+    policy = _method(oversight.policy)
+    update_policy = _method(oversight.update_policy)
+    preview_rewind = _method(oversight.preview_rewind)
+    rewind = _method(oversight.rewind)
+    undo_change = _method(oversight.undo_change)
+    preview_erasure = _method(oversight.preview_erasure)
+    erase_user = _method(oversight.erase_user)
+    erasures = _iterator(oversight.erasures)
+    audit = _iterator(oversight.audit)

@@ -10,7 +10,7 @@ from uuid import uuid4
 
 import httpx2
 
-from memoryhub import __version__
+from memoryhub import __version__, limits
 from memoryhub.client.calls import Call, encode, plain
 from memoryhub.client.retrying import Outcome, pause_after
 
@@ -39,7 +39,9 @@ class BaseClient(Generic[Http]):
         """Every try sends this one request, and so the same `Idempotency-Key`."""
         headers = self._headers.copy()
         if call.method != "GET":
-            headers["Idempotency-Key"] = call.idempotency_key or str(uuid4())
+            headers["Idempotency-Key"] = (
+                str(uuid4()) if call.idempotency_key is None else _checked_key(call.idempotency_key)
+            )
         if call.body is not None:
             headers["Content-Type"] = "application/json"
         # Joined as text, so that no path can lead the token to another host.
@@ -74,6 +76,12 @@ def _checked_url(text: str) -> str:
         if url.scheme in ("http", "https") and url.host and not (url.userinfo or url.query or url.fragment):
             return str(url).rstrip("/?#").removesuffix("/api/v1")
     raise ValueError("Pass the hub's address as url, or set MEMORYHUB_URL. It looks like https://hub.example.com.")
+
+
+def _checked_key(text: str) -> str:
+    if not re.fullmatch(rf"[ -~]{{1,{limits.IDEMPOTENCY_KEY}}}", key := text.strip()):
+        raise ValueError(f"idempotency_key must be 1 to {limits.IDEMPOTENCY_KEY} printable ASCII characters.")
+    return key
 
 
 def _checked_token(text: str) -> str:

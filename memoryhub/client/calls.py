@@ -4,6 +4,7 @@ import json
 from collections.abc import Generator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, TypeVar
+from urllib.parse import quote
 
 from httpx2 import Response
 from pydantic import BaseModel, ValidationError
@@ -40,6 +41,11 @@ class Listing(Generic[T]):
         """The first page's items, and the listing of what follows them."""
         page = parse(self.page, (yield Call("GET", self.path, query={**self.query, "limit": limits.PAGE_ITEMS})))
         return page.items, replace(self, query={**self.query, "cursor": page.next}) if page.next else None
+
+
+def path_to(*steps: object) -> str:
+    """Each stays one step, whatever it holds. Dots are escaped too, since `.` and `..` would be resolved."""
+    return "".join(f"/{quote(str(step), safe='').replace('.', '%2E')}" for step in steps)
 
 
 def plain(value: object) -> Any:

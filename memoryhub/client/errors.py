@@ -1,4 +1,4 @@
-"""Everything that a call can raise is a `HubError`."""
+"""Whatever goes wrong at the hub, or on the way there, is a `HubError`."""
 
 from http import HTTPStatus
 
@@ -42,6 +42,10 @@ class Conflict(StatusError):
     """It has changed since it was read."""
 
 
+class AnswerErased(StatusError):
+    """The write was carried out on an earlier try, and an erasure has since removed its answer. Do not repeat it."""
+
+
 class Invalid(StatusError):
     """The request is malformed or too large, or holds a secret. Nothing was written."""
 
@@ -60,6 +64,7 @@ _BY_STATUS: dict[int, type[StatusError]] = {
     HTTPStatus.FORBIDDEN: Forbidden,
     HTTPStatus.NOT_FOUND: NotFound,
     HTTPStatus.CONFLICT: Conflict,
+    HTTPStatus.GONE: AnswerErased,
     HTTPStatus.REQUEST_ENTITY_TOO_LARGE: Invalid,
     HTTPStatus.UNPROCESSABLE_ENTITY: Invalid,
     HTTPStatus.TOO_MANY_REQUESTS: RateLimited,

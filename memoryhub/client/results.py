@@ -102,6 +102,22 @@ class Version(Content):
     note: str | None
 
 
+class Signal(Result):
+    kind: str
+    source: str
+    source_ref: str | None
+    note: str | None
+    author: str
+    at: datetime
+
+
+class Usage(Result):
+    recalled: int
+    last_recalled_at: datetime | None
+    helped: int
+    misled: int
+
+
 class Conversation(Scoped):
     id: UUID
     ref: str | None

@@ -3,14 +3,13 @@
 from collections.abc import Iterable, Iterator, Mapping
 from http import HTTPStatus
 from typing import Unpack
-from urllib.parse import quote
 
 from httpx2 import Response
 
 from memoryhub import limits
 from memoryhub.client import arguments
 from memoryhub.client.arguments import Id, Moment, NewMemory, NewTurn, ProposalKind, ProposalStatus, SignalKind
-from memoryhub.client.calls import Call, Exchange, Listing, encode, parse
+from memoryhub.client.calls import Call, Exchange, Listing, encode, parse, path_to
 from memoryhub.client.errors import StatusError, error_for
 from memoryhub.client.results import (
     Context,
@@ -23,7 +22,9 @@ from memoryhub.client.results import (
     RecalledMemory,
     RecalledTurn,
     Refused,
+    Signal,
     Turn,
+    Usage,
     Version,
     Written,
 )
@@ -61,7 +62,7 @@ def remember_all(memories: Iterable[NewMemory]) -> Exchange[list[Written | Statu
 
 
 def get(memory_id: Id) -> Exchange[Memory]:
-    return parse(Memory, (yield Call("GET", _path("memories", memory_id))))
+    return parse(Memory, (yield Call("GET", path_to("memories", memory_id))))
 
 
 def list_memories(**wanted: Unpack[arguments.MemoryFilter]) -> Listing[Memory]:
@@ -71,19 +72,19 @@ def list_memories(**wanted: Unpack[arguments.MemoryFilter]) -> Listing[Memory]:
 
 def update(memory_id: Id, *, version: int, **changes: Unpack[arguments.MemoryChanges]) -> Exchange[Written]:
     """Changes the fields that are given. Raises `Conflict` if the memory has moved on from `version`."""
-    response = yield Call("PATCH", _path("memories", memory_id), {"version": version, **changes})
+    response = yield Call("PATCH", path_to("memories", memory_id), {"version": version, **changes})
     return _written(parse(Memory, response), held=response.status_code == HTTPStatus.ACCEPTED)
 
 
-def forget(memory_id: Id, *, erase: bool = False) -> Exchange[Forgotten]:
-    """Moves a memory to the trash. `erase`, for admins, removes its content for good."""
-    response = yield Call("DELETE", _path("memories", memory_id), query={"erase": erase})
+def forget(memory_id: Id, *, erase: bool = False, sources: bool = False) -> Exchange[Forgotten]:
+    """Moves a memory to the trash. `erase`, for admins, removes its content for good; `sources`, its turns too."""
+    response = yield Call("DELETE", path_to("memories", memory_id), query={"erase": erase, "sources": sources})
     return Forgotten(held=response.status_code == HTTPStatus.ACCEPTED)
 
 
 def versions(memory_id: Id) -> Listing[Version]:
     """Oldest first."""
-    return Listing(Page[Version], _path("memories", memory_id, "versions"))
+    return Listing(Page[Version], path_to("memories", memory_id, "versions"))
 
 
 def signal(
@@ -91,7 +92,16 @@ def signal(
 ) -> Exchange[Memory]:
     """Adds evidence of a memory's truth, importance or use, and gives it with its new scores."""
     body = {"kind": kind, "source_ref": source_ref, "note": note}
-    return parse(Memory, (yield Call("POST", _path("memories", memory_id, "signals"), body)))
+    return parse(Memory, (yield Call("POST", path_to("memories", memory_id, "signals"), body)))
+
+
+def signals(memory_id: Id) -> Listing[Signal]:
+    """Oldest first."""
+    return Listing(Page[Signal], path_to("memories", memory_id, "signals"))
+
+
+def usage(memory_id: Id) -> Exchange[Usage]:
+    return parse(Usage, (yield Call("GET", path_to("memories", memory_id, "usage"))))
 
 
 def recall(query: str, **options: Unpack[arguments.RecallOptions]) -> Exchange[list[RecalledMemory | RecalledTurn]]:
@@ -113,13 +123,19 @@ def identity(
     return parse(Identity, (yield Call("GET", "/identity", query=whose)))
 
 
+def soul(*, agent_id: str | None = None, user_id: str | None = None, as_of: Moment | None = None) -> Exchange[str]:
+    """The identity as Markdown, for a `SOUL.md`."""
+    whose = {"agent_id": agent_id, "user_id": user_id, "as_of": as_of}
+    return (yield Call("GET", "/identity/SOUL.md", query=whose)).text
+
+
 def archive(turns: Iterable[NewTurn], **fields: Unpack[arguments.ConversationFields]) -> Exchange[Conversation]:
     """Stores a conversation as it was said, for memories to cite and recall to search."""
     return parse(Conversation, (yield Call("POST", "/conversations", {"turns": list(turns), **fields})))
 
 
 def conversation(conversation_id: Id) -> Exchange[Conversation]:
-    return parse(Conversation, (yield Call("GET", _path("conversations", conversation_id))))
+    return parse(Conversation, (yield Call("GET", path_to("conversations", conversation_id))))
 
 
 def conversations(*, user_id: str | None = None) -> Listing[Conversation]:
@@ -128,16 +144,21 @@ def conversations(*, user_id: str | None = None) -> Listing[Conversation]:
 
 
 def turns(conversation_id: Id) -> Listing[Turn]:
-    return Listing(Page[Turn], _path("conversations", conversation_id, "turns"))
+    return Listing(Page[Turn], path_to("conversations", conversation_id, "turns"))
 
 
 def delete_conversation(conversation_id: Id, *, erase: bool = False) -> Exchange[None]:
     """The memories that cite it stay. `erase`, for admins, skips the trash."""
-    yield Call("DELETE", _path("conversations", conversation_id), query={"erase": erase})
+    yield Call("DELETE", path_to("conversations", conversation_id), query={"erase": erase})
+
+
+def request_drafts(conversation_id: Id) -> Exchange[None]:
+    """Has the hub's model endpoint draft memories from it. They arrive later, held for review."""
+    yield Call("POST", path_to("conversations", conversation_id, "drafts"))
 
 
 def proposal(proposal_id: Id) -> Exchange[Proposal]:
-    return parse(Proposal, (yield Call("GET", _path("proposals", proposal_id))))
+    return parse(Proposal, (yield Call("GET", path_to("proposals", proposal_id))))
 
 
 def proposals(*, status: ProposalStatus = "open", kind: ProposalKind | None = None) -> Listing[Proposal]:
@@ -147,17 +168,13 @@ def proposals(*, status: ProposalStatus = "open", kind: ProposalKind | None = No
 
 def decide(proposal_id: Id, action: str, **choice: Unpack[arguments.Choice]) -> Exchange[Proposal]:
     """For reviewers. Takes one of the proposal's `actions`, and raises `Conflict` if it is decided or out of date."""
-    response = yield Call("POST", _path("proposals", proposal_id, "decision"), {"action": action, **choice})
+    response = yield Call("POST", path_to("proposals", proposal_id, "decision"), {"action": action, **choice})
     return parse(Proposal, response)
 
 
 def undo(proposal_id: Id) -> Exchange[Proposal]:
     """Takes a decision back, and reopens its proposal."""
-    return parse(Proposal, (yield Call("POST", _path("proposals", proposal_id, "undo"))))
-
-
-def _path(*steps: Id) -> str:
-    return "".join(f"/{quote(str(step), safe='')}" for step in steps)
+    return parse(Proposal, (yield Call("POST", path_to("proposals", proposal_id, "undo"))))
 
 
 def _written(memory: Memory, *, held: bool) -> Written:

@@ -1,6 +1,8 @@
+import inspect
+
 import httpx2
 import pytest
-from asgiref.sync import sync_to_async
+from asgiref.sync import async_to_sync, sync_to_async
 from django.core.handlers.wsgi import WSGIHandler
 from django.core.signals import request_finished, request_started
 from django.db import close_old_connections
@@ -17,8 +19,15 @@ class InProcess(httpx2.WSGITransport, httpx2.AsyncBaseTransport):
     """
 
     def handle_request(self, request):
-        response = super().handle_request(request)
-        return httpx2.Response(response.status_code, headers=response.headers, content=response.read())
+        # As in Django's own test client: closing the connection would end the test's transaction.
+        for signal in (request_started, request_finished):
+            signal.disconnect(close_old_connections)
+        try:
+            response = super().handle_request(request)
+            return httpx2.Response(response.status_code, headers=response.headers, content=response.read())
+        finally:
+            for signal in (request_started, request_finished):
+                signal.connect(close_old_connections)
 
     async def handle_async_request(self, request):
         return await sync_to_async(self.handle_request)(request)
@@ -26,12 +35,7 @@ class InProcess(httpx2.WSGITransport, httpx2.AsyncBaseTransport):
 
 @pytest.fixture
 def transport(db):
-    # As in Django's own test client: closing the connection would end the test's transaction.
-    for signal in (request_started, request_finished):
-        signal.disconnect(close_old_connections)
-    yield InProcess(WSGIHandler())
-    for signal in (request_started, request_finished):
-        signal.connect(close_old_connections)
+    return InProcess(WSGIHandler())
 
 
 @pytest.fixture
@@ -43,3 +47,27 @@ def connect(transport):
 @pytest.fixture
 def connect_async(transport):
     return lambda caller, **options: AsyncClient(URL, caller.token, **{"transport": transport, **options})
+
+
+class Awaited:
+    """Lets a plain test drive an `AsyncClient`."""
+
+    def __init__(self, client):
+        self.client = client
+
+    def __getattr__(self, name):
+        async def call(*args, **kwargs):
+            result = getattr(self.client, name)(*args, **kwargs)
+            return [item async for item in result] if inspect.isasyncgen(result) else await result
+
+        return async_to_sync(call)
+
+
+@pytest.fixture(params=["sync", "async"])
+def client_of(request, connect, connect_async):
+    return connect if request.param == "sync" else lambda caller: Awaited(connect_async(caller))
+
+
+@pytest.fixture
+def scribe(client_of, agent):
+    return client_of(agent)

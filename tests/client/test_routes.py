@@ -1,42 +1,16 @@
 """Every test here runs with both clients."""
 
-import inspect
 from datetime import UTC, datetime, timedelta, timezone
 from types import MappingProxyType
 from uuid import uuid4
 
 import pytest
-from asgiref.sync import async_to_sync
 
 from memoryhub.client import Conflict, Forbidden, Invalid, NotFound, RecalledMemory, RecalledTurn, Unauthenticated
-from memoryhub.models import Erasure, Signal
+from memoryhub.models import Erasure, Job
 from tests.cast import Caller
 
 TURNS = [{"speaker": "noor", "text": "The kiln is fired on Fridays"}, {"speaker": "scribe", "text": "Noted"}]
-
-
-class Awaited:
-    """Lets a plain test drive an `AsyncClient`."""
-
-    def __init__(self, client):
-        self.client = client
-
-    def __getattr__(self, name):
-        async def call(*args, **kwargs):
-            result = getattr(self.client, name)(*args, **kwargs)
-            return [item async for item in result] if inspect.isasyncgen(result) else await result
-
-        return async_to_sync(call)
-
-
-@pytest.fixture(params=["sync", "async"])
-def client_of(request, connect, connect_async):
-    return connect if request.param == "sync" else lambda caller: Awaited(connect_async(caller))
-
-
-@pytest.fixture
-def scribe(client_of, agent):
-    return client_of(agent)
 
 
 def test_a_memory_is_stored_changed_and_forgotten(scribe):
@@ -87,7 +61,10 @@ def test_recall_gives_memories_and_turns(scribe):
     conversation = scribe.archive(iter(TURNS), user_id="noor", title="Firing")
     memory = scribe.remember("The kiln takes nine hours", user_id="noor", conversation_id=conversation.id)
     found = scribe.recall("kiln", user_id="noor", tiers=["fact", "archive"])
-    assert {type(one): one.text for one in found} == {RecalledMemory: memory.text, RecalledTurn: TURNS[0]["text"]}
+    assert {(type(one), one.text) for one in found[:2]} == {
+        (RecalledMemory, memory.text),
+        (RecalledTurn, TURNS[0]["text"]),
+    }
     assert memory.text in scribe.context("kiln", user_id="noor", max_tokens=500).text
     assert scribe.recall("kiln", user_id="ivo") == []
 
@@ -95,7 +72,9 @@ def test_recall_gives_memories_and_turns(scribe):
 def test_a_signal_moves_a_score(scribe):
     memory = scribe.remember("The kiln takes nine hours")
     assert scribe.signal(memory.id, "corroborated", source_ref="manual.pdf", note="Page 4").trust > memory.trust
-    assert Signal.objects.filter(note="Page 4", source_ref="manual.pdf").count() == 1
+    assert [(one.source_ref, one.note) for one in scribe.signals(memory.id)] == [("manual.pdf", "Page 4")]
+    scribe.signal(memory.id, "helped")
+    assert scribe.usage(memory.id).helped == 1
 
 
 def test_a_conversation_is_read_and_deleted(scribe):
@@ -104,6 +83,13 @@ def test_a_conversation_is_read_and_deleted(scribe):
     assert [{"speaker": turn.speaker, "text": turn.text} for turn in scribe.turns(conversation.id)] == TURNS
     scribe.delete_conversation(conversation.id)
     assert list(scribe.conversations()) == []
+
+
+def test_drafts_are_requested(scribe, monkeypatch):
+    monkeypatch.setattr("memoryhub.engines.chat", object)
+    conversation = scribe.archive(TURNS)
+    scribe.request_drafts(conversation.id)
+    assert Job.objects.get(kind="draft").key == str(conversation.id)
 
 
 def test_an_admin_erases(scribe, client_of, team):
@@ -123,6 +109,7 @@ def test_a_reviewer_decides_and_undoes(scribe, client_of, reviewer):
 
     assert inbox.decide(proposal.id, "approve", note="Fine").status == "applied"
     assert [one.id for one in scribe.identity().lines] == [line.id]
+    assert "I answer briefly" in scribe.soul()
     assert scribe.identity(as_of=datetime(2020, 1, 1, tzinfo=UTC)).lines == []
     assert inbox.undo(proposal.id).status == "open"
 
@@ -140,12 +127,15 @@ def test_request_serves_the_other_routes(scribe):
     assert scribe.request("GET", "/memories?user_id=ivo", query={"limit": 5}).json()["items"] == []
     first, second = (scribe.request("POST", "/conversations", {"turns": TURNS}, idempotency_key="k") for _ in "12")
     assert first.json() == second.json()
+    for key in ("", "鍵", "a\nb"):
+        with pytest.raises(ValueError, match="idempotency_key must be"):
+            scribe.request("POST", "/conversations", {"turns": TURNS}, idempotency_key=key)
 
 
 def test_a_refusal_carries_its_cause(scribe, client_of):
     with pytest.raises(Invalid, match="422: userid: Unknown field"):
         scribe.remember("Noor likes tea", userid="noor")
-    for wrong in (uuid4(), "", "../policy", "?q=tea"):
+    for wrong in (uuid4(), "", ".", "..", "../policy", "?q=tea"):
         with pytest.raises(NotFound):
             scribe.get(wrong)
     with pytest.raises(Unauthenticated, match="unknown or has been revoked"):

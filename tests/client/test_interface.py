@@ -1,0 +1,114 @@
+"""The client keeps step with the API and the docs."""
+
+import inspect
+import re
+import subprocess
+import sys
+from contextlib import suppress
+from typing import get_args
+
+import httpx2
+import pytest
+
+from memoryhub import client, drafts, vocabulary
+from memoryhub.api.urls import api
+from memoryhub.client import AsyncClient, Client, arguments
+from memoryhub.drafts.audit import AuditFilter
+from memoryhub.policy import Policy
+from tests.hub import ROOT
+from tests.recipes import recipes
+
+URL = "http://testserver"
+
+
+def methods(kind):
+    return {name for name in vars(kind) if not name.startswith("_")} - {"close", "aclose"}
+
+
+def test_every_route_has_a_method():
+    called = set()
+
+    def refuse(request):
+        called.add((request.method, request.url.path))
+        return httpx2.Response(404)
+
+    hub = Client(URL, "token", transport=httpx2.MockTransport(refuse))
+    for name in methods(Client) - {"request"}:
+        parameters = inspect.signature(method := getattr(hub, name)).parameters.values()
+        required = {one.name: "x" for one in parameters if one.default is one.empty and one.kind != one.VAR_KEYWORD}
+        with suppress(client.NotFound):
+            list(method(**required))
+    paths = api.get_openapi_schema()["paths"]
+    assert called == {(verb.upper(), re.sub(r"{\w+}", "x", path)) for path in paths for verb in paths[path]}
+
+
+def test_both_clients_and_the_docs_have_the_same_methods():
+    assert methods(Client) == methods(AsyncClient)
+    assert methods(Client) <= set(re.findall(r"`(\w+)", (ROOT / "docs/python.md").read_text(encoding="utf-8")))
+
+
+def test_results_have_the_fields_that_the_api_answers():
+    schemas = api.get_openapi_schema()["components"]["schemas"]
+    shared = [name for name in client.__all__ if f"{name}Out" in schemas]
+    assert "Memory" in shared
+    for name in shared:
+        assert getattr(client, name).model_fields.keys() == schemas[f"{name}Out"]["properties"].keys(), name
+    assert client.Policy.model_fields.keys() == Policy.model_fields.keys()
+
+
+@pytest.mark.parametrize(
+    ("ours", "named", "theirs"),
+    [
+        (arguments.NewMemory, (), drafts.MemoryDraft),
+        (arguments.MemoryChanges, ("version",), drafts.MemoryChanges),
+        (arguments.MemoryFilter, (), drafts.MemoryFilter),
+        (arguments.ContextOptions, ("query",), drafts.ContextQuery),
+        (arguments.ConversationFields, ("turns",), drafts.ConversationDraft),
+        (arguments.NewTurn, (), drafts.TurnDraft),
+        (arguments.Choice, ("action",), drafts.Choice),
+        (arguments.AuditFilter, (), AuditFilter),
+        (arguments.PolicyChanges, (), Policy),
+    ],
+)
+def test_arguments_are_the_fields_that_the_api_takes(ours, named, theirs):
+    assert {*ours.__annotations__, *named} == set(theirs.model_fields)
+
+
+@pytest.mark.parametrize("name", ["Kind", "Tier", "Source", "Status", "ProposalKind", "ProposalStatus"])
+def test_literals_are_the_hubs_words(name):
+    assert set(get_args(getattr(arguments, name))) == set(getattr(vocabulary, name))
+
+
+@pytest.mark.parametrize("url", ["http://testserver/hub", " http://testserver/hub/\n", "http://testserver/hub/api/v1/"])
+def test_settings_are_read_as_people_paste_them(monkeypatch, url):
+    monkeypatch.setenv("MEMORYHUB_URL", url)
+    monkeypatch.setenv("MEMORYHUB_TOKEN", "mh_fictional\n")
+    hub = Client(transport=httpx2.MockTransport(lambda request: httpx2.Response(200)))
+    sent = hub.request("GET", "/policy").request
+    assert (sent.url, sent.headers["Authorization"]) == ("http://testserver/hub/api/v1/policy", "Bearer mh_fictional")
+    assert "fictional" not in repr(hub)
+
+
+@pytest.mark.parametrize(
+    ("url", "token", "cause"),
+    [("", "mh_secret", "_URL"), ("mh_secret", URL, "_URL"), (URL, "", "_TOKEN"), (URL, "Bearer mh_secret", "_TOKEN")],
+)
+def test_a_bad_setting_is_named_and_not_quoted(url, token, cause):
+    with pytest.raises(ValueError, match=f"MEMORYHUB{cause}") as raised:
+        Client(url, token)
+    assert "secret" not in str(raised.value)
+
+
+def test_importing_it_does_not_load_django():
+    code = "import sys, memoryhub.client; sys.exit('django' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], cwd=ROOT, check=False).returncode == 0
+
+
+@pytest.mark.processes
+def test_the_recipes_work_against_a_running_server(hub, monkeypatch, capsys):
+    monkeypatch.setenv("MEMORYHUB_TOKEN", hub.token("--agent", "juniper"))
+    monkeypatch.setenv("MEMORYHUB_URL", hub.serve().url)
+    monkeypatch.setenv("no_proxy", "*")
+    for recipe in recipes("python.md"):
+        exec(recipe, {})
+        assert capsys.readouterr().out == "Noor prefers short answers\n"
