@@ -14,6 +14,12 @@ def main() -> None:
     if sys.argv[1:] in (["--version"], ["version"]):
         print(__version__)
         return
+    if sys.argv[1:2] == ["mcp"]:
+        # The bridge runs beside the agent, where loading the settings would make a data folder for nothing.
+        from memoryhub.mcp import bridge
+
+        bridge.main(sys.argv[2:])
+        return
     # Whatever we write (database, backups, key) holds private content.
     os.umask(0o077)
     settings_module = os.environ.setdefault("DJANGO_SETTINGS_MODULE", "memoryhub.settings")

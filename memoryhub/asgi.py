@@ -20,10 +20,14 @@ MULTIPART_OVERHEAD = 1024 * limits.ARCHIVE_ENTRIES
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "memoryhub.settings")
 django_application = WSGIMiddleware(cast(Any, get_wsgi_application()), workers=THREADS)
 
+from memoryhub.mcp import door  # noqa: E402 (It needs the models, which Django has only now loaded.)
+
 
 async def application(scope: Scope, receive: Receive, send: Send) -> None:
     if scope["type"] != "http":
         await django_application(scope, receive, send)
+    elif scope["path"] in door.PATHS:
+        await door.answer(scope, receive, send, threads=django_application.executor)
     elif scope["method"] == "POST" and UPLOAD_PAGE.fullmatch(scope["path"]):
         await _stream_upload(scope, receive, send)
     elif _must_be_gathered(dict(scope["headers"])):

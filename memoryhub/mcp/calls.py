@@ -88,11 +88,11 @@ def _nested(arguments: BaseModel, kind: Kind, details: type[BaseModel]) -> dict[
 def _write(fields: dict[str, Any], actor: Actor, *, done: str = "Stored.") -> Written:
     remembered = remembering.remember(parse(MemoryDraft, fields), actor=actor)
     memory = remembered.memory
+    held = memory.current_status == Status.PENDING
     if not remembered.created:
-        return _with_standing(Outcome.REPEAT, "This is a repeat, so no new memory was made.", memory)
-    if memory.current_status == Status.PENDING:
-        return _with_standing(Outcome.HELD, "Received.", memory)
-    return _with_standing(Outcome.STORED, done, memory)
+        message = "This is a repeat, so no new memory was made."
+        return _with_standing(Outcome.HELD if held else Outcome.REPEAT, message, memory)
+    return _with_standing(Outcome.HELD, "Received.", memory) if held else _with_standing(Outcome.STORED, done, memory)
 
 
 def _with_standing(outcome: Outcome, message: str, memory: Memory) -> Written:

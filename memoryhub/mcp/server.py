@@ -44,7 +44,7 @@ IDENTITY = types.Resource(
 
 @dataclass(frozen=True)
 class Exchange:
-    """One HTTP request. It has a server of its own, so nothing outlives it or passes from one caller to the next."""
+    """One HTTP request, with a server of its own: nothing passes between callers, and no lifespan has to be run."""
 
     actor: Actor
     threads: Executor
@@ -88,7 +88,9 @@ class Exchange:
         """Clients ask every server that has resources, and show an error if it does not know the question."""
         return types.ListResourceTemplatesResult(resource_templates=[])
 
-    async def read_resource(self, _context: object, params: types.ReadResourceRequestParams) -> types.ReadResourceResult:
+    async def read_resource(
+        self, _context: object, params: types.ReadResourceRequestParams
+    ) -> types.ReadResourceResult:
         try:
             text = await in_thread(self.threads, lambda: tools.read_resource(params.uri, actor=self.actor))
         except Refusal as refusal:

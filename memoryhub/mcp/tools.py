@@ -78,7 +78,8 @@ TOOLS = {
             calls.correct,
             "Correct a memory",
             "Reword a memory that you know to be wrong or out of date. Its earlier versions are kept. If you only "
-            "doubt it, give the signal `contradicted` instead. A change to what a person vouched for is held for review.",
+            "doubt it, give the signal `contradicted` instead. A change to what a person vouched for is held for "
+            "review.",
             destructive=True,
         ),
         Tool(

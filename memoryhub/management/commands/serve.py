@@ -24,7 +24,7 @@ from memoryhub.worker.runner import repeating
 
 
 class Command(HubCommand):
-    help = "Serve the pages and the API and, unless MEMORYHUB_REDIS_URL is set, run the background jobs."
+    help = "Serve the pages, the API and MCP and, unless MEMORYHUB_REDIS_URL is set, run the background jobs."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")

@@ -1,0 +1,58 @@
+"""Short ways to call the tools: in process, and with the SDK's client."""
+
+from contextlib import asynccontextmanager
+
+import httpx2
+from mcp import Client
+from mcp.client.streamable_http import streamable_http_client
+
+from memoryhub.mcp.tools import call_tool
+
+
+def call(caller, tool, /, **arguments):
+    """Gives the tool's answer as a client would read it, or raises its refusal."""
+    return call_tool(tool, arguments, actor=caller.actor).compact()
+
+
+@asynccontextmanager
+async def over_http(url, headers, *, mode="auto", transport=None):
+    async with (
+        httpx2.AsyncClient(headers=headers, transport=transport, timeout=60, trust_env=False) as http,
+        Client(streamable_http_client(url, http_client=http), mode=mode) as client,
+    ):
+        yield client
+
+
+def bearer(token):
+    return {"Authorization": f"Bearer {token}"}
+
+
+async def use_every_tool(client):
+    """The client checks each answer against the tool's schema."""
+    answers = {}
+
+    async def use(tool, **arguments):
+        result = await client.call_tool(tool, arguments)
+        assert not result.is_error, result.content
+        answers[tool] = result.structured_content
+        return result.structured_content
+
+    talk = await use("archive_conversation", turns=[{"speaker": "Ann", "text": "周五下午开预算会议"}])
+    memory = (await use("remember", text="周五下午开预算会议", conversation_id=talk["conversation_id"]))["memory"]
+    await use("recall", query="預算", tiers=["fact", "archive"])
+    await use("get_context", query="預算")
+    await use("give_signal", id=memory["id"], kind="helped")
+    await use("correct", id=memory["id"], version=memory["version"], text="周四下午开预算会议")
+    await use("forget", id=memory["id"])
+    await use("record_lesson", text="Read dates day first", applies_when="In the Lyon ledger", basis="Its header")
+    await use("ask_question", text="Is 03/04 in March?", readings=["4 March", "3 April"])
+    assert answers.keys() == {tool.name for tool in (await client.list_tools()).tools}
+    assert [item["text"] for item in answers["recall"]["items"]] == ["周五下午开预算会议"] * 2
+    assert {tool: answer["outcome"] for tool, answer in answers.items() if "outcome" in answer} == {
+        "remember": "stored",
+        "give_signal": "noted",
+        "correct": "corrected",
+        "forget": "forgotten",
+        "record_lesson": "held",
+        "ask_question": "stored",
+    }
