@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from memoryhub.errors import Invalid
+from memoryhub.formats.importing import guarding
 from memoryhub.formats.importing.base import DateOrder, Format, Options
-from memoryhub.formats.importing.files import files_at
-from memoryhub.formats.importing.records import Record
+from memoryhub.formats.importing.files import File, files_at
+from memoryhub.formats.importing.records import Record, Rejected, Remark, Skipped, gettext_noop
 
 __all__ = ["FORMATS", "DateOrder", "Options", "Reading", "read"]
 
@@ -15,6 +17,10 @@ _IN_ORDER: list[Format] = [
     # One to a line: `module.FORMAT,`
 ]
 FORMATS = {one.name: one for one in _IN_ORDER}
+
+MOST_CAUSES_SHOWN = 3
+UNKNOWN = Remark(gettext_noop("This file is in no format that can be imported."))
+EMPTY = Remark(gettext_noop("This file is empty."))
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,27 @@ class Reading:
 def read(path: Path, options: Options) -> Iterator[Reading]:
     """A file, a folder or a zip archive. Raises a refusal if none of it can be read, or it is past a limit."""
     with files_at(path, encoding=options.encoding) as files:
-        for file in files:
-            found = FORMATS.get(options.format) or next((one for one in FORMATS.values() if one.recognises(file)), None)
-            yield Reading(str(file.path), found, found.read(file, options) if found else iter(()))
+        formats = [_format_of(file, options) for file in files]
+        if not any(formats):
+            causes = [f"{file.path}: {_passed_over(file).reason}" for file in files[:MOST_CAUSES_SHOWN]]
+            raise Invalid(" ".join(["There is nothing here to import.", *causes]))
+        for file, found in zip(files, formats, strict=True):
+            records = guarding.records_of(file, found, options) if found else iter([_passed_over(file)])
+            yield Reading(str(file.path), found, records)
+            file.forget_head()
+
+
+def _format_of(file: File, options: Options) -> Format | None:
+    if file.fault:
+        return None
+    stated = FORMATS.get(options.format)
+    found = stated if stated and file.head else guarding.format_of(file, [stated] if stated else FORMATS.values())
+    file.forget_head()
+    return found
+
+
+def _passed_over(file: File) -> Rejected | Skipped:
+    if file.fault:
+        return Rejected(place=str(file.path), reason=file.fault)
+    with file.open() as stream:
+        return Skipped(place=str(file.path), reason=UNKNOWN if stream.read(1) else EMPTY)
