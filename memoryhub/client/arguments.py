@@ -75,6 +75,7 @@ class MemoryFilter(Scope, total=False):
     arc: str | None
     address: str | None
     conversation_id: Id | None
+    address_prefix: str | None
     q: str | None
 
 

@@ -39,6 +39,8 @@ def test_every_route_has_a_method():
         with suppress(client.NotFound):
             list(method(**required))
     paths = api.get_openapi_schema()["paths"]
+    # The adapters speak this one.
+    del paths["/api/v1/memories/pieces"]
     assert called == {(verb.upper(), re.sub(r"{\w+}", "x", path)) for path in paths for verb in paths[path]}
 
 
