@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from memoryhub.errors import Invalid
-from memoryhub.formats.importing import guarding
+from memoryhub.formats.importing import guarding, tables
 from memoryhub.formats.importing.base import DateOrder, Format, Options
 from memoryhub.formats.importing.files import File, files_at
 from memoryhub.formats.importing.records import Record, Rejected, Remark, Skipped, gettext_noop
@@ -15,6 +15,9 @@ __all__ = ["FORMATS", "DateOrder", "Options", "Reading", "read"]
 # The first that recognises a file reads it, so the more particular formats come first.
 _IN_ORDER: list[Format] = [
     # One to a line: `module.FORMAT,`
+    tables.XLSX,
+    tables.CSV,
+    tables.TSV,
 ]
 FORMATS = {one.name: one for one in _IN_ORDER}
 

@@ -125,9 +125,7 @@ def _split(text: str) -> tuple[str, time]:
 def _time(match: re.Match[str]) -> time:
     hour = int(match["hour"])
     half = match["before"] or (match["after"] or "")[:1]
-    if half in ("p", "下午", "晚上") and hour < 12:
-        hour += 12
-    elif half == "中午" and hour < 3:
+    if (half in ("p", "下午", "晚上") and hour < 12) or (half == "中午" and hour < 3):
         hour += 12
     elif half in ("a", "上午", "凌晨") and hour == 12:
         hour = 0

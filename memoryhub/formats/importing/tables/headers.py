@@ -1,0 +1,104 @@
+"""Finds a table's header among its first rows, and which column holds which field."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from memoryhub.formats.importing.dates import plain_date, readings_of
+from memoryhub.formats.importing.tables.names import LONGEST_NAME, field_named
+from memoryhub.formats.importing.tables.rows import Row
+
+TOP_ROWS = 40
+
+
+@dataclass(frozen=True)
+class Header:
+    row: Row
+    fields: dict[str, int]
+    """The column of each field that it names."""
+
+    @property
+    def known(self) -> int:
+        return len(self.fields)
+
+
+def find_header(top: list[Row]) -> Header | None:
+    """The row with the most known names. The rows above it are titles."""
+    sound = [row for row in top if not row.fault]
+    named = [Header(row, _fields(row)) for row in sound]
+    likely = [header for at, header in enumerate(named) if _is_likely(header, sound[:at], sound[at + 1 :])]
+    if likely:
+        return max(likely, key=lambda header: (header.known, _filled(header.row)))
+    return _unnamed_header(sound)
+
+
+def column_names(header: Header | None, width: int) -> list[str]:
+    """No two alike, and none empty."""
+    given = header.row.cells if header else []
+    names = [(given[at] if at < len(given) else "") or f"column {at + 1}" for at in range(width)]
+    counts = Counter[str]()
+    for at, name in enumerate(names):
+        counts[name] += 1
+        if counts[name] > 1:
+            names[at] = f"{name} (column {at + 1})"
+    return names
+
+
+def wordiest_column(rows: list[Row], *, taken: set[int]) -> int | None:
+    letters = Counter[int]()
+    for row in rows:
+        letters.update({at: sum(map(str.isalpha, cell)) for at, cell in enumerate(row.cells) if at not in taken})
+    return next((at for at, count in letters.most_common(1) if count), None)
+
+
+def _fields(row: Row) -> dict[str, int]:
+    found = [(named, at) for at, cell in enumerate(row.cells) if (named := field_named(cell))]
+    fields = {field: at for (field, _rank), at in sorted(found, reverse=True)}
+    # A sheet of questions or lessons has their words there, not the details that our export has.
+    if "text" not in fields and (instead := next((one for one in ("lesson", "question") if one in fields), None)):
+        fields["text"] = fields.pop(instead)
+    return fields
+
+
+def _is_likely(header: Header, above: list[Row], below: list[Row]) -> bool:
+    """A cell of data can be a known name too, as "fact" or "user" is."""
+    filled = _filled(header.row)
+    if not header.known or (header.known < 3 and any(map(_is_date, header.row.cells))):
+        return False
+    if header.known > 1 and header.known * 2 > filled:
+        return True
+    recurs = all(
+        any(row.cells[at : at + 1] == [header.row.cells[at]] for row in below) for at in header.fields.values()
+    )
+    if filled == 1:
+        # Otherwise it is a title, such as "Notes", or one of the entries of a list.
+        return "text" in header.fields and len(above) <= 2 and sum(_filled(row) > 1 for row in below) * 2 <= len(below)
+    is_first = header.known > 1 or all(_filled(row) < filled for row in above)
+    return is_first and not recurs and not any(map(_is_sentence, header.row.cells) if header.known == 1 else ())
+
+
+def _unnamed_header(rows: list[Row]) -> Header | None:
+    """Names that are not known still show by standing above a column of dates or numbers."""
+    wide = [row for row in rows if _filled(row) > 1]
+    if len(wide) < 2 or any(_is_figure(cell) or _is_sentence(cell) for cell in wide[0].cells):
+        return None
+    for at, name in enumerate(wide[0].cells):
+        cells = [row.cells[at] for row in wide[1:] if at < len(row.cells) and row.cells[at]]
+        if name and cells and all(map(_is_figure, cells)):
+            return Header(wide[0], {})
+    return None
+
+
+def _filled(row: Row) -> int:
+    return sum(map(bool, row.cells))
+
+
+def _is_date(cell: str) -> bool:
+    return bool(plain_date(cell) or readings_of(cell))
+
+
+def _is_figure(cell: str) -> bool:
+    return cell.replace(".", "", 1).isdigit() or _is_date(cell)
+
+
+def _is_sentence(cell: str) -> bool:
+    return len(cell) > LONGEST_NAME or cell.endswith("。") or (cell.endswith(".") and cell.count(" ") > 1)

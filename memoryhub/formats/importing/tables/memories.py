@@ -1,0 +1,170 @@
+"""Turns a table's rows into memories. A cell that cannot be its column's field is kept in metadata."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from memoryhub.formats.importing.base import Options
+from memoryhub.formats.importing.records import Caution, MemoryRecord, Record, Rejected, Remark, gettext_noop
+from memoryhub.formats.importing.tables.date_columns import DateColumn
+from memoryhub.formats.importing.tables.headers import TOP_ROWS, Header, column_names, find_header, wordiest_column
+from memoryhub.formats.importing.tables.names import LONGEST_NAME, VALUES, value_named
+from memoryhub.formats.importing.tables.rows import Row, Table
+from memoryhub.vocabulary import Status
+
+DATE_FIELDS = ("observed_at", "expires_at", "updated_at")
+JSON_FIELDS = ("metadata", "lesson", "question")
+# Our export has these, and the hub that takes it in works them out afresh.
+COMPUTED = frozenset({
+    "version", "trust", "importance", "stance", "protected", "conflicts_with", "source_deleted", "author",
+    "created_at", "conversation_id", "validated", "position", "address",
+})  # fmt: skip
+SIGNS_OF_OUR_EXPORT = frozenset({"id", "text", "kind", "tier", "status", "observed_at"})
+FORMULA_SIGNS = ("=", "+", "-", "@")
+MOST_NAMES_SHOWN = 20
+
+UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+TAG_SEPARATOR = re.compile(r"[,;|\n，；、]")
+
+NO_ROWS = Remark(gettext_noop("This table has no rows."))
+NO_TEXT_COLUMN = Remark(gettext_noop("No column holds text. Name one of them “text”."))
+NO_TEXT = Remark(gettext_noop("This row has no text."))
+TITLES = gettext_noop("The header is here. Rows above it that were taken for titles: %(count)d.")
+GUESSED = gettext_noop("No header names the text, so it is taken from “%(column)s”.")
+UNKNOWN_COLUMNS = gettext_noop("These columns are kept in metadata: %(columns)s.")
+TOO_WIDE = gettext_noop("This row has %(cells)d cells, but the header has %(columns)d. Is a quotation mark missing?")
+
+
+def header_of(table: Table) -> Header | None:
+    return find_header(list(islice(table.rows(), TOP_ROWS)))
+
+
+def records_in(table: Table, options: Options) -> Iterator[Record]:
+    top = list(islice(table.rows(), TOP_ROWS))
+    header = find_header(top)
+    start = header.row.number if header else 0
+    body = [row for row in top if row.number > start]
+    fields = dict(header.fields) if header else {}
+    is_guessed = "text" not in fields
+    text_at = wordiest_column(body, taken=set(fields.values())) if is_guessed else fields["text"]
+    yield from (
+        Rejected(place=table.place_of(row), reason=row.fault) for row in top if row.fault and row.number < start
+    )
+    if not body:
+        yield Caution(place=table.place, reason=NO_ROWS)
+    elif text_at is None:
+        yield Rejected(place=table.place, reason=NO_TEXT_COLUMN)
+    else:
+        width = len(header.row.cells) if header else max(len(row.cells) for row in body)
+        layout = _Layout(table, header, fields | {"text": text_at}, width, options)
+        if header and (titles := sum(row.number < start and not row.fault for row in top)):
+            yield Caution(place=table.place_of(header.row), reason=Remark(TITLES, {"count": titles}))
+        if is_guessed and width > 1:
+            yield Caution(place=table.place, reason=Remark(GUESSED, {"column": layout.names[text_at]}))
+        yield from layout.records(row for row in table.rows() if row.number > start)
+
+
+class _Layout:
+    def __init__(self, table: Table, header: Header | None, fields: dict[str, int], width: int, options: Options):
+        self.table = table
+        self.header = header
+        self.names = column_names(header, width)
+        self.fields = {at: field for field, at in fields.items()}
+        self.text_at = fields["text"]
+        self.is_ours = SIGNS_OF_OUR_EXPORT.issubset(self.names)
+        self.dates = {
+            field: DateColumn(table, at=fields[field], name=self.names[fields[field]], stated=options.date_order)
+            for field in DATE_FIELDS
+            if field in fields
+        }
+        self.unknown: dict[str, None] = {}
+
+    def records(self, rows: Iterator[Row]) -> Iterator[Record]:
+        # Files that were joined repeat their header.
+        yield from (self._record(row) for row in rows if not self.header or row.cells != self.header.row.cells)
+        for column in self.dates.values():
+            yield from column.loose_ends()
+        if self.unknown:
+            columns = ", ".join(name[:LONGEST_NAME] for name in islice(self.unknown, MOST_NAMES_SHOWN))
+            yield Caution(place=self.table.place, reason=Remark(UNKNOWN_COLUMNS, {"columns": columns}))
+
+    def _record(self, row: Row) -> Record:
+        place = self.table.place_of(row)
+        if fault := row.fault or self._fault_in(row):
+            return Rejected(place=place, reason=fault)
+        if len(row.cells) > len(self.names):
+            self.names = column_names(self.header, len(row.cells))
+        fields, kept = self._sort(row)
+        if kept:
+            fields["metadata"] = kept | fields.get("metadata", {})
+        return MemoryRecord(
+            place=place,
+            key=fields.pop("id", ""),
+            successor=fields.pop("successor_id", ""),
+            status=Status(fields.pop("status", Status.ACTIVE)),
+            changed_at=fields.pop("updated_at", None),
+            fields=fields,
+        )
+
+    def _fault_in(self, row: Row) -> Remark | None:
+        if self.header and not self.table.has_positions and any(row.cells[len(self.header.row.cells) :]):
+            return Remark(TOO_WIDE, {"cells": len(row.cells), "columns": len(self.header.row.cells)})
+        return None if any(row.cells[self.text_at : self.text_at + 1]) else NO_TEXT
+
+    def _sort(self, row: Row) -> tuple[dict[str, Any], dict[str, str]]:
+        """Into fields, and what is kept under its column's name."""
+        fields, kept = {}, {}
+        for at, cell in enumerate(row.cells):
+            if not cell:
+                continue
+            cell = _unguarded(row.as_written[at] if self.is_ours and row.as_written else cell)
+            name, field = self.names[at], self.fields.get(at)
+            if field and (value := self._value(field, cell, row)) is not None:
+                fields[field] = value
+            elif not (self.is_ours and name in COMPUTED):
+                kept[name] = cell
+                if not field:
+                    self.unknown[name] = None
+        return fields, kept
+
+    def _value(self, field: str, cell: str, row: Row) -> object:
+        if field in self.dates:
+            return self.dates[field].date_in(row)
+        if field in VALUES:
+            return value_named(field, cell)
+        if field in JSON_FIELDS:
+            return found if isinstance(found := _json(cell), dict) else None
+        if field in ("id", "successor_id"):
+            # A number such as 1 would be taken for row 1 of every other table.
+            return f"memoryhub:{cell}" if UUID.fullmatch(cell) else None
+        if field == "tags":
+            return cell.split(", ") if self.is_ours else _tags(cell)
+        return cell
+
+
+def _unguarded(cell: str) -> str:
+    """Takes off the apostrophe that keeps a spreadsheet from running the cell as a formula."""
+    if cell[0] != "'":
+        return cell
+    bare = cell.lstrip("'")
+    is_formula = unicodedata.normalize("NFKC", bare.lstrip()[:1]).startswith(FORMULA_SIGNS)
+    return cell[1:] if is_formula or bare.startswith(("\t", "\r")) else cell
+
+
+def _json(cell: str) -> object:
+    try:
+        return json.loads(cell) if cell[0] in "[{" else None
+    except (ValueError, RecursionError):
+        return None
+
+
+def _tags(cell: str) -> list[str]:
+    if isinstance(found := _json(cell), list):
+        return [str(tag) for tag in found]
+    # As pandas writes a list: ['a', 'b']
+    is_list = cell.startswith("['") and cell.endswith("']")
+    tags = cell[2:-2].split("', '") if is_list else TAG_SEPARATOR.split(cell)
+    return [tag.strip() for tag in tags if tag.strip()]
