@@ -18,6 +18,7 @@ from memoryhub.actions.erasing import empty_trash
 from memoryhub.actions.erasing.scrubbing import scrub
 from memoryhub.actions.fetching import fetch_models
 from memoryhub.actions.housekeeping import keep_house
+from memoryhub.actions.importing.job import clear_stale_imports, run_import_job
 from memoryhub.actions.judging import judge_next
 from memoryhub.actions.notifying import run_deliver_job, run_notify_job
 from memoryhub.actions.recalling import forget_old_recalls
@@ -54,6 +55,7 @@ def housekeeping(slug: str) -> None:
         forget_old_receipts(workspace)
         keep_house(workspace)
         return
+    clear_stale_imports()
     for each in Workspace.objects.values_list("slug", flat=True):
         jobs.enqueue(JobKind.HOUSEKEEPING, each)
         # Picks the line up again if its job ever ran out of attempts.
@@ -85,6 +87,7 @@ HANDLERS: dict[JobKind, Callable[[str], object]] = {
     JobKind.DRILL: run_drill_job,
     JobKind.EMBED: in_chunks(JobKind.EMBED, embed_next),
     JobKind.HOUSEKEEPING: housekeeping,
+    JobKind.IMPORT: run_import_job,
     JobKind.JUDGE: in_chunks(JobKind.JUDGE, judge_next),
     JobKind.MODELS: models,
     JobKind.NOTIFY: run_notify_job,

@@ -1,0 +1,171 @@
+"""A few hundred records: checked without the lock, then judged and stored in one turn at it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from uuid import UUID
+
+from django.db import transaction
+
+from memoryhub.access import Actor, system_in
+from memoryhub.actions import admission
+from memoryhub.actions.admission import Hold
+from memoryhub.actions.importing.conversations import (
+    ConversationEntry,
+    ConversationJudge,
+    ConversationVerdict,
+    conversation_entry,
+    store_conversation,
+)
+from memoryhub.actions.importing.entries import MemoryEntry, memory_entry
+from memoryhub.actions.importing.histories import Planted, foresee_histories, plant_histories
+from memoryhub.actions.importing.imprints import Erased, digest_of_content
+from memoryhub.actions.importing.memories import Foreseen, MemoryJudge, MemoryVerdict
+from memoryhub.actions.importing.remarks import remark_of
+from memoryhub.actions.importing.verdicts import Verdict
+from memoryhub.actions.writing import Write, writing
+from memoryhub.drafts.importing import ImportOptions
+from memoryhub.errors import Refusal, Unavailable
+from memoryhub.formats.importing.records import (
+    ConversationRecord,
+    HistoryRecord,
+    MemoryRecord,
+    Record,
+    Rejected,
+    Skipped,
+)
+from memoryhub.models import Imprint, Memory, Signal
+from memoryhub.queries.imports import Outcome
+from memoryhub.vocabulary import Event, SignalKind, Source
+
+# Other writers wait for one such chunk. A turn counts as a record, and so do this many characters.
+CHUNK_RECORDS = 500
+RECORD_CHARACTERS = 500
+
+Entry = MemoryEntry | ConversationEntry | HistoryRecord | Verdict
+
+
+def chunks_of(records: Iterable[Record]) -> Iterator[list[Record]]:
+    chunk, size = [], 0
+    for record in records:
+        chunk.append(record)
+        size += _size_of(record)
+        if size >= CHUNK_RECORDS:
+            yield chunk
+            chunk, size = [], 0
+    if chunk:
+        yield chunk
+
+
+def _size_of(record: Record) -> int:
+    fields = record.line if isinstance(record, HistoryRecord) else getattr(record, "fields", {})
+    parts = sum(len(part) for name in ("turns", "versions", "signals") if isinstance(part := fields.get(name), list))
+    return 1 + parts + len(str(fields.get("text"))) // RECORD_CHARACTERS
+
+
+def check(records: Sequence[Record], *, actor: Actor) -> list[Entry]:
+    hold_all = actor.workspace.policy.review_everything
+    return [_entry_of(record, actor, hold_all=hold_all) for record in records]
+
+
+def _entry_of(record: Record, actor: Actor, *, hold_all: bool) -> Entry:
+    try:
+        match record:
+            case MemoryRecord():
+                return memory_entry(record, actor=actor, hold_all=hold_all)
+            case ConversationRecord():
+                return conversation_entry(record)
+            case HistoryRecord():
+                return record
+            case Skipped():
+                return Verdict.skipping(record.place, record.reason)
+            case Rejected():
+                return Verdict.rejecting(record.place, record.reason)
+    except Refusal as refusal:
+        return Verdict.rejecting(record.place, remark_of(refusal))
+    raise TypeError(type(record))
+
+
+def foresee(entries: Sequence[Entry], options: ImportOptions, foreseen: Foreseen, *, actor: Actor) -> list[Planted]:
+    histories = [entry for entry in entries if isinstance(entry, HistoryRecord)]
+    answers = foresee_histories(histories, options, actor=actor) if histories else []
+    return _judge(entries, answers, foreseen, actor)
+
+
+def store(
+    records: Sequence[Record], entries: Sequence[Entry], options: ImportOptions, import_id: UUID, *, actor: Actor
+) -> list[Planted]:
+    """The caller holds the workspace's lock. A record that the write path refuses does not cost the others."""
+    try:
+        with transaction.atomic():
+            return _store(entries, options, import_id, actor)
+    except Unavailable:
+        raise
+    except Refusal as refusal:
+        if len(records) == 1:
+            return [Verdict.rejecting(records[0].place, remark_of(refusal))]
+    halves = (records[: len(records) // 2], records[len(records) // 2 :])
+    return [one for half in halves for one in store(half, check(half, actor=actor), options, import_id, actor=actor)]
+
+
+def _judge(entries: Sequence[Entry], histories: Iterable[Planted], foreseen: Foreseen, actor: Actor) -> list[Planted]:
+    workspace, erased, answers = actor.workspace, Erased(actor.workspace), iter(histories)
+    memories = MemoryJudge(workspace, [one for one in entries if isinstance(one, MemoryEntry)], erased, foreseen)
+    archive = ConversationJudge(workspace, [one for one in entries if isinstance(one, ConversationEntry)], erased)
+
+    def decide(entry: Entry) -> Planted:
+        if isinstance(entry, MemoryEntry):
+            return memories.decide(entry)
+        if isinstance(entry, ConversationEntry):
+            return archive.decide(entry)
+        return next(answers) if isinstance(entry, HistoryRecord) else entry
+
+    return [decide(entry) for entry in entries]
+
+
+def _store(entries: Sequence[Entry], options: ImportOptions, import_id: UUID, actor: Actor) -> list[Planted]:
+    with writing(actor, Event.MEMORY_IMPORTED) as write:
+        histories = [entry for entry in entries if isinstance(entry, HistoryRecord)]
+        planted = plant_histories(write, histories, options, import_id=import_id) if histories else []
+        verdicts = _judge(entries, planted, Foreseen(), actor)
+        _store_memories(write, [verdict for verdict in verdicts if isinstance(verdict, MemoryVerdict)])
+        verdicts = [
+            replace(one, item_id=store_conversation(write, one).id) if isinstance(one, ConversationVerdict) else one
+            for one in verdicts
+        ]
+        Imprint.objects.bulk_create(_imprint_of(write, one, one.item_id, import_id) for one in verdicts if one.item_id)
+    return verdicts
+
+
+def _store_memories(write: Write, verdicts: Sequence[MemoryVerdict]) -> None:
+    updates = [verdict for verdict in verdicts if verdict.outcome == Outcome.UPDATED]
+    write.revise_all([(verdict.memory, verdict.changes) for verdict in updates if verdict.after > verdict.before])
+    for verdict in updates:
+        if verdict.after == verdict.before:
+            admission.ask_once(write.actor, verdict.memory, Hold.EDIT, verdict.changes)
+            write.touched.append(verdict.memory.id)
+    write.create([verdict.memory for verdict in verdicts if verdict.outcome == Outcome.CREATED])
+    if important := [verdict.memory for verdict in verdicts if verdict.matters]:
+        # From a member it would also protect, and the member has not read it.
+        stamp = system_in(write.actor.workspace, "import").stamp()
+        write.signal([Signal.about(memory, SignalKind.MATTERS, Source.DOCUMENT, **stamp) for memory in important])
+
+
+def _imprint_of(write: Write, verdict: Planted, item_id: UUID, import_id: UUID) -> Imprint:
+    if isinstance(verdict, MemoryVerdict):
+        content = digest_of_content(verdict.memory.content() | verdict.changes)
+    elif verdict.archive:
+        content = ""
+    else:
+        content = digest_of_content((write.memories.get(item_id) or Memory.objects.get(pk=item_id)).content())
+    return Imprint(
+        workspace_id=write.actor.workspace.pk,
+        import_id=None if verdict.outcome == Outcome.SKIPPED else import_id,
+        key=verdict.key,
+        fingerprint=verdict.fingerprint if isinstance(verdict, Verdict) else "",
+        changed_at=verdict.changed_at,
+        item_id=item_id,
+        archive=verdict.archive,
+        before=verdict.before,
+        after=verdict.after,
+        content=content,
+    )

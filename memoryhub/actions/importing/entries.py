@@ -1,0 +1,57 @@
+"""Checks a record as any door checks a memory. This needs no lock."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from memoryhub.access import Actor
+from memoryhub.actions.importing.imprints import digest_of_values
+from memoryhub.actions.importing.survey import key_in_scope
+from memoryhub.actions.remembering import _candidate as candidate_for
+from memoryhub.drafts import MemoryDraft
+from memoryhub.drafts.base import parse
+from memoryhub.formats.importing.records import MemoryRecord
+from memoryhub.models import Memory
+from memoryhub.vocabulary import LIVE_STATUSES, Source, Status
+
+
+@dataclass(frozen=True, kw_only=True)
+class MemoryEntry:
+    record: MemoryRecord
+    draft: MemoryDraft
+    memory: Memory
+    """Unsaved, as it would be stored if it is new."""
+    key: str
+    fingerprint: str
+    changed_at: datetime | None
+
+
+def memory_entry(record: MemoryRecord, *, actor: Actor, hold_all: bool) -> MemoryEntry:
+    """Raises the refusal that the API would give."""
+    draft = parse(MemoryDraft, record.fields)
+    memory = candidate_for(actor, draft)
+    # Only a person can vouch for a memory, and a file is none.
+    memory.source = Source.STATED if draft.source == Source.CONFIRMED else draft.source or Source.DOCUMENT
+    memory.status = _status_of(record, memory, hold_all=hold_all)
+    # Known by its words alone, a record can only lapse or be set aside. The rest may differ by where it was found.
+    said = draft.model_dump(exclude_defaults=True) if record.key else draft.expires_at
+    return MemoryEntry(
+        record=record,
+        draft=draft,
+        memory=memory,
+        key=key_in_scope(record.key, record) if record.key else memory.repeat_key,
+        fingerprint=digest_of_values(record.status, said),
+        changed_at=in_utc(record.changed_at) or draft.observed_at,
+    )
+
+
+def in_utc(moment: datetime | None) -> datetime | None:
+    return moment.replace(tzinfo=UTC) if moment and not moment.tzinfo else moment
+
+
+def _status_of(record: MemoryRecord, memory: Memory, *, hold_all: bool) -> Status:
+    if record.status not in LIVE_STATUSES:
+        # A merge needs the evidence that only our own export has.
+        return Status.SUPERSEDED if record.status == Status.MERGED else record.status
+    if memory.current_status == Status.EXPIRED:
+        return Status.EXPIRED
+    return Status.PENDING if hold_all or memory.status == Status.PENDING else record.status
