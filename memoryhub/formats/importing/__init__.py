@@ -5,7 +5,21 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from memoryhub.errors import Invalid
-from memoryhub.formats.importing import guarding, tables
+from memoryhub.formats.importing import (
+    chatgpt,
+    claude,
+    claude_code,
+    guarding,
+    hermes,
+    markdown,
+    mcp_memory,
+    mcp_memory_service,
+    mem0,
+    openclaw,
+    plain_json,
+    plain_text,
+    tables,
+)
 from memoryhub.formats.importing.base import DateOrder, Format, Options
 from memoryhub.formats.importing.files import File, files_at
 from memoryhub.formats.importing.records import Record, Rejected, Remark, Skipped, gettext_noop
@@ -16,8 +30,19 @@ __all__ = ["FORMATS", "DateOrder", "Options", "Reading", "read"]
 _IN_ORDER: list[Format] = [
     # One to a line: `module.FORMAT,`
     tables.XLSX,
+    chatgpt.FORMAT,
+    claude.FORMAT,
+    mcp_memory_service.FORMAT,
+    mcp_memory.FORMAT,
+    mem0.FORMAT,
+    plain_json.FORMAT,
     tables.CSV,
     tables.TSV,
+    hermes.FORMAT,
+    claude_code.FORMAT,
+    openclaw.FORMAT,
+    markdown.FORMAT,
+    plain_text.FORMAT,
 ]
 FORMATS = {one.name: one for one in _IN_ORDER}
 

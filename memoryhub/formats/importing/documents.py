@@ -1,0 +1,134 @@
+"""Turns Markdown into memories, in the same way whichever tool wrote it."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from memoryhub import limits
+from memoryhub.formats.importing.files import File
+from memoryhub.formats.importing.front_matter import split_front_matter
+from memoryhub.formats.importing.json_entries import is_json
+from memoryhub.formats.importing.json_fields import as_tags, finished, first_of, moment, rated_highly, scopes_in
+from memoryhub.formats.importing.passages import Passage, passages_in
+from memoryhub.formats.importing.records import MemoryRecord, Record, Rejected, Remark, Skipped, gettext_noop
+from memoryhub.formats.importing.templates import why_not_a_memory
+from memoryhub.vocabulary import Status, Tier
+
+TEXT_SUFFIXES = ("", ".md", ".markdown", ".mdx", ".txt", ".text")
+OTHER_LANGUAGE = re.compile(r"\s*(?:<(?!!--)|%PDF|\{\\rtf|#!)")
+IDENTITY_NAME = re.compile(r"(?:soul|identity)(?:[ _-]?(?:\(?\d+\)?|copy|old|backup))?(?:\.\w+)*", re.IGNORECASE)
+IDENTITY_TITLE = re.compile(r"\s*# (?:SOUL|IDENTITY)(?:\.md\b|[ \t]*\n)")
+DAY = re.compile(r"\d{4}-\d\d-\d\d(?!\d)")
+# A heading of only these words says nothing about what lies under it.
+EMPTY_WORDS = re.compile(
+    r"\b(?:my|the|and|user|profile|agent|long|term|daily|log|index|memory|memories|notes?|facts|general|misc|other"
+    r"|directives|starter|defaults)\b|我的|[长長]期|[记記][忆憶]|[笔筆][记記]|[备備]忘[录錄]?|其他|[\W_]",
+    re.IGNORECASE,
+)
+FILE_TITLE = re.compile(r"[A-Z]+\.md\b")
+LINK_LINE = re.compile(r"(?:See:? )?\[([^\[\]\n]+)\]\((?!\w+:)([^()\s]+)\)\.?(?: ?[-–—:]+ ?(.+))?", re.IGNORECASE)
+CONDITION = " (Only when: "
+RETIRED = {"superseded": Status.SUPERSEDED, "expired": Status.EXPIRED, "disabled": Status.DISABLED}
+
+ONLY_A_LINK = Remark(gettext_noop("This only points to another file."))
+TOO_LONG = Remark(gettext_noop("This file is longer than %(limit)s characters."), {"limit": limits.DOCUMENT_TEXT})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Document:
+    place: str
+    text: str
+    fields: dict[str, Any] = field(default_factory=dict)
+    """What holds for all of its memories."""
+    subject: str = ""
+    changed_at: datetime | None = None
+    front_matter: dict[str, str] = field(default_factory=dict)
+    has_file: Callable[[str], bool] = lambda link: False
+    first_line: int = 1
+
+
+def may_be_prose(file: File) -> bool:
+    """Any name will do for a file that was chosen by itself. In a folder, code and settings are passed over."""
+    is_chosen = len(file.fellows) <= 1 and not OTHER_LANGUAGE.match(file.head)
+    return (is_chosen or file.path.suffix.lower() in TEXT_SUFFIXES) and bool(file.head.strip()) and not is_json(file)
+
+
+def read_document(file: File, convert: Callable[[Document], Iterator[Record]]) -> Iterator[Record]:
+    with file.open_text() as stream:
+        source = stream.read(limits.DOCUMENT_TEXT + 1)
+    if len(source) > limits.DOCUMENT_TEXT:
+        return iter([Rejected(place=str(file.path), reason=TOO_LONG)])
+    matter, text = split_front_matter(source)
+    named_day = DAY.match(file.path.name)
+    fields = {
+        **scopes_in(matter),
+        "tier": Tier.IDENTITY if IDENTITY_NAME.fullmatch(file.path.name) or IDENTITY_TITLE.match(text) else None,
+        "observed_at": first_of(matter, "observed_at", "date", "created", "created_at", "modified")
+        or (named_day and moment(named_day[0])),
+        "expires_at": first_of(matter, "expires_at", "expires"),
+        "tags": as_tags(matter.get("tags")),
+    }
+    document = Document(
+        place=str(file.path),
+        text=text,
+        fields={name: value for name, value in fields.items() if value},
+        subject=matter.get("title", ""),
+        changed_at=moment(first_of(matter, "modified", "updated", "updated_at")),
+        front_matter=matter,
+        has_file=lambda link: file.path.parent / link.partition("#")[0] in file.fellows,
+    )
+    return convert(document)
+
+
+def memories_in(document: Document) -> Iterator[Record]:
+    for passage in passages_in(document.text):
+        yield from memories_of(passage, document)
+
+
+def memories_of(passage: Passage, document: Document) -> Iterator[Record]:
+    place, text = f"{document.place}:{document.first_line + passage.line - 1}", passage.text
+    link = LINK_LINE.fullmatch(text)
+    is_pointer = link and (not link[3] or document.has_file(link[2]))
+    if reason := ONLY_A_LINK if is_pointer else why_not_a_memory(passage):
+        yield Skipped(place=place, reason=reason)
+        return
+    fields = {**document.fields, **_with_condition(f"{link[1]}: {link[3]}" if link else text)}
+    days = (DAY.match(heading.text) for heading in reversed(passage.headings))
+    if day := passage.annotations.get("observed") or next((found[0] for found in days if found), None):
+        fields["observed_at"] = day
+    rating = passage.annotations.get("importance", "")
+    record = MemoryRecord(
+        place=place,
+        fields=fields,
+        status=RETIRED.get(passage.annotations.get("status", "").lower(), Status.ACTIVE),
+        changed_at=document.changed_at,
+        matters=rating.isdecimal() and rated_highly({"importance": float(rating) / 10}),
+    )
+    yield from finished(record, context=_context(passage, document))
+
+
+def _with_condition(text: str) -> dict[str, str]:
+    """As our own Markdown export writes it."""
+    claim, found, rest = text.rpartition(CONDITION)
+    is_condition = found and rest.endswith(")") and len(rest) <= limits.NOTE_TEXT
+    return {"text": claim, "applies_when": rest[:-1]} if is_condition else {"text": text}
+
+
+def _context(passage: Passage, document: Document) -> str:
+    titles = [document.subject[: limits.LABEL], *(heading.text for heading in passage.headings)]
+    if document.fields.get("tier") == Tier.IDENTITY:
+        # Its title only names the agent.
+        titles = [heading.text for heading in passage.headings if heading.level > 1]
+    elif passage.headings and passage.headings[0].level == 1:
+        titles = titles[1:]
+    return " › ".join(dict.fromkeys(filter(None, map(_telling, [*titles, passage.lead]))))
+
+
+def _telling(title: str) -> str:
+    """What a heading says about its subject."""
+    if not title or FILE_TITLE.match(title):
+        return ""
+    parts = re.split(r" [-–—] ", DAY.sub("", title, count=1) if DAY.match(title) else title)
+    return " — ".join(part.replace("**", "").strip(" :：") for part in parts if EMPTY_WORDS.sub("", part))

@@ -1,0 +1,104 @@
+"""Markdown as a flat run of headings, paragraphs, list items, table rows and code."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+from textwrap import dedent
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from memoryhub.formats.importing.prose import unwrap
+
+# Parsing a window at a time keeps the tokens of a long file out of memory.
+WINDOW_LINES = 2_000
+# Code spans are matched only to be passed over.
+COMMENT = re.compile(r"`[^`\n]*`|<!--(.*?)(-->|\Z)", re.DOTALL)
+MARKER = re.compile(r"\s*(?:[-*+]|\d+[.)])[ \t]*")
+MARKUP_LINE = re.compile(r"\s*</?(?:details|div|p|br|hr|img|center)\b[^<>]*>\s*")
+QUOTE_MARK = re.compile(r"^ {0,3}> ?")
+CELL_BORDER = re.compile(r"(?<!\\)\|")
+
+# What is inside a block stays as it was written. Indented notes are not code.
+_parser = MarkdownIt().enable("table").disable(["inline", "text_join", "reference", "blockquote", "code"])
+
+
+class Shape(Enum):
+    HEADING = auto()
+    PARAGRAPH = auto()
+    BULLET = auto()
+    STEP = auto()
+    ROW = auto()
+    CODE = auto()
+    RULE = auto()
+
+
+@dataclass(frozen=True)
+class Block:
+    shape: Shape
+    line: int
+    text: str = ""
+    comments: tuple[str, ...] = ()
+    level: int = 0
+    follows_blank: bool = True
+
+
+def blocks_in(text: str) -> Iterator[Block]:
+    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    start, size = 0, WINDOW_LINES
+    while start < len(lines):
+        window = lines[start : start + size]
+        spans = [(token, *token.map) for token in _parser.parse("\n".join(window)) if token.map and _is_block(token)]
+        # The last block may go on past the window.
+        end = spans.pop()[1] if spans and start + size < len(lines) else size
+        for token, first, last in spans:
+            follows_blank = not lines[start + first - 1].strip()
+            yield from _blocks(token, window[first:last], start + first + 1, follows_blank)
+        start, size = start + end, WINDOW_LINES if end else size * 2
+
+
+def _is_block(token: Token) -> bool:
+    return token.level == 1 if token.type == "list_item_open" else token.level == 0 and "list" not in token.type
+
+
+def _blocks(token: Token, lines: list[str], number: int, follows_blank: bool) -> Iterator[Block]:
+    if token.type == "hr":
+        yield Block(Shape.RULE, number)
+    elif token.type == "fence":
+        yield Block(Shape.CODE, number, "\n".join(lines).strip())
+    elif token.type == "table_open":
+        yield from _rows(lines, number)
+    elif token.type == "list_item_open":
+        item = [MARKER.sub("", lines[0], count=1), *dedent("\n".join(lines[1:])).split("\n")]
+        yield Block(Shape.STEP if token.info else Shape.BULLET, number, *_words(item), follows_blank=follows_blank)
+    elif token.type != "heading_open":
+        yield Block(Shape.PARAGRAPH, number, *_words(lines))
+    elif token.markup.startswith("#"):
+        title = lines[0].strip().lstrip("#")
+        bare = title.rstrip("#")
+        yield Block(Shape.HEADING, number, *_words([bare if bare.endswith(" ") else title]), level=len(token.markup))
+    else:
+        # Three dashes under a line are more often meant to part two notes than to make a heading.
+        shape = Shape.PARAGRAPH if lines[-1].strip() == "---" else Shape.HEADING
+        yield Block(shape, number, *_words(lines[:-1]), level=int(token.tag[1]))
+
+
+def _words(lines: list[str]) -> tuple[str, tuple[str, ...]]:
+    """The text, and apart from it the comments."""
+    source = "\n".join(lines)
+    comments = tuple(found[1].strip() for found in COMMENT.finditer(source) if found[2])
+    shown = COMMENT.sub(lambda found: "" if found[2] else found[0], source).split("\n")
+    return unwrap(QUOTE_MARK.sub("", line) for line in shown if not MARKUP_LINE.fullmatch(line)), comments
+
+
+def _rows(lines: list[str], number: int) -> Iterator[Block]:
+    names = _cells(lines[0])
+    for offset, line in enumerate(lines[2:], 2):
+        cells = ((names[index] if index < len(names) else "", cell) for index, cell in enumerate(_cells(line)))
+        if text := "; ".join(f"{name}: {cell}" if name else cell for name, cell in cells if cell):
+            yield Block(Shape.ROW, number + offset, *_words([text]))
+
+
+def _cells(line: str) -> list[str]:
+    return [cell.strip().replace("\\|", "|") for cell in CELL_BORDER.split(line.strip().removeprefix("|"))]

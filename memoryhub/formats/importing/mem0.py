@@ -1,0 +1,67 @@
+"""What mem0's `get_all` returns, and its exports."""
+
+from collections.abc import Iterator
+from datetime import date, time, timedelta
+from typing import Any
+
+from memoryhub.formats.importing import json_fields
+from memoryhub.formats.importing.base import Format
+from memoryhub.formats.importing.json_entries import has_object, read_objects
+from memoryhub.formats.importing.json_fields import as_metadata, as_object, as_text, first_of, moment
+from memoryhub.formats.importing.json_memories import dated
+from memoryhub.formats.importing.records import MemoryRecord, Record
+
+TEXT_FIELDS = ("memory", "text", "data", "content")
+OWN_FIELDS = frozenset({"hash", "categories", "expiration_date", "app_id"})
+KEPT_AS_METADATA = ("app_id", "actor_id", "role")
+
+
+def _is_memory(entry: dict[str, Any]) -> bool:
+    # Any JSON may have a `text`, and the lines of Claude Code's transcripts have a `content`.
+    is_marked = "memory" in entry or OWN_FIELDS & entry.keys() or not {"text", "sessionId"} & entry.keys()
+    return bool(is_marked and _text(entry))
+
+
+def _text(entry: dict[str, Any]) -> str:
+    text = first_of(entry, *TEXT_FIELDS)
+    return as_text(as_object(text).get("memory", text))
+
+
+def _relation(entry: dict[str, Any]) -> str:
+    """An edge of its graph store, whose names have underscores for spaces."""
+    words = [entry.get("source"), entry.get("relationship"), first_of(entry, "target", "destination")]
+    return " ".join(map(as_text, words)).replace("_", " ") if all(map(as_text, words)) else ""
+
+
+def _expiry(value: Any) -> Any:
+    """mem0 still returns a memory on the day that it names."""
+    day = moment(value)
+    is_whole_day = day and day.time() == time.min and ":" not in str(value) and day.date() < date.max
+    return day + timedelta(days=1) if day and is_whole_day else value
+
+
+def _convert(place: str, entry: dict[str, Any]) -> Iterator[Record]:
+    metadata = as_metadata(entry.get("metadata"))
+    fields = {
+        "text": _text(entry) or _relation(entry),
+        **json_fields.scopes_in(entry, metadata),
+        "observed_at": first_of(entry, "observed_at", "created_at", "timestamp", "updated_at"),
+        "expires_at": _expiry(entry.get("expiration_date")) or first_of(metadata | entry, "expires_at"),
+        "tags": entry.get("categories") or entry.get("tags"),
+        "metadata": metadata | {name: entry[name] for name in KEPT_AS_METADATA if entry.get(name)},
+    }
+    yield MemoryRecord(
+        place=place,
+        fields=fields,
+        key=json_fields.key_for("mem0", entry),
+        changed_at=moment(first_of(entry, "updated_at", "created_at")),
+        matters=json_fields.rated_highly(metadata),
+    )
+
+
+FORMAT = Format(
+    name="mem0",
+    label="mem0",
+    recognises=lambda file: has_object(file, _is_memory),
+    read=lambda file, options: dated(lambda: read_objects(file, _convert), options),
+)

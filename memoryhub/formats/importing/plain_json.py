@@ -1,0 +1,92 @@
+"""JSON or JSON Lines that lists strings, or objects with the API's field names."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice
+from typing import Any
+
+from memoryhub.formats.importing import json_fields
+from memoryhub.formats.importing.base import Format
+from memoryhub.formats.importing.files import File
+from memoryhub.formats.importing.json_entries import SAMPLE_SIZE, Entry, entries, is_json
+from memoryhub.formats.importing.json_fields import as_label, as_metadata, as_text, first_of, moment
+from memoryhub.formats.importing.json_memories import dated
+from memoryhub.formats.importing.records import Caution, MemoryRecord, Record, Rejected, Remark, gettext_noop
+from memoryhub.vocabulary import Status
+
+WRITTEN = frozenset({
+    "text", "kind", "tier", "user_id", "agent_id", "run_id", "source", "source_ref", "basis", "applies_when",
+    "observed_at", "expires_at", "tags", "metadata", "lesson", "question", "arc",
+})  # fmt: skip
+# What a hub adds to a memory when it is read. A conversation's id means nothing in another hub.
+READ = frozenset({
+    "id", "status", "version", "trust", "importance", "stance", "protected", "conflicts_with", "successor_id",
+    "source_deleted", "author", "created_at", "updated_at", "score", "validated", "position", "address",
+    "conversation_id",
+})  # fmt: skip
+NAMES = {name.replace("_", ""): name for name in WRITTEN | READ} | {"user": "user_id", "agent": "agent_id"}
+
+UNKNOWN_FIELDS = Remark(gettext_noop("Fields that the API does not have are kept in metadata."))
+UNKNOWN_STATUS = Remark(gettext_noop("The status must be one of: %(statuses)s."), {"statuses": ", ".join(Status)})
+
+
+@lru_cache(maxsize=256)
+def _field_name(key: str) -> str:
+    return NAMES.get(re.sub(r"[\s_-]", "", key).lower(), key)
+
+
+def _named(value: Any) -> dict[str, Any]:
+    return {_field_name(key): one for key, one in value.items()} if isinstance(value, dict) else {"text": value}
+
+
+def _recognises(file: File) -> bool:
+    if len(file.fellows) <= 1 and (is_json(file) or file.path.suffix.lower() in (".json", ".jsonl", ".ndjson")):
+        return True
+    # Among other files, it may be settings.
+    first = islice(entries(file), SAMPLE_SIZE) if is_json(file) else ()
+    return any(isinstance(entry, Entry) and as_text(_named(entry.value).get("text")) for entry in first)
+
+
+def _records(file: File) -> Iterator[Record]:
+    cautioned = False
+    for entry in entries(file):
+        if isinstance(entry, Rejected):
+            yield entry
+            continue
+        given = _named(entry.value)
+        unknown = {name: value for name, value in given.items() if name not in WRITTEN and name not in READ}
+        if unknown and "text" in given and not cautioned:
+            cautioned = True
+            yield Caution(place=entry.place, reason=UNKNOWN_FIELDS)
+        yield from _convert(entry.place, given, unknown)
+
+
+def _convert(place: str, given: dict[str, Any], unknown: dict[str, Any]) -> Iterator[Record]:
+    try:
+        status = Status(as_text(given.get("status")).strip().lower() or Status.ACTIVE)
+    except ValueError:
+        yield Rejected(place=place, reason=UNKNOWN_STATUS)
+        return
+    fields = {name: as_label(value) for name, value in given.items() if name in WRITTEN} | {
+        "text": given.get("text"),
+        "observed_at": first_of(given, "observed_at", "created_at"),
+        "metadata": unknown | as_metadata(given.get("metadata")),
+    }
+    yield MemoryRecord(
+        place=place,
+        fields=fields,
+        key=json_fields.key_for("json", given),
+        status=status,
+        successor=json_fields.key_for("json", {"id": given.get("successor_id")}),
+        changed_at=moment(given.get("updated_at")),
+        matters=given.get("protected") is True,
+    )
+
+
+FORMAT = Format(
+    name="json",
+    label="JSON",
+    recognises=_recognises,
+    read=lambda file, options: dated(lambda: _records(file), options),
+)
