@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from memoryhub.access import COMMAND_LINE
 from memoryhub.actions.admission import Hold, risk_of
 from memoryhub.actions.cards import Finding, open_cards
 from memoryhub.models import Memory, ProposalItem, Workspace
@@ -36,6 +37,6 @@ def _called_for(workspace: Workspace, memory: Memory) -> Finding | None:
 
 
 def _why_held(workspace: Workspace, memory: Memory) -> Hold:
-    if memory.actor_kind == ActorKind.SYSTEM:
+    if memory.actor_kind == ActorKind.SYSTEM and memory.actor_name != COMMAND_LINE.name:
         return Hold.DRAFTED
     return risk_of(memory.content()) or (Hold.POLICY if workspace.policy.review_everything else Hold.REWRITTEN)

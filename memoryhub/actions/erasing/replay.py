@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from memoryhub import access
 from memoryhub.actions.erasing.blanking import blank, pseudonymise
+from memoryhub.actions.erasing.imports import clear_imports
 from memoryhub.actions.erasing.inheritance import disinherit
 from memoryhub.actions.erasing.records import reach_of_entry
 from memoryhub.actions.ledger import add_to_ledger, entry_of, ledger_path, pending_entries
@@ -34,6 +35,7 @@ def replay_erasures() -> None:
 def carry_out(write: Write, entry: Entry, reach: Reach) -> Erasure:
     disinherit(write.actor.workspace, reach.memories)
     blank(write, reach, at=entry.at)
+    clear_imports(write.actor.workspace, reach)
     if reach.user_id:
         pseudonymise(write.actor.workspace, reach.user_id, f"erased:{entry.id.hex}", until=entry.at)
     write.touched.append(entry.id)

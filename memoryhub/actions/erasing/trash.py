@@ -7,6 +7,7 @@ from django.utils import timezone
 from memoryhub import access
 from memoryhub.access import SCHEDULE
 from memoryhub.actions.erasing.blanking import blank
+from memoryhub.actions.importing.imprints import mark_as_emptied
 from memoryhub.actions.writing import writing
 from memoryhub.models import Memory, Workspace
 from memoryhub.queries.reach import Reach
@@ -32,6 +33,7 @@ def _empty_some(workspace: Workspace) -> bool:
             conversations=list(conversations_deleted_before(workspace, cutoff)[:STEP]),
         )
         if reach.rows:
+            mark_as_emptied(workspace, reach.memories, reach.conversations)
             blank(write, reach, at=now)
     return bool(reach.rows)
 

@@ -81,7 +81,8 @@ class ConversationJudge:
                 return Verdict.skipping(place, remarks.ERASED_HERE)
             return _about(entry, Outcome.CREATED, after=len(turns))
         if stored.deleted_at:
-            return Verdict.skipping(place, remarks.DELETED_HERE)
+            is_erased = self._erased.covers([key], user_id=entry.draft.user_id, dated=entry.started_at)
+            return Verdict.skipping(place, remarks.ERASED_HERE if is_erased else remarks.DELETED_HERE)
         if imprints and imprints[-1].fingerprint == entry.fingerprint:
             return Verdict.skipping(place, remarks.KNOWN)
         if imprints and _is_older(entry, imprints):

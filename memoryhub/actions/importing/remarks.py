@@ -11,7 +11,6 @@ DELETED_HERE = Remark(gettext_noop("It was deleted here, and stays deleted."))
 ERASED_HERE = Remark(gettext_noop("It was erased here, and stays erased."))
 DELETED_THERE = Remark(gettext_noop("It is marked as deleted."))
 TOO_MANY_TURNS = Remark(gettext_noop("With its new turns, the conversation would be too long."))
-UNKNOWN_FORMAT = Remark(gettext_noop("This file is in no format that can be imported."))
 
 NO_RECORDS = Remark(gettext_noop("No record was found."))
 NOTHING_NEW = Remark(gettext_noop("There is nothing new: what can be imported has been imported before, or is here."))

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
-from memoryhub.actions.importing.remarks import REPEATED, UNKNOWN_FORMAT
+from memoryhub.actions.importing.remarks import REPEATED
 from memoryhub.drafts.importing import ImportOptions
 from memoryhub.errors import Invalid
-from memoryhub.formats.importing import FORMATS, read
+from memoryhub.formats.importing import read
 from memoryhub.formats.importing.records import Caution, ConversationRecord, MemoryRecord, Record, Skipped
 from memoryhub.language import normalise
 from memoryhub.models.base import digest_of
@@ -44,9 +44,6 @@ class Survey:
             if isinstance(record, Keyed):
                 self._take_note(record)
             self.total += 1
-        if not self.formats:
-            message = _("Nothing here is in a format that can be imported. The formats are: %(formats)s.")
-            raise Invalid(message % {"formats": ", ".join(FORMATS)})
 
     def records(self) -> Iterator[Record]:
         """A second reading, in which no two records have one key."""
@@ -58,10 +55,8 @@ class Survey:
         labels = self.options.model_dump(include={"user_id", "agent_id"}, exclude_defaults=True)
         try:
             for reading in read(self.path, self.options.for_readers()):
-                if reading.format is None:
-                    yield Skipped(place=reading.name, reason=UNKNOWN_FORMAT)
-                    continue
-                formats[reading.format.name] += 1
+                if reading.format:
+                    formats[reading.format.name] += 1
                 for record in reading.records:
                     if labels and isinstance(record, Keyed):
                         missing = {name: label for name, label in labels.items() if not record.fields.get(name)}
