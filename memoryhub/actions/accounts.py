@@ -29,7 +29,7 @@ def ensure_workspace(name: str, *, author: Author) -> Workspace:
     if not slug:
         raise Invalid(_("A workspace's name needs at least one letter or digit."))
     with transaction.atomic():
-        workspace = _workspace_like(name)
+        workspace = workspace_like(name)
         if workspace is None:
             workspace, created = Workspace.objects.get_or_create(slug=slug, defaults={"name": name})
             if created:
@@ -44,7 +44,7 @@ def ensure_workspace(name: str, *, author: Author) -> Workspace:
 def create_workspace(name: str, *, user: User) -> Workspace:
     """Whoever makes it is its first admin."""
     author = access.owner_as_author(user)
-    if existing := _workspace_like(name):
+    if existing := workspace_like(name):
         raise _too_close(existing)
     workspace = ensure_workspace(name, author=author)
     add_member(workspace, user, Role.ADMIN)
@@ -56,13 +56,13 @@ def rename_workspace(name: str, *, actor: Actor) -> None:
     name = clean_name(name, _("workspace"))
     with locked(actor.workspace):
         access.require_admin(access.as_of_now(actor))
-        if _workspace_like(name) not in (None, actor.workspace):
+        if workspace_like(name) not in (None, actor.workspace):
             raise Invalid(_("That name is too close to another workspace's."))
         if Workspace.objects.filter(pk=actor.workspace.pk).exclude(name=name).update(name=name):
             audit.record(actor, Event.WORKSPACE_RENAMED, workspace=actor.workspace)
 
 
-def _workspace_like(name: str) -> Workspace | None:
+def workspace_like(name: str) -> Workspace | None:
     """The one with this name's slug or, failing that, the one that was renamed to it."""
     slug = _slug_of(name)
     renamed = (one for one in Workspace.objects.all() if slug and _slug_of(one.name) == slug)

@@ -2,8 +2,22 @@ from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
 
+from django.utils.translation import gettext_noop
+
+from memoryhub.errors import Refusal
 from memoryhub.formats.importing.records import Remark
+from memoryhub.models import Conversation, Memory
+from memoryhub.models.base import digest_of
 from memoryhub.queries.imports import Outcome, Sample
+from memoryhub.vocabulary import Status, Tier
+
+SAMPLE_CHARACTERS = 300
+
+KNOWN = Remark(gettext_noop("It is already here."))
+REPEAT = Remark(gettext_noop("Another memory already says this."))
+CHANGED = Remark(gettext_noop("It has been changed here since, and stays as it is."))
+DELETED = Remark(gettext_noop("It was deleted or erased here, and does not come back."))
+DAMAGED = gettext_noop("This record cannot be stored. %(fault)s")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,3 +44,35 @@ class Planted:
     archive: bool = False
     before: int = 0
     after: int = 0
+
+
+def skipped(place: str, reason: Remark, *, older: bool = False) -> Planted:
+    return Planted(place=place, outcome=Outcome.SKIPPED, reason=reason, older=older)
+
+
+def rejected(place: str, refusal: Refusal) -> Planted:
+    return Planted(place=place, outcome=Outcome.REJECTED, reason=Remark(DAMAGED, {"fault": str(refusal)}))
+
+
+def planted(
+    place: str, row: Memory | Conversation, *, before: int, after: int, text: str, held: bool = False
+) -> Planted:
+    """The row is as the import leaves it, or would."""
+    outcome = Outcome.UPDATED if before else Outcome.CREATED
+    shown: dict[str, object] = {"place": place, "outcome": outcome, "user_id": row.user_id, "agent_id": row.agent_id}
+    if isinstance(row, Memory):
+        shown |= {"tier": row.tier, "kind": row.kind, "status": row.current_status, "observed_at": row.observed_at}
+    else:
+        shown |= {"tier": Tier.ARCHIVE, "observed_at": row.started_at}
+    return Planted(
+        place=place,
+        outcome=outcome,
+        sample=Sample.model_validate(shown | {"text": text[:SAMPLE_CHARACTERS]}),
+        held=held or shown.get("status") == Status.PENDING,
+        key=digest_of("memoryhub", str(row.id)),
+        changed_at=row.updated_at if isinstance(row, Memory) else None,
+        item_id=row.id,
+        archive=isinstance(row, Conversation),
+        before=before,
+        after=after,
+    )

@@ -15,6 +15,7 @@ from memoryhub.formats.importing import (
     mcp_memory,
     mcp_memory_service,
     mem0,
+    memoryhub_jsonl,
     openclaw,
     plain_json,
     plain_text,
@@ -29,6 +30,7 @@ __all__ = ["FORMATS", "DateOrder", "Options", "Reading", "read"]
 # The first that recognises a file reads it, so the more particular formats come first.
 _IN_ORDER: list[Format] = [
     # One to a line: `module.FORMAT,`
+    memoryhub_jsonl.FORMAT,
     tables.XLSX,
     chatgpt.FORMAT,
     claude.FORMAT,

@@ -58,6 +58,8 @@ class HistoryRecord(Record):
     """A memory or a conversation from our own export, with everything that has happened to it."""
 
     line: dict[str, Any]
+    referrers: list[dict[str, Any]] = field(default_factory=list)
+    """The earlier lines that name it, and whose links can now be made."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from memoryhub.web.exporting import views
+
+urlpatterns = [path("", views.export, name="export")]

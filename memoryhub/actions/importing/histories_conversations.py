@@ -1,0 +1,65 @@
+"""Conversations from our own export. One that is known can only gain turns."""
+
+from collections.abc import Sequence
+from uuid import UUID
+
+from django.db.models import Count
+
+from memoryhub.actions.importing.histories_ground import Ground
+from memoryhub.actions.importing.histories_outcomes import CHANGED, DELETED, KNOWN, Planted, planted, skipped
+from memoryhub.actions.indexing import index_turns
+from memoryhub.actions.writing import Write
+from memoryhub.drafts.histories import ConversationLine
+from memoryhub.models import Conversation, Turn
+
+
+class Conversations:
+    def __init__(self, ground: Ground) -> None:
+        self._ground = ground
+        stored = Turn.objects.filter(conversation__in=list(ground.conversations)).order_by()
+        self._lengths: dict[UUID, int] = dict(stored.values_list("conversation").annotate(Count("pk")))
+        self._new: list[Conversation] = []
+        self._turns: list[tuple[Conversation, Sequence[Turn]]] = []
+
+    def weigh(self, place: str, line: ConversationLine) -> Planted:
+        ground = self._ground
+        conversation = Conversation(
+            id=ground.conversation_ids[line.id],
+            workspace=ground.workspace,
+            **line.model_dump(include={"ref", "title", "started_at", "deleted_at"}),
+            **ground.scope(line),
+            **line.stamp(),
+        )
+        known = ground.conversations.get(conversation.id)
+        before = self._lengths.get(conversation.id, 0)
+        if known and known.deleted_at and line.deleted_at:
+            return skipped(place, KNOWN)
+        if (known and known.deleted_at) or (not known and ground.was_erased(conversation)):
+            return skipped(place, DELETED, older=True)
+        if known and len(line.turns) <= before:
+            return skipped(place, KNOWN, older=len(line.turns) < before)
+        if known and known.user_id != conversation.user_id:
+            return skipped(place, CHANGED)
+        if not known:
+            ground.conversations[conversation.id] = conversation
+            self._new.append(conversation)
+        self._add_turns(known or conversation, line, start=before)
+        text = line.title or next((turn.text for turn in line.turns if turn.text), "")
+        return planted(place, conversation, before=before, after=len(line.turns), text=text)
+
+    def store(self, write: Write) -> None:
+        Conversation.objects.bulk_create(self._new)
+        Turn.objects.bulk_create(turn for _conversation, turns in self._turns for turn in turns)
+        for conversation, turns in self._turns:
+            index_turns(conversation, turns)
+            write.touched.append(conversation.id)
+
+    def _add_turns(self, conversation: Conversation, line: ConversationLine, *, start: int) -> None:
+        turns = []
+        for position, given in enumerate(line.turns[start:], start):
+            turn = Turn(conversation=conversation, position=position, **given.model_dump())
+            if self._ground.erased_since(turn.key(), conversation.created_at):
+                turn.text = turn.speaker = turn.ref = ""
+            turns.append(turn)
+        self._turns.append((conversation, turns))
+        self._lengths[conversation.id] = len(line.turns)

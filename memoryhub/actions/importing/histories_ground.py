@@ -1,0 +1,156 @@
+"""What a workspace already has of a chunk of lines, and the rows that those lines become there."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from typing import Any, TypeVar
+from uuid import UUID
+
+from memoryhub import access
+from memoryhub.access import Actor
+from memoryhub.actions.importing.histories_ids import local_ids, undone_conversations, undone_memories
+from memoryhub.drafts.histories import ContentLine, ConversationLine, MemoryLine, SignalLine, Step, VersionLine
+from memoryhub.drafts.importing import ImportOptions
+from memoryhub.models import Changeset, Conversation, Memory, Signal, Version
+from memoryhub.models.base import digest_of
+from memoryhub.models.memories import CONTENT_FIELDS
+from memoryhub.queries.paging import batched
+from memoryhub.vocabulary import Event, Status
+
+Row = TypeVar("Row", Memory, Conversation)
+
+
+class Ground:
+    """A link is made only to what is in this workspace, and never from one user to another."""
+
+    def __init__(self, lines: Sequence[MemoryLine | ConversationLine], options: ImportOptions, actor: Actor) -> None:
+        self.actor, self.workspace, self._options = actor, actor.workspace, options
+        memories = [line for line in lines if isinstance(line, MemoryLine)]
+        conversations = [line for line in lines if isinstance(line, ConversationLine)]
+        versions = [version for line in memories for version in line.versions]
+        signals = [signal for line in memories for signal in line.signals]
+        lessons = [version.lesson for version in versions if version.lesson]
+        steps: list[VersionLine | SignalLine] = [*versions, *signals]
+
+        named_memories = _ids(
+            (line.id for line in memories),
+            (version.successor_id for version in versions),
+            (signal.via_id for signal in signals),
+            *(lesson.derived_from for lesson in lessons),
+        )
+        named_conversations = _ids(
+            (line.id for line in conversations),
+            (step.conversation_id for step in steps),
+            *(lesson.traces for lesson in lessons),
+        )
+        # A line that is itself in the trash has nothing to bring back.
+        trash = {line.id for line in memories if line.status == Status.DELETED}
+        trash |= {line.id for line in conversations if line.deleted_at}
+        self.memory_ids = local_ids(Memory, named_memories - trash, self.workspace, undone_memories)
+        self.memory_ids |= local_ids(Memory, named_memories & trash, self.workspace)
+        self.conversation_ids = local_ids(
+            Conversation, named_conversations - trash, self.workspace, undone_conversations
+        )
+        self.conversation_ids |= local_ids(Conversation, named_conversations & trash, self.workspace)
+        self._change_ids = local_ids(Changeset, _ids(step.change_id for step in steps), self.workspace)
+
+        # Those that are stored, joined by those that are about to be.
+        self.memories = _stored(Memory, self.memory_ids.values())
+        self.conversations = _stored(Conversation, self.conversation_ids.values())
+        self._changesets: dict[UUID, Changeset] = {}
+        self._erased_at = {
+            str(mark): erasure.created_at
+            for erasure in self.workspace.erasures.order_by("created_at")
+            for marks in erasure.targets.values()
+            for mark in (marks if isinstance(marks, list) else [marks])
+        }
+
+    def was_erased(self, row: Memory | Conversation) -> bool:
+        """As the ledger tells it: by id or, if it is older than the erasure, by its words or its user."""
+        user = row.user_id and digest_of("user", self.workspace.slug, row.user_id)
+        key = row.repeat_key if isinstance(row, Memory) else row.key()
+        return str(row.id) in self._erased_at or any(self.erased_since(mark, row.created_at) for mark in (key, user))
+
+    def erased_since(self, mark: str, moment: datetime) -> bool:
+        return bool(mark) and mark in self._erased_at and moment <= self._erased_at[mark]
+
+    def scope(self, line: ContentLine | ConversationLine) -> dict[str, str]:
+        user_id, agent_id = line.user_id or self._options.user_id, line.agent_id or self._options.agent_id
+        return access.pinned_scope(self.actor, user_id=user_id, agent_id=agent_id, run_id=line.run_id)
+
+    def content(self, line: ContentLine, owner: UUID) -> dict[str, Any]:
+        content = {name: getattr(line, name) for name in CONTENT_FIELDS} | self.scope(line)
+        user_id = content["user_id"]
+        successor = self._memory(line.successor_id, user_id)
+        if successor and (successor.id == owner or (line.status == Status.MERGED and successor.user_id != user_id)):
+            successor = None
+        content["successor_id"] = successor and successor.id
+        content["conversation_id"] = self._conversation_id(line.conversation_id, user_id)
+        content["question"] = line.question.model_dump(mode="json") if line.question else {}
+        content["lesson"] = {}
+        if line.lesson:
+            traces = (self._conversation_id(trace, user_id) for trace in line.lesson.traces)
+            parents = (self._memory(parent, user_id) for parent in line.lesson.derived_from)
+            content["lesson"] = line.lesson.model_dump(mode="json") | {
+                "traces": [str(trace) for trace in traces if trace],
+                "derived_from": [str(one.id) for one in parents if one and one.user_id in ("", user_id)],
+            }
+        return content
+
+    def version(self, line: VersionLine, memory: Memory) -> Version:
+        about = {"number": line.version, "event": line.event, "note": line.note, **line.stamp()}
+        changeset_id = self._changeset_id(line, line.event)
+        return Version(memory_id=memory.id, changeset_id=changeset_id, **about, **self.content(line, memory.id))
+
+    def signals(self, line: MemoryLine, memory: Memory) -> list[Signal]:
+        """Less those that would come to count without the merge that brought them."""
+        return [
+            Signal(
+                memory=memory,
+                via=via,
+                conversation_id=self._conversation_id(signal.conversation_id, memory.user_id),
+                changeset_id=self._changeset_id(signal, Event.MEMORY_SIGNALLED),
+                **signal.model_dump(include={"kind", "claim", "source", "source_ref", "note", "at"}),
+                **signal.stamp(),
+            )
+            for signal in line.signals
+            if (via := self._memory(signal.via_id, memory.user_id)) or not signal.via_id
+        ]
+
+    def store_steps(self, versions: Sequence[Version], signals: Sequence[Signal]) -> None:
+        """With their changesets, by which an erasure finds what a merge handed on."""
+        steps: list[Version | Signal] = [*versions, *signals]
+        needed = {step.changeset_id for step in steps}
+        Changeset.objects.bulk_create(
+            [one for one in self._changesets.values() if one.id in needed], ignore_conflicts=True
+        )
+        Version.objects.bulk_create(versions)
+        Signal.objects.bulk_create(signals)
+
+    def _memory(self, given: UUID | None, user_id: str) -> Memory | None:
+        memory = self.memories.get(self.memory_ids[given]) if given else None
+        return memory if memory and not memory.erased_at and _may_link(user_id, memory.user_id) else None
+
+    def _conversation_id(self, given: UUID | None, user_id: str) -> UUID | None:
+        conversation = self.conversations.get(self.conversation_ids[given]) if given else None
+        return conversation.id if conversation and _may_link(user_id, conversation.user_id) else None
+
+    def _changeset_id(self, step: Step, event: Event) -> UUID | None:
+        if not step.change_id:
+            return None
+        local = self._change_ids[step.change_id]
+        if local not in self._changesets:
+            about = {"event": event, "undone_at": step.undone_at, **step.stamp()}
+            self._changesets[local] = Changeset(id=local, workspace=self.workspace, **about)
+        return local
+
+
+def _ids(*groups: Iterable[UUID | None]) -> set[UUID]:
+    return {one for group in groups for one in group if one}
+
+
+def _stored(model: type[Row], ids: Iterable[UUID]) -> dict[UUID, Row]:
+    return {row.id: row for batch in batched(ids) for row in model.objects.filter(pk__in=batch)}
+
+
+def _may_link(one_user: str, other_user: str) -> bool:
+    return not one_user or other_user in ("", one_user)

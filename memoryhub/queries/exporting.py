@@ -1,0 +1,131 @@
+"""What an export holds, read a chunk at a time."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+
+from memoryhub import access
+from memoryhub.access import Actor
+from memoryhub.drafts import MemoryFilter
+from memoryhub.drafts.exporting import ExportRequest
+from memoryhub.drafts.histories import ContentLine, ConversationLine, SignalLine, Stamped, TurnLine, VersionLine
+from memoryhub.formats.exporting import ExportFormat
+from memoryhub.formats.exporting.markdown import Bullet
+from memoryhub.formats.exporting.table import COLUMNS
+from memoryhub.models import Conversation, Memory, Signal, Turn, Version
+from memoryhub.models.memories import MemoryQuerySet
+from memoryhub.queries.memories import load_disputes, matching_memories
+from memoryhub.queries.paging import in_chunks
+from memoryhub.queries.words import has_words
+from memoryhub.vocabulary import Kind, Stance, Status, Tier
+
+CHUNK = 500
+LABELS = {"user_id", "agent_id", "run_id"}
+# What a line calls by another name than the tables do.
+RENAMED = {"version": F("number"), "change_id": F("changeset_id"), "undone_at": F("changeset__undone_at")}
+
+Line = dict[str, Any]
+
+
+def chosen_memories(actor: Actor, request: ExportRequest) -> MemoryQuerySet:
+    filters = request.filters()
+    if request.format == ExportFormat.MARKDOWN:
+        return _for_markdown(actor, MemoryFilter.model_validate(filters))
+    if request.status:
+        return matching_memories(actor, MemoryFilter.model_validate(filters))
+    filters.pop("q", None)
+    memories = access.visible_memories(actor).filter(**filters)
+    if request.q.strip():
+        memories = memories.filter(has_words(request.q))
+    return memories.exclude(status=Status.DELETED) if request.format == ExportFormat.CSV else memories
+
+
+def _for_markdown(actor: Actor, wanted: MemoryFilter) -> MemoryQuerySet:
+    """An agent's identity includes the lines that all agents share."""
+    if not wanted.agent_id:
+        return matching_memories(actor, wanted)
+    anyones = matching_memories(actor, wanted.model_copy(update={"agent_id": None}))
+    return anyones.filter(Q(agent_id=wanted.agent_id) | Q(agent_id="", tier=Tier.IDENTITY))
+
+
+def chosen_conversations(actor: Actor, request: ExportRequest) -> QuerySet[Conversation]:
+    """Those that the memories cite, and those of the chosen workspace, agent or user."""
+    memories, filters = chosen_memories(actor, request), request.filters()
+    versions = Version.objects.filter(memory__in=memories)
+    lessons = versions.filter(kind=Kind.LESSON).values_list("lesson", flat=True)
+    wanted = (
+        Q(pk__in=versions.values("conversation_id"))
+        | Q(pk__in=Signal.objects.filter(memory__in=memories).values("conversation_id"))
+        | Q(pk__in={trace for lesson in lessons.iterator() for trace in lesson.get("traces", ())})
+    )
+    if filters.keys() <= LABELS:
+        wanted |= Q(Exists(Turn.objects.filter(conversation=OuterRef("pk"))), **filters)
+    conversations = access.visible_conversations(actor, or_deleted=True).filter(wanted)
+    # A shared conversation can hold other people's words.
+    return conversations.filter(user_id=request.user_id) if request.user_id else conversations
+
+
+def conversation_lines(conversations: QuerySet[Conversation]) -> Iterator[Line]:
+    names = [name for name in ConversationLine.model_fields if name not in ("type", "turns")]
+    for chunk in in_chunks(conversations, CHUNK):
+        for conversation in chunk:
+            turns = list(conversation.turns.values(*TurnLine.model_fields))
+            yield {name: getattr(conversation, name) for name in names} | {"turns": turns}
+
+
+def memory_lines(memories: MemoryQuerySet) -> Iterator[Line]:
+    names = ["id", *ContentLine.model_fields, "version", *Stamped.model_fields, "updated_at"]
+    for chunk in in_chunks(memories, CHUNK):
+        versions = _by_memory(Version.objects.filter(memory__in=chunk).order_by("number"), VersionLine)
+        signals = _by_memory(Signal.objects.filter(memory__in=chunk).order_by("created_at", "id"), SignalLine)
+        for memory in chunk:
+            line = _tidied({name: getattr(memory, name) for name in names})
+            yield line | {"versions": versions[memory.id], "signals": signals[memory.id]}
+
+
+def _by_memory(rows: QuerySet[Any], shape: type[VersionLine | SignalLine]) -> defaultdict[UUID, list[Line]]:
+    renamed = {name: RENAMED[name] for name in shape.model_fields if name in RENAMED}
+    lines = defaultdict(list)
+    for row in rows.values("memory_id", *(name for name in shape.model_fields if name not in renamed), **renamed):
+        lines[row.pop("memory_id")].append(_tidied(row))
+    return lines
+
+
+def _tidied(line: Line) -> Line:
+    """As in the API, details that a memory lacks are null."""
+    return line | {name: None for name in ("lesson", "question") if line.get(name) == {}}
+
+
+def table_rows(memories: MemoryQuerySet) -> Iterator[Line]:
+    attributes = {name: name for name in COLUMNS} | {"author": "actor_name", "status": "current_status"}
+    for memory in _scored(memories):
+        yield {name: getattr(memory, attribute) for name, attribute in attributes.items()}
+
+
+def bullets(memories: MemoryQuerySet, request: ExportRequest) -> Iterator[Bullet]:
+    """A line says whom it concerns, unless the whole file does, and never lets a guess sound like a fact."""
+    for memory in _scored(memories):
+        notes = {
+            "Only when": memory.applies_when,
+            "User": "" if request.user_id else memory.user_id,
+            "Agent": "" if request.agent_id else memory.agent_id,
+            "Status": "" if memory.current_status == Status.ACTIVE else memory.current_status,
+            "Stance": memory.stance if memory.stance in (Stance.UNVERIFIED, Stance.DISPUTED) else "",
+        }
+        yield Bullet(memory.text, _rank(memory), notes)
+
+
+def _rank(memory: Memory) -> tuple[float, ...]:
+    """Identity comes first, in its own order."""
+    if memory.tier == Tier.IDENTITY:
+        return True, not memory.agent_id, memory.position is not None, -(memory.position or 0), -memory.id.int
+    return False, memory.protected, round(memory.importance, 2), round(memory.trust, 2), memory.observed_at.timestamp()
+
+
+def _scored(memories: MemoryQuerySet) -> Iterator[Memory]:
+    for chunk in in_chunks(memories, CHUNK):
+        load_disputes(chunk)
+        yield from chunk
