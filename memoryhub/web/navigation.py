@@ -52,6 +52,7 @@ def navigation_for(request: Request) -> dict[str, Any]:
             "map": _("Map"),
             "agents": _("Agents"),
             "archive": _("Archive"),
+            **({"imports": _("Import and export")} if actor.can_review else {}),
             **({"audit": _("Audit log")} if actor.is_admin else {}),
             "settings": _("Settings"),
         }
@@ -61,12 +62,19 @@ def navigation_for(request: Request) -> dict[str, Any]:
     return {
         "actor": actor,
         "entries": entries,
-        "current": next((entry for entry in entries if request.get_full_path().startswith(entry.url)), None),
+        "current": _current(entries, request, actor),
         "pulse": pulse_of(actor) if actor else None,
         "alarms": backup_alarms(request.user),
         "notices": open_notices(request.actor, limit=NOTICES_SHOWN) if hasattr(request, "actor") else [],
         "workspaces": access.workspaces_of(request.user),
     }
+
+
+def _current(entries: list[Entry], request: Request, actor: Actor | None) -> Entry | None:
+    path = request.get_full_path()
+    if actor and path.startswith(address("export", actor)):
+        path = address("imports", actor)
+    return next((entry for entry in entries if path.startswith(entry.url)), None)
 
 
 def _actor_of(request: Request) -> Actor | None:

@@ -25,7 +25,7 @@ NOT_PAGES = {
         disable_memory activate_memory confirm_memory protect_memory release_memory set_expiry delete_memory
         roll_back_memory delete_conversation draft_memories rename_workspace revoke_invitation set_role
         revoke_token test_webhook remove_webhook backup_plan accept_fall rewrite_backups verify_backup
-        dismiss_failed_drill
+        dismiss_failed_drill confirm_import discard_import undo_import
     """,
     "is not HTML, or is Swagger's": "memoryhub.api.health.healthz memoryhub.api.urls.no_such_route api",
 }
@@ -142,6 +142,18 @@ def tour_the_settings(axe, page, demo):
     axe.press(page, "Rotate the secret")
 
 
+def tour_import_and_export(axe, page):
+    axe.visit(page, at("export"))
+    page.goto(axe.origin + at("imports"))
+    lines = b'{"text": "Noor rows on Sundays"}\n' + b'{"text": \n' * 12
+    page.get_by_label("Files").set_input_files({"name": "notes.jsonl", "mimeType": "text/plain", "buffer": lines})
+    axe.press(page, "Upload and preview")
+    page.get_by_text("Read it another way").click()
+    axe.inspect(page)
+    axe.visit(page, linked(page, "See all"))
+    axe.visit(page, at("imports"))
+
+
 def tour_backups_and_erasure(axe, page):
     page.goto(axe.origin + reverse("backups"))
     axe.press(page, "Back up now")
@@ -205,6 +217,7 @@ def test_no_page_has_a_serious_fault_or_asks_another_host(hub, chromium):
         tour_the_inbox(axe, page, demo)
         tour_what_is_stored(axe, page, demo)
         tour_the_settings(axe, page, demo)
+        tour_import_and_export(axe, page)
         tour_backups_and_erasure(axe, page)
         assert page.goto(f"{hub.url}/nowhere").status == 404
         axe.faults += axe.findings(page)
