@@ -1,26 +1,77 @@
-"""Has the optional endpoint draft memories from a conversation. What it drafts is always held for review."""
+"""Draws memories from a conversation. What the optional endpoint drafts is always held for review."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
 from uuid import UUID
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from pydantic import ValidationError
 
-from memoryhub import access, engines
+from memoryhub import access, engines, limits
 from memoryhub.access import Actor
 from memoryhub.actions import audit
+from memoryhub.actions.conversations import archive_conversation
 from memoryhub.actions.jobs import enqueue
 from memoryhub.actions.locking import locked
-from memoryhub.actions.remembering import remember_all
-from memoryhub.drafts import MemoryDraft, parse
-from memoryhub.errors import Invalid
+from memoryhub.actions.remembering import Remembered, remember_all
+from memoryhub.detect.statements import statements_in
+from memoryhub.drafts import ConversationDraft, MemoryDraft, TurnDraft, parse
+from memoryhub.drafts.base import Draft
+from memoryhub.drafts.values import Metadata, Moment, Note
+from memoryhub.errors import Invalid, Refusal, TooLarge
 from memoryhub.models import Conversation, Turn
 from memoryhub.vocabulary import ActorKind, Event, JobKind, Role, Source
 
 # What small models can read at once.
 CHARACTERS_PER_REQUEST = 12_000
 MOST_DRAFTS_PER_REQUEST = 20
+# Traits wait for the worker as a last turn with this `ref`, where backups and erasure reach them.
+TRAITS_REF = "memoryhub:traits"
+
+
+class Traits(Draft):
+    """What every memory that is drawn from a conversation is given."""
+
+    metadata: Metadata = {}
+    applies_when: Note = ""
+    expires_at: Moment | None = None
+
+
+@dataclass(frozen=True)
+class Drawn:
+    conversation: Conversation
+    memories: list[Remembered]
+    drafting: bool = False
+    """The endpoint's drafts are still to come."""
+
+
+def archive_and_draw(draft: ConversationDraft, traits: Traits, *, said: Iterable[str], actor: Actor) -> Drawn:
+    """Archives it, and has the endpoint draft memories. Without one, the statements in what the user `said` serve."""
+    if engines.chat() is not None:
+        with locked(actor.workspace):
+            conversation = archive_conversation(_with_traits(draft, traits), actor=actor)
+            request_drafts(conversation.id, actor=actor)
+        return Drawn(conversation, [], drafting=True)
+    statements = _statements(said)
+    with locked(actor.workspace):
+        conversation = archive_conversation(draft, actor=actor)
+        common = _common(conversation, traits) | {"source": Source.STATED, "observed_at": conversation.started_at}
+        drafts = [parse(MemoryDraft, {"text": text, **common}) for text in statements]
+        return Drawn(conversation, remember_together(drafts, actor=actor))
+
+
+def remember_together(drafts: list[MemoryDraft], *, actor: Actor) -> list[Remembered]:
+    """All or none, for callers who cannot be told that only some were refused."""
+    with locked(actor.workspace):
+        remembered = []
+        for outcome in remember_all(drafts, actor=actor):
+            if isinstance(outcome, Refusal):
+                raise outcome
+            remembered.append(outcome)
+    return remembered
 
 
 def request_drafts(conversation_id: UUID, *, actor: Actor) -> None:
@@ -42,9 +93,8 @@ def draft_memories(conversation_id: str) -> None:
     drafter = Actor(
         kind=ActorKind.SYSTEM, name=endpoint.chat_model[:80], workspace=conversation.workspace, role=Role.REVIEWER
     )
-    scope = {name: getattr(conversation, name) for name in ("user_id", "agent_id", "run_id")}
-    for turns in _requests(conversation.turns.exclude(text="")):
-        common = {"conversation_id": conversation.id, "source": Source.INFERRED, **scope}
+    common = _common(conversation, _traits_of(conversation)) | {"source": Source.INFERRED}
+    for turns in _requests(conversation.turns.exclude(text="").exclude(ref=TRAITS_REF)):
         common["observed_at"] = min(turns[-1].at, timezone.now())
         drafts = []
         for text in endpoint.draft([(turn.speaker, turn.text[:CHARACTERS_PER_REQUEST]) for turn in turns])[
@@ -57,6 +107,36 @@ def draft_memories(conversation_id: str) -> None:
             # A turn may have been erased while the model was writing.
             if not Turn.objects.filter(pk__in=[turn.pk for turn in turns], text="").exists():
                 remember_all(drafts, actor=drafter, as_suggestions=True)
+
+
+def _statements(messages: Iterable[str]) -> list[str]:
+    """One that is too long for a memory stays in the archive."""
+    statements: dict[str, None] = {}
+    for message in messages:
+        statements |= dict.fromkeys(one for one in statements_in(message) if len(one) <= limits.MEMORY_TEXT)
+        if len(statements) > limits.BATCH_ITEMS:
+            message = _("The messages hold more than %(most)d statements. Send them in parts.")
+            raise TooLarge(message % {"most": limits.BATCH_ITEMS})
+    return list(statements)
+
+
+def _common(conversation: Conversation, traits: Traits) -> dict[str, Any]:
+    scope = {name: getattr(conversation, name) for name in ("user_id", "agent_id", "run_id")}
+    return {"conversation_id": conversation.id, **scope, **dict(traits)}
+
+
+def _with_traits(draft: ConversationDraft, traits: Traits) -> ConversationDraft:
+    if not traits.model_dump(exclude_defaults=True):
+        return draft
+    turn = TurnDraft(speaker="", text=traits.model_dump_json(exclude_defaults=True), ref=TRAITS_REF)
+    return draft.model_copy(update={"turns": [*draft.turns, turn]})
+
+
+def _traits_of(conversation: Conversation) -> Traits:
+    with suppress(ValidationError):
+        if turn := conversation.turns.filter(ref=TRAITS_REF).last():
+            return Traits.model_validate_json(turn.text)
+    return Traits()
 
 
 def _requests(turns: Iterable[Turn]) -> Iterator[list[Turn]]:

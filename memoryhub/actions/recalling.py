@@ -13,11 +13,12 @@ from django.utils import timezone
 from memoryhub.access import Actor
 from memoryhub.actions.locking import locked
 from memoryhub.drafts import ContextQuery, RecallQuery
+from memoryhub.drafts.recall import FilteredQuery
 from memoryhub.errors import Paused
 from memoryhub.models import Memory, RecallTally, Workspace
 from memoryhub.queries.context import Context, build_context
 from memoryhub.queries.paging import batched
-from memoryhub.queries.recall import Recalled, find_relevant
+from memoryhub.queries.recall import Recalled, find_filtered, find_relevant
 from memoryhub.queries.usage import RECALLS_KEPT
 
 # Writing a memory back within this time of recalling it is an echo.
@@ -39,13 +40,19 @@ _buffer_lock = threading.Lock()
 
 def recall(query: RecallQuery, *, actor: Actor) -> list[Recalled]:
     found = find_relevant(actor, query)
-    _count(actor, query, found)
+    _count(actor, found, as_of=query.as_of)
+    return found
+
+
+def recall_filtered(query: FilteredQuery, *, actor: Actor) -> list[Recalled]:
+    found = find_filtered(actor, query)
+    _count(actor, found)
     return found
 
 
 def recall_context(query: ContextQuery, *, actor: Actor) -> Context:
     context = build_context(actor, query)
-    _count(actor, query, context.items)
+    _count(actor, context.items, as_of=query.as_of)
     return context
 
 
@@ -83,8 +90,8 @@ def forget_old_recalls() -> None:
     RecallTally.objects.filter(last_at__lt=timezone.now() - RECALLS_KEPT).delete()
 
 
-def _count(actor: Actor, query: RecallQuery, found: Iterable[Recalled]) -> None:
-    if query.as_of:
+def _count(actor: Actor, found: Iterable[Recalled], *, as_of: datetime | None = None) -> None:
+    if as_of:
         # A look at the past says nothing of what is in use.
         return
     now = timezone.now()

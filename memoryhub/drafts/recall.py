@@ -1,9 +1,11 @@
+from dataclasses import dataclass
 from typing import Annotated
 
 from pydantic import Field
 
 from memoryhub import limits
 from memoryhub.drafts.base import Draft
+from memoryhub.drafts.conditions import Condition
 from memoryhub.drafts.values import Label, Moment, QueryText, Visible
 from memoryhub.vocabulary import Tier
 
@@ -23,3 +25,14 @@ class ContextQuery(RecallQuery):
     query: QueryText = Field(default="", description="Without one, only the identity is sent.")
     limit: int = Field(default=30, ge=1, le=limits.PAGE_ITEMS)
     max_tokens: int = Field(default=2000, ge=1, le=limits.CONTEXT_TOKENS)
+
+
+@dataclass(frozen=True, kw_only=True)
+class FilteredQuery:
+    """A search among the memories that meet a condition, whose labels match exactly."""
+
+    query: str
+    condition: Condition
+    limit: int
+    least_score: float = 0.0
+    with_expired: bool = False

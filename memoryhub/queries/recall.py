@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from uuid import UUID
 
 from django.utils import timezone
@@ -11,14 +11,18 @@ from django.utils import timezone
 from memoryhub import access, engines
 from memoryhub.access import Actor
 from memoryhub.drafts import RecallQuery
+from memoryhub.drafts.conditions import Operator, Term, named, requirements
+from memoryhub.drafts.recall import FilteredQuery
 from memoryhub.errors import Unavailable
 from memoryhub.inference.vectors import Floats
 from memoryhub.models import Memory, Turn
-from memoryhub.queries.indexes import current_indexes, scopes_for
+from memoryhub.queries.filtering import Matches, owners_for, readable
+from memoryhub.queries.indexes import Scope, current_indexes, scopes_for, terms_of
 from memoryhub.queries.memories import load_disputes
 from memoryhub.queries.past import index_at, memories_at
 from memoryhub.scoring.evidence import remaining
-from memoryhub.search.index import Selection
+from memoryhub.search.index import Entry, Index, Selection
+from memoryhub.search.narrowing import Narrowed
 from memoryhub.search.ranking import Ranked, rank
 from memoryhub.vocabulary import Status, Tier
 
@@ -29,6 +33,7 @@ TIE_BREAK = 0.2
 RECENCY_HALF_LIFE = timedelta(days=180)
 # Fetched beyond the limit, so that the tie-break has something to choose from.
 SPARE_CANDIDATES = 10
+BEFORE_ANY_EXPIRY = datetime.min.replace(tzinfo=UTC)
 
 
 @dataclass(frozen=True)
@@ -60,6 +65,16 @@ def find_relevant(actor: Actor, query: RecallQuery) -> list[Recalled]:
     return sorted(found, key=lambda one: one.score, reverse=True)[: query.limit]
 
 
+def find_filtered(actor: Actor, query: FilteredQuery) -> list[Recalled]:
+    """The filter applies before the ranking, so that what it leaves out takes up no place."""
+    allowed = readable(actor, query.condition, with_expired=query.with_expired)
+    matches = _search_among(actor, query, allowed)
+    memories = list(allowed.candidates.filter(pk__in=matches))
+    load_disputes(memories, for_user=actor.pinned_user_id or _sole(query, "user_id"))
+    found = [one for one in _scored(memories, matches, timezone.now()) if one.score >= query.least_score]
+    return sorted(found, key=lambda one: one.score, reverse=True)[: query.limit]
+
+
 def load_memories(actor: Actor, query: RecallQuery, ids: Iterable[UUID]) -> list[Memory]:
     """As the query's user sees them, at the query's moment."""
     memories = access.visible_memories(actor).filter(pk__in=list(ids))
@@ -83,6 +98,43 @@ def _search(actor: Actor, query: RecallQuery) -> dict[UUID, Ranked]:
     return {match.item_id: match for match in ranked}
 
 
+def _search_among(actor: Actor, query: FilteredQuery, allowed: Matches) -> dict[UUID, Ranked]:
+    owners, among = owners_for(actor, query.condition), None
+    match requirements(query.condition):
+        case [Term("user_id", Operator.IN, users)]:
+            # The usual filter, which the choice of indexes meets without reading a row.
+            owners &= set(users)
+        case _:
+            among = set(allowed.ids())
+    selection = Selection(
+        now=BEFORE_ANY_EXPIRY if query.with_expired else timezone.now(),
+        tiers=(Tier.IDENTITY, Tier.FACT),
+        agent_id=actor.pinned_agent_id,
+        identity_of=actor.pinned_agent_id or _sole(query, "agent_id") or (actor.name if actor.is_agent else ""),
+    )
+    retired = [_index_of(allowed.candidates.filter(status=Status.EXPIRED))] if query.with_expired else []
+    vector = _embedded(query.query)
+    scopes = [Scope(owner) for owner in sorted(owners)]
+    with current_indexes(actor.workspace, scopes, with_vectors=vector is not None) as current:
+        indexes = [index if among is None else Narrowed(index, among) for index in (*current, *retired)]
+        ranked = rank(indexes, query.query, vector, selection, query.limit + SPARE_CANDIDATES)
+    return {match.item_id: match for match in ranked}
+
+
+def _sole(query: FilteredQuery, label: str) -> str | None:
+    """The one value that the filter names: empty if it names none, and None if several."""
+    values = named(query.condition, label)
+    return None if len(values) > 1 else "".join(values)
+
+
+def _index_of(memories: Iterable[Memory]) -> Index:
+    """For those that have left the indexes. They are found by their keywords alone."""
+    return Index(
+        Entry(one.id, one.tier, one.agent_id, one.run_id, terms_of(one), searchable=True, expires_at=None)
+        for one in memories
+    )
+
+
 def _embedded(text: str) -> Floats | None:
     """None, and keywords serve, if there is no embedder or it fails."""
     try:
@@ -97,8 +149,11 @@ def _memories(actor: Actor, query: RecallQuery, matches: dict[UUID, Ranked]) -> 
     # The database has the last word on status, whatever the index believed.
     statuses = (Status.ACTIVE, Status.DEMOTED) if query.include_demoted else (Status.ACTIVE,)
     memories = [memory for memory in load_memories(actor, query, matches) if memory.current_status in statuses]
-    memories.sort(key=lambda memory: (memory.observed_at, memory.id), reverse=True)
-    now = query.as_of or timezone.now()
+    return _scored(memories, matches, query.as_of or timezone.now())
+
+
+def _scored(memories: Iterable[Memory], matches: dict[UUID, Ranked], now: datetime) -> list[Recalled]:
+    memories = sorted(memories, key=lambda memory: (memory.observed_at, memory.id), reverse=True)
     scores = {memory.id: matches[memory.id].score * standing_of(memory, now) for memory in memories}
     # The sides of a dispute share their best score. The stable sort then leaves the newer one first.
     return [

@@ -1,0 +1,94 @@
+"""What every route shares: the token, the JSON body, and errors in the form that mem0's clients show."""
+
+import json
+import logging
+from collections.abc import Callable
+from http import HTTPStatus
+from typing import Any
+
+from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent
+from django.db import OperationalError
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.csrf import csrf_exempt
+from pydantic_core import to_json
+
+from memoryhub import limits
+from memoryhub.access import actor_for_token
+from memoryhub.errors import Invalid, Refusal, TooLarge, Unauthenticated, Unavailable
+
+logger = logging.getLogger(__name__)
+
+View = Callable[..., HttpResponse]
+
+
+def route(**views: View) -> View:
+    """One address, with a view for each method. A view is given the request, the actor and the path's parts."""
+
+    @csrf_exempt
+    def dispatch(request: HttpRequest, **parts: str) -> HttpResponse:
+        view = views.get(request.method or "")
+        if view is None:
+            allowed = ", ".join(views)
+            return _error(HTTPStatus.METHOD_NOT_ALLOWED, f"This route takes {allowed}.", {"Allow": allowed})
+        try:
+            return view(request, actor_for_token(_token(request)), **parts)
+        except Exception as error:
+            return _answer_error(request, error)
+
+    return dispatch
+
+
+@csrf_exempt
+def no_such_route(request: HttpRequest) -> HttpResponse:
+    return _error(HTTPStatus.NOT_FOUND, "memoryhub does not have this mem0 route. docs/mem0.md lists those it has.")
+
+
+def answer(data: object, status: HTTPStatus = HTTPStatus.OK, headers: dict[str, str] | None = None) -> HttpResponse:
+    # The client reads `detail` only under this media type.
+    return HttpResponse(to_json(data), "application/json", status, headers=headers)
+
+
+def body_of(request: HttpRequest) -> dict[str, Any]:
+    try:
+        body = json.loads(request.body or b"{}")
+    except RecursionError:
+        raise Invalid("The body is not valid JSON: it is nested too deeply.") from None
+    except UnicodeError:
+        raise Invalid("The body is not valid JSON: it is not UTF-8.") from None
+    except ValueError as error:
+        raise Invalid(f"The body is not valid JSON: {error}.") from None
+    if not isinstance(body, dict):
+        raise Invalid("The body must be a JSON object.")
+    return body
+
+
+def query_of(request: HttpRequest) -> dict[str, Any]:
+    return {name: values[0] if len(values) == 1 else values for name, values in request.GET.lists()}
+
+
+def _token(request: HttpRequest) -> str:
+    scheme, _space, token = request.headers.get("Authorization", "").partition(" ")
+    if scheme.lower() not in ("token", "bearer"):
+        token = request.headers.get("X-API-Key", "")
+    if not token.strip():
+        raise Unauthenticated("Send a token in the header “Authorization: Token TOKEN” or “X-API-Key: TOKEN”.")
+    return token.strip()
+
+
+def _answer_error(request: HttpRequest, error: Exception) -> HttpResponse:
+    match error:
+        case RequestDataTooBig():
+            error = TooLarge(f"The body is larger than {limits.BODY_BYTES} bytes.")
+        case TooManyFieldsSent():
+            error = Invalid("The query has too many parameters.")
+        case OperationalError():
+            logger.error("The database is unavailable: %s", error)
+            error = Unavailable("The database is busy or cannot be reached. Try again shortly.")
+    if isinstance(error, Refusal):
+        return _error(HTTPStatus.BAD_REQUEST if isinstance(error, Invalid) else error.status, str(error), error.headers)
+    logger.exception("Unexpected error in %s %s", request.method, request.path)
+    return _error(HTTPStatus.INTERNAL_SERVER_ERROR, "Something went wrong. The server's log has more.")
+
+
+def _error(status: HTTPStatus, detail: str, headers: dict[str, str] | None = None) -> HttpResponse:
+    return answer({"detail": detail, "error": detail}, status, headers)

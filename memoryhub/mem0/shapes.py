@@ -1,0 +1,76 @@
+"""What mem0's clients expect back."""
+
+from collections.abc import Sequence
+from http import HTTPStatus
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+
+from memoryhub.drafts.conditions import APP_KEY
+from memoryhub.mem0.routing import answer
+from memoryhub.models import Memory, Turn, Version
+from memoryhub.models.memories import Content
+from memoryhub.queries.filtering import app_of, began_at, last_moment
+from memoryhub.vocabulary import Status
+
+
+def memory_out(memory: Memory) -> dict[str, Any]:
+    expiry = last_moment(memory.expires_at)
+    return {
+        "id": memory.id,
+        "memory": memory.text,
+        **_labels(memory),
+        "categories": memory.tags,
+        "created_at": began_at(memory).isoformat(),
+        "updated_at": memory.updated_at.isoformat(),
+        "expiration_date": expiry and expiry.date(),
+        "status": memory.current_status.upper(),
+        "source": memory.source,
+        "stance": memory.stance,
+    }
+
+
+def step_out(version: Version, previous: Version | None, turns: Sequence[Turn]) -> dict[str, Any]:
+    before, after = _standing_text(previous), _standing_text(version)
+    return {
+        "id": version.id,
+        "memory_id": version.memory_id,
+        "event": "DELETE" if after is None else "ADD" if before is None else "UPDATE",
+        "old_memory": before,
+        "new_memory": after,
+        "input": [{"role": turn.speaker, "content": turn.text} for turn in turns],
+        **_labels(version),
+        "created_at": version.created_at.isoformat(),
+        "updated_at": version.created_at.isoformat(),
+    }
+
+
+def page_out(request: HttpRequest, results: Sequence[object], *, count: int, page: int, size: int) -> HttpResponse:
+    def link(number: int) -> str:
+        query = request.GET.copy()
+        query["page"] = str(number)
+        return request.build_absolute_uri(f"?{query.urlencode()}")
+
+    following, previous = link(page + 1) if page * size < count else None, link(page - 1) if page > 1 else None
+    return answer({"count": count, "next": following, "previous": previous, "results": results})
+
+
+def outcome(data: dict[str, Any], *, held: bool) -> HttpResponse:
+    """A write that waits for a reviewer is PENDING."""
+    if held:
+        return answer({"message": "Held for review.", **data, "status": "PENDING"}, HTTPStatus.ACCEPTED)
+    return answer({"status": "SUCCEEDED", **data})
+
+
+def _labels(content: Content) -> dict[str, Any]:
+    return {
+        "user_id": content.user_id or None,
+        "agent_id": content.agent_id or None,
+        "app_id": app_of(content.metadata) or None,
+        "run_id": content.run_id or None,
+        "metadata": {key: value for key, value in content.metadata.items() if key != APP_KEY},
+    }
+
+
+def _standing_text(version: Version | None) -> str | None:
+    return None if version is None or version.status == Status.DELETED else version.text

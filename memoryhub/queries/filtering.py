@@ -1,0 +1,141 @@
+"""The memories that meet a filter. The database narrows them by their labels, and the rest is tested here."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Exists, F, OuterRef, Q
+from django.db.models.functions import Least
+from django.utils.translation import gettext as _
+
+from memoryhub import access
+from memoryhub.access import Actor
+from memoryhub.drafts.conditions import APP_KEY, AllOf, Condition, Operator, Term, named, requirements, terms_in
+from memoryhub.errors import Invalid
+from memoryhub.models import Memory, Version
+from memoryhub.models.memories import MemoryQuerySet
+from memoryhub.queries.memories import load_disputes
+from memoryhub.vocabulary import LIVE_STATUSES, Status
+
+LABELS = ("user_id", "agent_id", "run_id")
+# Where a filter's fields are read from, if not from the column of the same name.
+SOURCES = {
+    "memory_ids": F("id"),
+    "app_id": F("metadata"),
+    "categories": F("tags"),
+    "keywords": F("text"),
+    "created_at": Least("observed_at", "created_at"),
+    "timestamp": F("observed_at"),
+    "expiration_date": F("expires_at"),
+}
+
+
+@dataclass(frozen=True)
+class Matches:
+    candidates: MemoryQuerySet
+    rest: AllOf
+    """What a candidate must still meet."""
+
+    def ids(self) -> Iterator[UUID]:
+        """Newest first."""
+        fields = list({term.field for term, _wanted in terms_in(self.rest)})
+        rows = self.candidates.order_by("-pk").values_list("pk", *(SOURCES.get(field, field) for field in fields))
+        for memory_id, *values in rows.iterator():
+            if self.rest.matches({field: _read(field, value) for field, value in zip(fields, values, strict=True)}):
+                yield memory_id
+
+
+def app_of(metadata: dict[str, Any]) -> str:
+    app = metadata.get(APP_KEY)
+    return app if isinstance(app, str) else ""
+
+
+def began_at(memory: Memory) -> datetime:
+    """When it was stored, unless it was dated earlier."""
+    return min(memory.observed_at, memory.created_at)
+
+
+def last_moment(expires_at: datetime | None) -> datetime | None:
+    return expires_at and expires_at - timedelta.resolution
+
+
+def owners_for(actor: Actor, condition: Condition) -> set[str]:
+    """The privacy wall: a filter reaches the users whom it names and what has no user, whatever else it says."""
+    _check_pins(actor, condition)
+    users = (named(condition, "user_id") | {actor.pinned_user_id}) - {""}
+    if not users and (Term("user_id", Operator.IS_SET), True) in terms_in(condition):
+        raise Invalid(_("filters: user_id: Name the users, with a value or “in”. “*” does not reach across them."))
+    return users | {""}
+
+
+def readable(actor: Actor, condition: Condition, *, with_expired: bool = False) -> Matches:
+    memories = access.visible_memories(actor).filter(user_id__in=owners_for(actor, condition))
+    if not with_expired:
+        return _narrow(memories.active(), condition)
+    # What expired while it was held has never been admitted.
+    versions = Version.objects.filter(memory=OuterRef("pk"))
+    admitted = ~Exists(versions.filter(status=Status.PENDING)) | Exists(versions.filter(status=Status.ACTIVE))
+    return _narrow(memories.filter(Q(status=Status.ACTIVE) | Q(admitted, status=Status.EXPIRED)), condition)
+
+
+def deletable(actor: Actor, condition: Condition) -> Matches:
+    """A pinned token's own. Without a user, an agent's, app's or run's memories go whoever they are about."""
+    _check_pins(actor, condition)
+    memories = _kept(actor).filter(**actor.pins)
+    if any(term.field == "user_id" for term, _wanted in terms_in(condition)):
+        memories = memories.filter(user_id__in=owners_for(actor, condition))
+    return _narrow(memories, condition)
+
+
+def numbered_page(actor: Actor, matches: Matches, *, start: int, size: int) -> tuple[int, list[Memory]]:
+    """How many match, and those from a place onward, newest first."""
+    if matches.rest.parts:
+        ids = list(matches.ids())
+        count, rows = len(ids), matches.candidates.filter(pk__in=ids[start : start + size]).order_by("-pk")
+    else:
+        count, rows = matches.candidates.count(), matches.candidates.order_by("-pk")[start : start + size]
+    memories = list(rows)
+    load_disputes(memories, for_user=actor.pinned_user_id or None)
+    return count, memories
+
+
+def ids_in_use(actor: Actor) -> list[tuple[str, str]]:
+    """Each user, agent, run and app that has a memory, as its field and its name."""
+    memories = _kept(actor)
+    found = {(label, name) for label in LABELS for name in memories.values_list(label, flat=True).distinct()}
+    with_app = memories.filter(metadata__has_key=APP_KEY).values_list("metadata", flat=True)
+    found |= {("app_id", app_of(metadata)) for metadata in with_app.iterator()}
+    return sorted((field, name) for field, name in found if name)
+
+
+def _kept(actor: Actor) -> MemoryQuerySet:
+    return access.visible_memories(actor).filter(status__in=(*LIVE_STATUSES, Status.EXPIRED))
+
+
+def _check_pins(actor: Actor, condition: Condition) -> None:
+    for label in actor.pins:
+        for name in named(condition, label):
+            access.pinned_scope(actor, **{label: name})
+
+
+def _narrow(memories: MemoryQuerySet, condition: Condition) -> Matches:
+    rest = []
+    for part in requirements(condition):
+        if isinstance(part, Term) and part.field in LABELS and part.operator == Operator.IN:
+            memories = memories.filter(**{f"{part.field}__in": part.operands})
+        else:
+            rest.append(part)
+    return Matches(memories, AllOf(tuple(rest)))
+
+
+def _read(field: str, value: Any) -> Any:
+    match field:
+        case "memory_ids":
+            return str(value)
+        case "app_id":
+            return app_of(value)
+        case "expiration_date":
+            return last_moment(value)
+    return value
