@@ -12,6 +12,11 @@ document.addEventListener("click", ({ target }) => {
   if (!target.closest(".switcher")) document.querySelector(".switcher")?.removeAttribute("open");
 });
 
+// A button that confirms a preview would ignore options that were changed since.
+document.addEventListener("input", ({ target }) => {
+  document.getElementById(target.form?.dataset.outdates)?.setAttribute("disabled", "");
+});
+
 document.addEventListener("htmx:afterRequest", ({ detail }) => {
   unreachable.hidden = detail.successful === true;
 });

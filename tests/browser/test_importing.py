@@ -18,6 +18,10 @@ def test_a_folder_is_uploaded_previewed_imported_and_undone(page, hub, expect, t
     expect(page.get_by_text("bo/notes.txt:1")).to_be_visible()
     assert "Ann keeps an axolotl" not in recalled()
 
+    page.get_by_text("Read it another way").click()
+    page.get_by_label("Encoding").select_option("utf-8")
+    expect(page.get_by_role("button", name="Import 2 records")).to_be_disabled()
+    page.get_by_role("button", name="Preview again").click()
     page.get_by_role("button", name="Import 2 records").click()
     expect(page.get_by_role("heading", name="Imported")).to_be_visible()
     assert "Ann keeps an axolotl" in recalled()
