@@ -23,10 +23,10 @@ MARKS = {
     codecs.BOM_UTF16_BE: "utf-16-be",
 }
 UTF_16 = ("utf-16-le", "utf-16-be")
-PLAUSIBLE = 0.6
+PLAUSIBLE, CERTAIN = 0.6, 0.9
 
 BEYOND_ASCII = re.compile(r"[^\0-\x7f]+")
-CHINESE_PUNCTUATION = re.compile("[\u3000-\u3011\uff01-\uff5e—…“”‘’·]")
+SIGNS = re.compile("[\u3000-\u3011\uff01-\uff5e\U0001f300-\U0001faff]")  # Chinese punctuation, and emoji
 WESTERN = re.compile(r"[À-ÿŒœŠšŽžŸ‘’‚“”„–—…•€£¥§©®™°±«»¿¡·µ²³½ºª\xa0]{1,3}")
 
 
@@ -83,6 +83,8 @@ def _is_utf_8(lines: list[bytes]) -> bool:
     texts = [line.decode("utf-8", MARK_DAMAGE) for line in lines]
     whole = "".join(texts)
     bad = whole.count(DAMAGE)
+    if bad and _chinese(b"\n".join(lines).decode("gb18030", "replace")) > CERTAIN:
+        return False
     good = sum(map(len, BEYOND_ASCII.findall(whole.replace(DAMAGE, ""))))
     return good > 2 * bad or 2 * sum(DAMAGE in text for text in texts) <= len(texts)
 
@@ -109,7 +111,7 @@ def _chinese(text: str) -> float:
     total = everyday = 0.0
     for run in BEYOND_ASCII.finditer(text):
         neighbours = text[run.start() - 1 : run.start()] + text[run.end() : run.end() + 1]
-        in_a_word = len(run[0]) == 1 and any(map(str.isalpha, neighbours))
+        in_a_word = len(run[0]) == 1 and "\u4e00" <= run[0] <= "\u9fff" and any(map(str.isalpha, neighbours))
         total += len(run[0])
         everyday += sum(map(_is_everyday, run[0])) / (2 if in_a_word else 1)
     return everyday / total if total else 0
@@ -121,7 +123,7 @@ def _is_everyday(character: str) -> bool:
     return (
         b"\xb0\xa1" <= character.encode("gb2312", "ignore") <= b"\xd7\xf9"
         or b"\xa4\x40" <= character.encode("big5", "ignore") <= b"\xc6\x7e"
-        or bool(CHINESE_PUNCTUATION.match(character))
+        or bool(SIGNS.match(character) or WESTERN.match(character))
     )
 
 

@@ -56,7 +56,12 @@ def _fitness(top: list[Row], *, is_usual: bool) -> tuple[int, float, bool]:
 def _rows(file: File, delimiter: str, *, first_line: int) -> Iterator[Row]:
     with file.open_text(newline="") as text:
         splitter = _Splitter(islice(_lines(text), first_line - 1, None), delimiter, bare_returns=_ends_in_returns(file))
-        yield from (row for row in splitter.rows() if row.fault or any(row.cells))
+        yield from (row for row in splitter.rows() if row.fault or (any(row.cells) and not _is_fence(row)))
+
+
+def _is_fence(row: Row) -> bool:
+    """A table that was copied from a chat keeps Markdown's fence."""
+    return len(row.cells) == 1 and row.cells[0].lower() in ("```", "```csv", "```tsv", "```text")
 
 
 def _ends_in_returns(file: File) -> bool:

@@ -27,7 +27,7 @@ def find_header(top: list[Row]) -> Header | None:
     named = [Header(row, _fields(row)) for row in sound]
     likely = [header for at, header in enumerate(named) if _is_likely(header, sound[:at], sound[at + 1 :])]
     if likely:
-        return max(likely, key=lambda header: (header.known, _filled(header.row)))
+        return max(likely, key=lambda header: (header.known, _filled(header.row), -_best_rank(header.row)))
     return _unnamed_header(sound)
 
 
@@ -86,6 +86,10 @@ def _unnamed_header(rows: list[Row]) -> Header | None:
         if name and cells and all(map(_is_figure, cells)):
             return Header(wide[0], {})
     return None
+
+
+def _best_rank(row: Row) -> int:
+    return min(named[1] for named in map(field_named, row.cells) if named)
 
 
 def _filled(row: Row) -> int:

@@ -8,10 +8,10 @@ from itertools import islice
 from typing import Any
 
 from memoryhub.formats.importing.base import Options
-from memoryhub.formats.importing.records import Caution, MemoryRecord, Record, Rejected, Remark, gettext_noop
+from memoryhub.formats.importing.records import Caution, MemoryRecord, Record, Rejected, Remark, Skipped, gettext_noop
 from memoryhub.formats.importing.tables.date_columns import DateColumn
 from memoryhub.formats.importing.tables.headers import TOP_ROWS, Header, column_names, find_header, wordiest_column
-from memoryhub.formats.importing.tables.names import LONGEST_NAME, VALUES, value_named
+from memoryhub.formats.importing.tables.names import LONGEST_NAME, TOTALS, VALUES, value_named
 from memoryhub.formats.importing.tables.rows import Row, Table
 from memoryhub.vocabulary import Status
 
@@ -32,9 +32,11 @@ TAG_SEPARATOR = re.compile(r"[,;|\n，；、]")
 NO_ROWS = Remark(gettext_noop("This table has no rows."))
 NO_TEXT_COLUMN = Remark(gettext_noop("No column holds text. Name one of them “text”."))
 NO_TEXT = Remark(gettext_noop("This row has no text."))
+TOTAL = Remark(gettext_noop("This row is a total."))
 TITLES = gettext_noop("The header is here. Rows above it that were taken for titles: %(count)d.")
 GUESSED = gettext_noop("No header names the text, so it is taken from “%(column)s”.")
 UNKNOWN_COLUMNS = gettext_noop("These columns are kept in metadata: %(columns)s.")
+ENDS_EARLY = gettext_noop("Rows that end before the user’s column, and so have no user: %(count)d, the first here.")
 TOO_WIDE = gettext_noop("This row has %(cells)d cells, but the header has %(columns)d. Is a quotation mark missing?")
 
 
@@ -80,6 +82,8 @@ class _Layout:
             for field in DATE_FIELDS
             if field in fields
         }
+        self.user_at = fields.get("user_id", -1)
+        self.short_rows: list[int] = []
         self.unknown: dict[str, None] = {}
 
     def records(self, rows: Iterator[Row]) -> Iterator[Record]:
@@ -87,6 +91,9 @@ class _Layout:
         yield from (self._record(row) for row in rows if not self.header or row.cells != self.header.row.cells)
         for column in self.dates.values():
             yield from column.loose_ends()
+        if self.short_rows:
+            reason = Remark(ENDS_EARLY, {"count": len(self.short_rows)})
+            yield Caution(place=f"{self.table.place}:{self.short_rows[0]}", reason=reason)
         if self.unknown:
             columns = ", ".join(name[:LONGEST_NAME] for name in islice(self.unknown, MOST_NAMES_SHOWN))
             yield Caution(place=self.table.place, reason=Remark(UNKNOWN_COLUMNS, {"columns": columns}))
@@ -95,8 +102,12 @@ class _Layout:
         place = self.table.place_of(row)
         if fault := row.fault or self._fault_in(row):
             return Rejected(place=place, reason=fault)
+        if not self.is_ours and row.cells[self.text_at].rstrip(":：").lower() in TOTALS:
+            return Skipped(place=place, reason=TOTAL)
         if len(row.cells) > len(self.names):
             self.names = column_names(self.header, len(row.cells))
+        if len(row.cells) <= self.user_at and not self.table.has_positions:
+            self.short_rows.append(row.number)
         fields, kept = self._sort(row)
         if kept:
             fields["metadata"] = kept | fields.get("metadata", {})

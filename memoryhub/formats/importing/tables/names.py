@@ -64,6 +64,7 @@ VALUES = {
         "deleted": "deleted 已删除",
     },
 }
+TOTALS = frozenset({"total", "totals", "subtotal", "grand total", "合计", "总计", "小计", "合計", "總計", "小計"})
 
 
 def _folded(name: str) -> str:
