@@ -1,7 +1,7 @@
 """Claude's data export: its conversations, and the summaries that it keeps as memory."""
 
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from typing import Any
 
 from memoryhub.formats.importing.base import Format, Options
@@ -29,12 +29,12 @@ def _read(file: File, options: Options) -> Iterator[Record]:
     if _is_other_part(file):
         yield Skipped(place=str(file.path), reason=NOT_A_CONVERSATION)
     else:
-        yield from read_objects(file, partial(_convert, file))
+        yield from read_objects(file, partial(_convert, cache(lambda: _project_names(file))))
 
 
-def _convert(file: File, place: str, entry: dict[str, Any]) -> Iterator[Record]:
+def _convert(project_names: Callable[[], dict[str, str]], place: str, entry: dict[str, Any]) -> Iterator[Record]:
     if entry.keys() & MEMORY_FIELDS:
-        return _memories(place, entry, _project_names(file))
+        return _memories(place, entry, project_names())
     chat = Chat(
         tool="claude",
         id=as_text(entry.get("uuid")),

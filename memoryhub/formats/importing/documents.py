@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from memoryhub import limits
@@ -21,6 +21,7 @@ OTHER_LANGUAGE = re.compile(r"\s*(?:<(?!!--)|%PDF|\{\\rtf|#!)")
 IDENTITY_NAME = re.compile(r"(?:soul|identity)(?:[ _-]?(?:\(?\d+\)?|copy|old|backup))?(?:\.\w+)*", re.IGNORECASE)
 IDENTITY_TITLE = re.compile(r"\s*# (?:SOUL|IDENTITY)(?:\.md\b|[ \t]*\n)")
 DAY = re.compile(r"\d{4}-\d\d-\d\d(?!\d)")
+ZONES_AHEAD = timedelta(hours=14)
 # A heading of only these words says nothing about what lies under it.
 EMPTY_WORDS = re.compile(
     r"\b(?:my|the|and|user|profile|agent|long|term|daily|log|index|memory|memories|notes?|facts|general|misc|other"
@@ -61,12 +62,11 @@ def read_document(file: File, convert: Callable[[Document], Iterator[Record]]) -
     if len(source) > limits.DOCUMENT_TEXT:
         return iter([Rejected(place=str(file.path), reason=TOO_LONG)])
     matter, text = split_front_matter(source)
-    named_day = DAY.match(file.path.name)
     fields = {
         **scopes_in(matter),
         "tier": Tier.IDENTITY if IDENTITY_NAME.fullmatch(file.path.name) or IDENTITY_TITLE.match(text) else None,
         "observed_at": first_of(matter, "observed_at", "date", "created", "created_at", "modified")
-        or (named_day and moment(named_day[0])),
+        or _day_in(file.path.name),
         "expires_at": first_of(matter, "expires_at", "expires"),
         "tags": as_tags(matter.get("tags")),
     }
@@ -95,8 +95,8 @@ def memories_of(passage: Passage, document: Document) -> Iterator[Record]:
         yield Skipped(place=place, reason=reason)
         return
     fields = {**document.fields, **_with_condition(f"{link[1]}: {link[3]}" if link else text)}
-    days = (DAY.match(heading.text) for heading in reversed(passage.headings))
-    if day := passage.annotations.get("observed") or next((found[0] for found in days if found), None):
+    days = (_day_in(heading.text) for heading in reversed(passage.headings))
+    if day := passage.annotations.get("observed") or next(filter(None, days), None):
         fields["observed_at"] = day
     rating = passage.annotations.get("importance", "")
     record = MemoryRecord(
@@ -107,6 +107,12 @@ def memories_of(passage: Passage, document: Document) -> Iterator[Record]:
         matters=rating.isdecimal() and rated_highly({"importance": float(rating) / 10}),
     )
     yield from finished(record, context=_context(passage, document))
+
+
+def _day_in(title: str) -> datetime | None:
+    """The day with which it begins. One that is still to come dates a plan, not the note."""
+    day = moment(found[0]) if (found := DAY.match(title)) else None
+    return day if day and day <= datetime.now(UTC) + ZONES_AHEAD else None
 
 
 def _with_condition(text: str) -> dict[str, str]:
@@ -130,5 +136,5 @@ def _telling(title: str) -> str:
     """What a heading says about its subject."""
     if not title or FILE_TITLE.match(title):
         return ""
-    parts = re.split(r" [-–—] ", DAY.sub("", title, count=1) if DAY.match(title) else title)
+    parts = re.split(r" [-–—] ", "" if DAY.fullmatch(title) and _day_in(title) else title)
     return " — ".join(part.replace("**", "").strip(" :：") for part in parts if EMPTY_WORDS.sub("", part))

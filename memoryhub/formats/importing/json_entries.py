@@ -7,14 +7,15 @@ from itertools import dropwhile, islice
 from typing import IO, Any
 
 from memoryhub import limits
-from memoryhub.formats.importing.files import File
+from memoryhub.formats.importing.files import HEAD_CHARACTERS, File
 from memoryhub.formats.importing.json_values import DAMAGED, Broken, Event, build, events_in, parse
 from memoryhub.formats.importing.records import Record, Rejected, Remark, gettext_noop
 
 # An object with a list under one of these names only wraps its entries.
 WRAPPERS = ("results", "memories", "items", "conversations", "data", "records", "facts", "entities", "relations")
 OPENING = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:[{"]|\]\s*$))')
-LIST_OPENING = re.compile(rf'(?:^\s*|"(?:{"|".join(WRAPPERS)})"\s*:\s*)\[\s*$')
+WRAPPER = re.compile(rf'"(?:{"|".join(WRAPPERS)})"\s*:\s*\[')
+LIST_OPENING = re.compile(rf"(?:^\s*\[|{WRAPPER.pattern})\s*$")
 SAMPLE_SIZE = 20
 
 BREAKS_OFF = Remark(gettext_noop("The JSON is cut short or damaged here, and nothing after it could be read."))
@@ -80,6 +81,8 @@ def _page(value: Any) -> list[Any] | None:
 
 def _is_lines(file: File) -> bool:
     lines = list(islice(filter(None, map(str.strip, file.head.split("\n"))), SAMPLE_SIZE))
+    if len(lines) == 1 and len(file.head) >= HEAD_CHARACTERS:
+        return lines[0].startswith('{"') and not WRAPPER.search(lines[0])
     if len(lines) < 2 or lines[0] == "{" or lines[0].startswith("[") or LIST_OPENING.search(lines[0]):
         return False
     values = [parse(line) for line in lines]

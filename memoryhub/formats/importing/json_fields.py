@@ -1,8 +1,10 @@
 """Turns the values in another tool's JSON into a memory's fields."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
 from memoryhub import limits
@@ -16,6 +18,7 @@ SHORTEST_UNIQUE_ID = 16
 HIGH_IMPORTANCE = 0.8
 
 NO_TEXT = Remark(gettext_noop("This entry has no text."))
+DELETED = Remark(gettext_noop("This had been deleted in the other tool."))
 UNREAD_DATE = gettext_noop("The value for %(field)s is not a clear date, such as 2026-03-04. It is kept in metadata.")
 
 
@@ -24,6 +27,12 @@ def moment(value: Any) -> datetime | None:
     if isinstance(value, datetime) or not value:
         return value or None
     return parse_date(value)
+
+
+@lru_cache(maxsize=256)
+def snake_case(name: str) -> str:
+    """JavaScript clients write `userId`. Read as another field, it would leave a private memory public."""
+    return re.sub(r"[\s-]+|(?<=[a-z])(?=[A-Z])", "_", name.strip()).lower()
 
 
 def first_of(entry: Mapping[str, Any], *names: str) -> Any:

@@ -2,20 +2,23 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from textwrap import dedent
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from memoryhub.formats.importing.prose import unwrap
+from memoryhub import limits
+from memoryhub.formats.importing.prose import ends_sentence, is_full, unwrap
 
 # Parsing a window at a time keeps the tokens of a long file out of memory.
 WINDOW_LINES = 2_000
 # Code spans are matched only to be passed over.
 COMMENT = re.compile(r"`[^`\n]*`|<!--(.*?)(-->|\Z)", re.DOTALL)
 MARKER = re.compile(r"\s*(?:[-*+]|\d+[.)])[ \t]*")
+INNER_LIST = re.compile(r"\s*(?:[-*+]|\d+[.)]) ")
+FIELD = re.compile(r"\*\*([^*\n]{1,40}?)(?:([:：])\*\*|\*\*([:：]))")
 MARKUP_LINE = re.compile(r"\s*</?(?:details|div|p|br|hr|img|center)\b[^<>]*>\s*")
 QUOTE_MARK = re.compile(r"^ {0,3}> ?")
 CELL_BORDER = re.compile(r"(?<!\\)\|")
@@ -41,10 +44,12 @@ class Block:
     text: str = ""
     comments: tuple[str, ...] = ()
     level: int = 0
+    lead: str = ""
+    """The line that introduces its list."""
     follows_blank: bool = True
 
 
-def blocks_in(text: str) -> Iterator[Block]:
+def blocks_in(text: str, *, nested: bool = False) -> Iterator[Block]:
     lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
     start, size = 0, WINDOW_LINES
     while start < len(lines):
@@ -53,8 +58,14 @@ def blocks_in(text: str) -> Iterator[Block]:
         # The last block may go on past the window.
         end = spans.pop()[1] if spans and start + size < len(lines) else size
         for token, first, last in spans:
-            follows_blank = not lines[start + first - 1].strip()
-            yield from _blocks(token, window[first:last], start + first + 1, follows_blank)
+            source, number = window[first:last], start + first + 1
+            if token.type == "list_item_open":
+                item = Block(
+                    Shape.STEP if token.info else Shape.BULLET, number, follows_blank=not lines[number - 2].strip()
+                )
+                yield from _items(item, source, may_divide=not nested)
+            else:
+                yield from _blocks(token, source, number)
         start, size = start + end, WINDOW_LINES if end else size * 2
 
 
@@ -62,26 +73,50 @@ def _is_block(token: Token) -> bool:
     return token.level == 1 if token.type == "list_item_open" else token.level == 0 and "list" not in token.type
 
 
-def _blocks(token: Token, lines: list[str], number: int, follows_blank: bool) -> Iterator[Block]:
+def _blocks(token: Token, lines: list[str], number: int) -> Iterator[Block]:
     if token.type == "hr":
         yield Block(Shape.RULE, number)
     elif token.type == "fence":
         yield Block(Shape.CODE, number, "\n".join(lines).strip())
     elif token.type == "table_open":
         yield from _rows(lines, number)
-    elif token.type == "list_item_open":
-        item = [MARKER.sub("", lines[0], count=1), *dedent("\n".join(lines[1:])).split("\n")]
-        yield Block(Shape.STEP if token.info else Shape.BULLET, number, *_words(item), follows_blank=follows_blank)
     elif token.type != "heading_open":
-        yield Block(Shape.PARAGRAPH, number, *_words(lines))
+        yield from _paragraphs(lines, number)
     elif token.markup.startswith("#"):
         title = lines[0].strip().lstrip("#")
         bare = title.rstrip("#")
         yield Block(Shape.HEADING, number, *_words([bare if bare.endswith(" ") else title]), level=len(token.markup))
-    else:
+    elif lines[-1].strip() == "---":
         # Three dashes under a line are more often meant to part two notes than to make a heading.
-        shape = Shape.PARAGRAPH if lines[-1].strip() == "---" else Shape.HEADING
-        yield Block(shape, number, *_words(lines[:-1]), level=int(token.tag[1]))
+        yield from _paragraphs(lines[:-1], number)
+    else:
+        yield Block(Shape.HEADING, number, *_words(lines[:-1]), level=int(token.tag[1]))
+
+
+def _items(item: Block, lines: list[str], *, may_divide: bool) -> Iterator[Block]:
+    """An item that only names the subject of the list within it gives that list's items."""
+    first, rest = MARKER.sub("", lines[0], count=1).strip(), dedent("\n".join(lines[1:]))
+    is_label = len(first) <= limits.NAME and not ends_sentence(first) and "<!--" not in first
+    if may_divide and first and is_label and INNER_LIST.match(rest):
+        for index, child in enumerate(blocks_in(rest, nested=True)):
+            yield replace(
+                child, line=item.line + child.line, lead=first, follows_blank=item.follows_blank and not index
+            )
+    else:
+        text, comments = _words([first, *rest.split("\n")])
+        yield replace(item, text=text, comments=comments)
+
+
+def _paragraphs(lines: list[str], number: int) -> Iterator[Block]:
+    """Notes are often typed one to a line, which Markdown would run together."""
+    text, comments = _words(lines)
+    is_short_lines = not any(
+        is_full(line) or line.lstrip()[:1].islower() or line.rstrip().endswith((":", "：")) for line in lines
+    )
+    if comments or not (is_short_lines or all(ends_sentence(line) or FIELD.match(line) for line in lines)):
+        yield Block(Shape.PARAGRAPH, number, text, comments)
+    else:
+        yield from (Block(Shape.PARAGRAPH, number + index, *_words([line])) for index, line in enumerate(lines))
 
 
 def _words(lines: list[str]) -> tuple[str, tuple[str, ...]]:
@@ -89,11 +124,13 @@ def _words(lines: list[str]) -> tuple[str, tuple[str, ...]]:
     source = "\n".join(lines)
     comments = tuple(found[1].strip() for found in COMMENT.finditer(source) if found[2])
     shown = COMMENT.sub(lambda found: "" if found[2] else found[0], source).split("\n")
-    return unwrap(QUOTE_MARK.sub("", line) for line in shown if not MARKUP_LINE.fullmatch(line)), comments
+    text = unwrap(QUOTE_MARK.sub("", line) for line in shown if not MARKUP_LINE.fullmatch(line))
+    label = FIELD.match(text)
+    return label.expand(r"\1\2\3") + text[label.end() :] if label else text, comments
 
 
 def _rows(lines: list[str], number: int) -> Iterator[Block]:
-    names = _cells(lines[0])
+    names = [name[: limits.LABEL] for name in _cells(lines[0])]
     for offset, line in enumerate(lines[2:], 2):
         cells = ((names[index] if index < len(names) else "", cell) for index, cell in enumerate(_cells(line)))
         if text := "; ".join(f"{name}: {cell}" if name else cell for name, cell in cells if cell):

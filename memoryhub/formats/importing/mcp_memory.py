@@ -10,7 +10,9 @@ from memoryhub.formats.importing.json_fields import NO_TEXT, as_text
 from memoryhub.formats.importing.prose import fitted
 from memoryhub.formats.importing.records import MemoryRecord, Record, Rejected, Remark, Skipped, gettext_noop
 
-INCOMPLETE = Remark(gettext_noop("This is neither an entity with a name nor a relation with two ends and a type."))
+INCOMPLETE = Remark(
+    gettext_noop("This is neither an entity with a short name nor a relation with two ends and a type.")
+)
 BARE_ENTITY = Remark(gettext_noop("This entity has no type and no observations."))
 
 
@@ -24,7 +26,7 @@ def _convert(place: str, entry: dict[str, Any]) -> Iterator[Record]:
         text = f"{start} {relation.replace('_', ' ')} {end}"
         metadata = {"from": start, "relation": relation, "to": end}
         yield from fitted(MemoryRecord(place=place, fields={"text": text, "metadata": metadata}))
-    elif name := as_text(entry.get("name")).strip():
+    elif 0 < len(name := as_text(entry.get("name")).strip()) <= limits.NOTE_TEXT:
         yield from _entity(place, name, as_text(entry.get("entityType")).strip(), entry.get("observations") or [])
     else:
         yield Rejected(place=place, reason=INCOMPLETE)

@@ -15,7 +15,6 @@ from memoryhub.vocabulary import Status
 USAGE = ("access_count", "access_queries", "last_accessed_at")
 
 BOOKKEEPING = Remark(gettext_noop("This is the other tool's own bookkeeping."))
-DELETED = Remark(gettext_noop("This had been deleted in the other tool."))
 
 
 def _key(content_hash: Any) -> str:
@@ -29,7 +28,7 @@ def _convert(place: str, entry: dict[str, Any]) -> Iterator[Record]:
         yield Skipped(place=place, reason=BOOKKEEPING)
         return
     if entry.get("deleted_at"):
-        yield Skipped(place=place, reason=DELETED)
+        yield Skipped(place=place, reason=json_fields.DELETED)
         return
     successor = _key(entry.get("superseded_by") or metadata.pop("superseded_by", None))
     scopes = json_fields.scopes_in(entry, metadata)

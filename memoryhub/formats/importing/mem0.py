@@ -7,13 +7,20 @@ from typing import Any
 from memoryhub.formats.importing import json_fields
 from memoryhub.formats.importing.base import Format
 from memoryhub.formats.importing.json_entries import has_object, read_objects
-from memoryhub.formats.importing.json_fields import as_metadata, as_object, as_text, first_of, moment
+from memoryhub.formats.importing.json_fields import as_metadata, as_object, as_text, first_of, moment, snake_case
 from memoryhub.formats.importing.json_memories import dated
-from memoryhub.formats.importing.records import MemoryRecord, Record
+from memoryhub.formats.importing.records import MemoryRecord, Record, Skipped
+from memoryhub.vocabulary import Status
 
 TEXT_FIELDS = ("memory", "text", "data", "content")
 OWN_FIELDS = frozenset({"hash", "categories", "expiration_date", "app_id"})
 KEPT_AS_METADATA = ("app_id", "actor_id", "role")
+STATES = {
+    "superseded": Status.SUPERSEDED,
+    "merged": Status.SUPERSEDED,
+    "paused": Status.DISABLED,
+    "archived": Status.DISABLED,
+}
 
 
 def _is_memory(entry: dict[str, Any]) -> bool:
@@ -40,7 +47,12 @@ def _expiry(value: Any) -> Any:
     return day + timedelta(days=1) if day and is_whole_day else value
 
 
-def _convert(place: str, entry: dict[str, Any]) -> Iterator[Record]:
+def _convert(place: str, given: dict[str, Any]) -> Iterator[Record]:
+    entry = {snake_case(name): value for name, value in given.items()}
+    state = as_text(first_of(entry, "lifecycle_state", "state", "status")).lower()
+    if state == "deleted":
+        yield Skipped(place=place, reason=json_fields.DELETED)
+        return
     metadata = as_metadata(entry.get("metadata"))
     fields = {
         "text": _text(entry) or _relation(entry),
@@ -54,6 +66,8 @@ def _convert(place: str, entry: dict[str, Any]) -> Iterator[Record]:
         place=place,
         fields=fields,
         key=json_fields.key_for("mem0", entry),
+        status=Status.SUPERSEDED if entry.get("replaced_by") else STATES.get(state, Status.ACTIVE),
+        successor=json_fields.key_for("mem0", {"id": entry.get("replaced_by")}),
         changed_at=moment(first_of(entry, "updated_at", "created_at")),
         matters=json_fields.rated_highly(metadata),
     )

@@ -12,11 +12,11 @@ from memoryhub.formats.importing.prose import ends_sentence
 # A short line in bold, or below that in italics, serves as a heading.
 EMPHASISED = re.compile(r"(\*\*|__|\*|_)([^\W_][^*_\n:：]{0,40})\1")
 BOLD_LEVEL, ITALIC_LEVEL = 7, 8
-FIELD = re.compile(r"\*\*[^*\n]{1,40}(?:[:：]\*\*|\*\*[:：])")
 SEQUEL = re.compile(r"[*_]*(?:Why|How to apply)[*_]*:", re.IGNORECASE)
 PROCEDURE = re.compile(r"\b(?:steps|procedure|how to|process|workflow|runbook)\b|步[骤驟]|流程", re.IGNORECASE)
 ANNOTATION = re.compile(r"(?:^|[|;])\s*(observed|status|importance)\s*:([^|;]*)", re.IGNORECASE)
 LIST_SHAPES = (Shape.BULLET, Shape.STEP, Shape.ROW)
+END = Block(Shape.HEADING, 0)
 
 
 @dataclass
@@ -26,8 +26,8 @@ class Passage:
     """Empty for a comment."""
     headings: tuple[Block, ...] = ()
     lead: str = ""
-    """The line that introduces its list."""
     annotations: dict[str, str] = field(default_factory=dict)
+    is_bare_heading: bool = False
 
     @property
     def text(self) -> str:
@@ -40,7 +40,6 @@ class _Section:
 
     headings: tuple[Block, ...] = ()
     last: Passage | None = None
-    lead: str = ""
     steps: int = 0
     above: dict[str, str] = field(default_factory=dict)
     """From a comment above a bullet. It holds for those that follow without a blank line."""
@@ -59,10 +58,9 @@ class _Section:
             self.above = {}
         self.above_is_new = False
         if not self._joins_last(block):
-            self._take_lead(block)
-            self.steps = int(block.shape == Shape.STEP and self._is_procedure())
+            self.steps = int(block.shape == Shape.STEP and self._is_procedure(block))
             text = f"1. {block.text}" if self.steps else block.text
-            yield from self._begin(Passage(block.line, [text], self.headings, self.lead, self.above | annotations))
+            yield from self._begin(Passage(block.line, [text], self.headings, block.lead, self.above | annotations))
 
     def _begin(self, passage: Passage) -> Iterator[Passage]:
         if self.last:
@@ -72,7 +70,7 @@ class _Section:
     def _joins_last(self, block: Block) -> bool:
         if not (self.last and self.last.parts):
             return False
-        if block.shape == Shape.STEP and self.steps:
+        if block.shape == Shape.STEP and self.steps and block.lead == self.last.lead:
             self.steps += 1
             self.last.parts.append(f"{self.steps}. {block.text}")
         elif block.shape == Shape.CODE or SEQUEL.match(block.text):
@@ -81,24 +79,20 @@ class _Section:
             return False
         return True
 
-    def _take_lead(self, block: Block) -> None:
-        if block.shape not in LIST_SHAPES:
-            self.lead = ""
-        elif block.level and self.last and len(self.last.parts) == 1:
-            self.lead, self.last = self.last.text, None
-
-    def _is_procedure(self) -> bool:
-        return bool(self.lead or (self.headings and PROCEDURE.search(self.headings[-1].text)))
+    def _is_procedure(self, block: Block) -> bool:
+        return bool(block.lead or (self.headings and PROCEDURE.search(self.headings[-1].text)))
 
 
 def passages_in(text: str) -> Iterator[Passage]:
     section = _Section()
-    for block in _interpreted(blocks_in(text)):
+    for block, following in pairwise(chain(_interpreted(blocks_in(text)), [END])):
         if block.shape not in (Shape.HEADING, Shape.RULE):
             yield from section.add(block)
             continue
         if section.last:
             yield section.last
+        if block.text and following.shape == Shape.HEADING and following.level <= block.level:
+            yield Passage(block.line, [block.text], is_bare_heading=True)
         above = tuple(heading for heading in section.headings if heading.level < (block.level or BOLD_LEVEL))
         section = _Section((*above, block) if block.text else above)
     if section.last:
@@ -110,25 +104,25 @@ def _annotations(block: Block) -> dict[str, str]:
 
 
 def _interpreted(blocks: Iterable[Block]) -> Iterator[Block]:
-    """Finds what people mean beyond Markdown's rules. An item gets a level if the paragraph before introduces it."""
-    introduced = False
-    for block, following in pairwise(chain(blocks, [Block(Shape.RULE, 0)])):
-        lines = block.text.split("\n")
+    """Finds what people mean beyond Markdown's rules: lines that introduce a list, or that serve as headings."""
+    lead = ""
+    for block, following in pairwise(chain(blocks, [END])):
+        if block.shape in LIST_SHAPES:
+            yield replace(block, lead=block.lead or lead)
+            continue
+        lead = lead if block.comments and not block.text else ""
         if block.shape == Shape.HEADING and len(block.text) > limits.LABEL:
             yield replace(block, shape=Shape.PARAGRAPH)
         elif block.shape != Shape.PARAGRAPH:
-            yield replace(block, level=1) if introduced and block.shape in LIST_SHAPES else block
-        elif heading := _as_heading(block, following):
-            yield heading
-        elif all(map(FIELD.match, lines)):
-            yield from (replace(block, line=block.line + index, text=line) for index, line in enumerate(lines))
-        else:
             yield block
-        introduced = block.shape == Shape.PARAGRAPH and _introduces(lines[-1] if len(lines) == 1 else "")
+        elif following.shape in LIST_SHAPES and _introduces(block.text):
+            lead = block.text
+        else:
+            yield _as_heading(block, following) or block
 
 
-def _introduces(line: str) -> bool:
-    return len(line) <= limits.LABEL and line.rstrip("*_").endswith((":", "：")) and not SEQUEL.match(line)
+def _introduces(text: str) -> bool:
+    return len(text) <= limits.LABEL and text.rstrip("*_").endswith((":", "：")) and not SEQUEL.match(text)
 
 
 def _as_heading(block: Block, following: Block) -> Block | None:

@@ -1,8 +1,6 @@
 """JSON or JSON Lines that lists strings, or objects with the API's field names."""
 
-import re
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -10,7 +8,7 @@ from memoryhub.formats.importing import json_fields
 from memoryhub.formats.importing.base import Format
 from memoryhub.formats.importing.files import File
 from memoryhub.formats.importing.json_entries import SAMPLE_SIZE, Entry, entries, is_json
-from memoryhub.formats.importing.json_fields import as_label, as_metadata, as_text, first_of, moment
+from memoryhub.formats.importing.json_fields import as_label, as_metadata, as_text, first_of, moment, snake_case
 from memoryhub.formats.importing.json_memories import dated
 from memoryhub.formats.importing.records import Caution, MemoryRecord, Record, Rejected, Remark, gettext_noop
 from memoryhub.vocabulary import Status
@@ -31,9 +29,8 @@ UNKNOWN_FIELDS = Remark(gettext_noop("Fields that the API does not have are kept
 UNKNOWN_STATUS = Remark(gettext_noop("The status must be one of: %(statuses)s."), {"statuses": ", ".join(Status)})
 
 
-@lru_cache(maxsize=256)
 def _field_name(key: str) -> str:
-    return NAMES.get(re.sub(r"[\s_-]", "", key).lower(), key)
+    return NAMES.get(snake_case(key).replace("_", ""), key)
 
 
 def _named(value: Any) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from memoryhub.formats.importing.records import Remark, gettext_noop
 
 PLACEHOLDER = Remark(gettext_noop("This is a template's placeholder."))
 GUIDANCE = Remark(gettext_noop("This is a template's guidance on how to fill it in."))
+BARE_HEADING = Remark(gettext_noop("This heading has nothing under it."))
 COMMENT = Remark(gettext_noop("This is a comment."))
 
 LONGEST_PLACEHOLDER = 400
@@ -45,6 +46,8 @@ STOCK_OPENINGS = (
 
 def why_not_a_memory(passage: Passage) -> Remark | None:
     text = passage.text
+    if passage.is_bare_heading:
+        return BARE_HEADING
     if not text:
         return COMMENT
     if passage.annotations.get("observed") == "YYYY-MM-DD":
