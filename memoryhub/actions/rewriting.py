@@ -17,7 +17,7 @@ from memoryhub.drafts import MemoryChanges, MemoryDraft
 from memoryhub.drafts.pieces import PieceDraft, PieceFilter, Rewrite
 from memoryhub.errors import Outdated, Refusal
 from memoryhub.language import normalise
-from memoryhub.models import Memory
+from memoryhub.models import Memory, Proposal
 from memoryhub.queries.pieces import HeldChanges, as_written, candidates, held_changes, in_scope
 from memoryhub.vocabulary import ProposalStatus, Status
 
@@ -39,6 +39,8 @@ def rewrite(draft: Rewrite, *, actor: Actor) -> Rewritten:
             raise Outdated(_("The file or key has changed since you read it."))
         if draft.moved_from and _pieces_at(draft.address, draft, held, actor)[1]:
             raise Outdated(_("There is already a file or key at that address."))
+        if draft.pieces and not seen and any(_is_moving(held.get(memory.id)) for memory in stored):
+            raise Outdated(_("What was at this address is waiting for a reviewer to approve its move."))
         return _Rewriter(draft, actor, held).replace(stored, seen)
 
 
@@ -47,6 +49,10 @@ def _pieces_at(address: str, draft: Rewrite, held: HeldChanges, actor: Actor) ->
     wanted = PieceFilter(address=address, user_id=draft.user_id, agent_id=draft.agent_id, include_held=True)
     stored = list(candidates(actor, wanted, held).order_by("updated_at", "id"))
     return stored, as_written(stored, wanted, held)
+
+
+def _is_moving(card: Proposal | None) -> bool:
+    return card is not None and "address" in card.details["changes"]
 
 
 class _Rewriter:

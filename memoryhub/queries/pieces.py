@@ -14,7 +14,7 @@ from memoryhub.models import Memory, Proposal, ProposalItem
 from memoryhub.models.memories import MemoryQuerySet
 from memoryhub.queries.memories import load_disputes
 from memoryhub.queries.paging import Page, page_of
-from memoryhub.vocabulary import LIVE_STATUSES, ProposalKind, ProposalStatus, Status
+from memoryhub.vocabulary import LIVE_STATUSES, ProposalKind, ProposalStatus, Status, Tier
 
 EDIT, DELETE = "edit", "delete"
 
@@ -31,7 +31,9 @@ def list_pieces(actor: Actor, wanted: PieceFilter, *, cursor: UUID | None, limit
 def in_scope(actor: Actor, scope: PieceScope) -> MemoryQuerySet:
     """Each user and agent has addresses of their own."""
     labels = access.pinned_scope(actor, user_id=scope.user_id, agent_id=scope.agent_id)
-    return access.visible_memories(actor).filter(**labels)
+    # Promotion to an identity labels a piece with that agent, and must not take it out of its file.
+    promoted = Q(tier=Tier.IDENTITY, agent_id=labels["agent_id"] or actor.name)
+    return access.visible_memories(actor).filter(Q(agent_id=labels["agent_id"]) | promoted, user_id=labels["user_id"])
 
 
 def held_changes(actor: Actor) -> HeldChanges:

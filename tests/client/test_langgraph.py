@@ -1,0 +1,192 @@
+import asyncio
+import random
+from datetime import timedelta
+from typing import TypedDict
+
+import pytest
+import time_machine
+from django.utils import timezone
+
+from memoryhub.client import Invalid
+from tests.recipes import recipes
+
+# LangGraph is no dependency of the default suite.
+pytestmark = pytest.mark.processes
+
+ANN = ("memories", "ann")
+TEA = {"content": "Ann likes green tea", "stars": 4}
+VALUES = [
+    {},
+    TEA,
+    {"content": ""},
+    {"text": "  padded\n", "big": 1e20, "nul": "\0"},
+    {"content": "\0 \ud800"},
+    {"kind": "Memory", "content": {"content": "安喜欢喝茶"}},
+    {"tags": ["a", {"b": None}], "deep": {"x": 1, "y": 2}},
+    {"content": "word " * 3000 + " " * 9000},
+    {"content": "Short", "wide": "🦀" * 9000},
+]
+
+
+def store_on(client, **options):
+    from memoryhub.client.langgraph import Store
+
+    return Store(client, **options)
+
+
+@pytest.fixture(autouse=True)
+def _no_tracing(monkeypatch):
+    monkeypatch.setenv("LANGSMITH_TRACING", "false")
+
+
+@pytest.fixture
+def store(connect, agent):
+    return store_on(connect(agent))
+
+
+@pytest.fixture
+def person(connect, reviewer):
+    return connect(reviewer)
+
+
+def comparable(result):
+    if isinstance(result, list):
+        return sorted(map(comparable, result))
+    return (result.namespace, result.key, repr(result.value)) if hasattr(result, "key") else result
+
+
+def test_it_answers_as_langgraphs_own_store_does(store):
+    from langgraph.store.base import GetOp, ListNamespacesOp, MatchCondition, PutOp, SearchOp
+    from langgraph.store.memory import InMemoryStore
+
+    model, dice = InMemoryStore(), random.Random(1)
+    namespaces = [("a",), ("A",), ("ab",), ("a", "b"), ("a/b",), ("a", "b", "茶 %2F")]
+    filters = [None, {"stars": 4}, {"deep": {"x": 1}}, {"tags": ["a", {"b": None}]}, {"stars": {"$ne": 4}}]
+    filters += [{"n": {name: 2}} for name in ("$eq", "$gt", "$gte", "$lt", "$lte")]
+
+    def operation():
+        namespace, key = dice.choice(namespaces), dice.choice(["b", "b/k", ""])
+        condition = MatchCondition(dice.choice(["prefix", "suffix"]), dice.choice([("a",), ("*", "b"), ("b", "*")]))
+        return dice.choice(
+            [
+                *[PutOp(namespace, key, dice.choice(VALUES) | {"n": dice.randrange(4)})] * 2,
+                PutOp(namespace, key, None),
+                GetOp(namespace, key),
+                SearchOp(namespace[: dice.randrange(3)], dice.choice(filters), limit=100),
+                ListNamespacesOp(dice.choice([None, (condition,)]), dice.choice([None, 1, 2]), 3, dice.randrange(2)),
+            ]
+        )
+
+    for _ in range(80):
+        ops = [operation() for _ in range(dice.randint(1, 3))]
+        # The model goes on listing a namespace that is empty, even one that was only ever read.
+        ops.sort(key=lambda op: isinstance(op, GetOp))
+        for namespace in [namespace for namespace, items in model._data.items() if not items]:
+            del model._data[namespace]
+        assert list(map(comparable, store.batch(ops))) == list(map(comparable, model.batch(ops)))
+
+
+def test_each_value_replaces_the_last_exactly(store):
+    for value in VALUES:
+        store.put(ANN, "k", value)
+        assert repr(store.get(ANN, "k").value) == repr(value)
+
+
+def test_a_bad_put_names_its_cause_and_keeps_the_value(store):
+    store.put(ANN, "k", TEA)
+    with pytest.raises(TypeError, match="not JSON serializable"):
+        store.put(ANN, "k", {"at": object()})
+    with pytest.raises(Invalid, match="at most 1024 bytes"):
+        store.put(ANN, "k" * 1024, TEA)
+    assert [item.value for item in store.search(())] == [TEA]
+
+
+def test_a_query_ranks_within_the_namespace(store, agent):
+    agent.remember("Tea")
+    store.put(ANN, "ferry", {"content": "Ann takes the early ferry"})
+    store.put(ANN, "unindexed", {"content": "Ann has tea at noon"}, index=False)
+    store.put(ANN, "tea", TEA)
+    store.put(("memories", "bo"), "tea", {"content": "Tea, tea"})
+    found = store.search(ANN, query="tea")
+    assert [(item.key, bool(item.score)) for item in found] == [("tea", True), ("ferry", False), ("unindexed", False)]
+    assert [item.key for item in store.search(ANN, query="tea", limit=1)] == ["tea"]
+    assert [item.key for item in store.search(ANN, offset=1, limit=1)] == ["unindexed"]
+    assert [item.key for item in store.search(ANN, filter={"stars": {"$gt": 3}})] == ["tea"]
+
+
+@pytest.mark.parametrize(
+    ("value", "edit", "expected"),
+    [
+        (TEA, "Ann likes oolong", TEA | {"content": "Ann likes oolong"}),
+        ({"content": {"content": "Tea"}}, "Oolong", {"content": {"content": "Oolong"}}),
+        ({"drink": "tea"}, '{"drink": "oolong"}', {"drink": "oolong"}),
+        ({"drink": "tea"}, "Ann likes oolong", {"content": "Ann likes oolong"}),
+    ],
+)
+def test_a_reviewers_edit_and_deletion_show(store, person, value, edit, expected):
+    store.put(ANN, "k", value)
+    (memory,) = person.list(address="langgraph:memories/ann/k")
+    person.update(memory.id, version=1, text=edit)
+    assert store.get(ANN, "k").value == expected
+    person.forget(memory.id)
+    assert (store.get(ANN, "k"), store.search(ANN), store.list_namespaces()) == (None, [], [])
+
+
+def test_a_held_put_is_read_by_its_writer_by_key_and_by_nothing_else(store, team, connect, person):
+    from memoryhub.client.langgraph import ReviewWarning
+
+    other = store_on(connect(team.add_agent("pilot")))
+    team.set_policy(review_everything=True)
+    approved = []
+    for value in (TEA, {"content": "Ann likes oolong tea"}, None):
+        with pytest.warns(ReviewWarning, match="held"):
+            store.put(ANN, "k", value)
+        assert getattr(store.get(ANN, "k"), "value", None) == value
+        assert [item.value for item in store.search(ANN, query="tea")] == approved
+        assert [item.value for item in [other.get(ANN, "k")] if item] == approved
+        person.decide(next(person.proposals()).id, "approve")
+        approved = [value]
+    assert other.get(ANN, "k") is None
+
+
+def test_an_item_expires(store):
+    store.put(ANN, "brief", TEA, ttl=5)
+    store.put(ANN, "renewed", TEA, ttl=5)
+    store.put(ANN, "renewed", TEA)
+    with time_machine.travel(timezone.now() + timedelta(minutes=6)):
+        assert [item.key for item in store.search(ANN)] == ["renewed"]
+        store.put(ANN, "brief", TEA)
+        assert store.get(ANN, "brief").value == TEA
+
+
+def test_a_namespace_can_name_the_user(connect, agent):
+    store = store_on(connect(agent), user_at=1)
+    store.put(ANN, "k", TEA)
+    assert (agent.recall("tea", user_id="ann"), agent.recall("tea", user_id="bo")) == ([TEA["content"]], [])
+    assert (store.list_namespaces(prefix=ANN), store.search(("memories",))) == ([ANN], [])
+
+
+class Chat(TypedDict):
+    said: str
+    known: list[str]
+
+
+def test_the_recipe_and_a_graph_against_a_server(hub, monkeypatch, capsys):
+    from langgraph.graph import START, StateGraph
+
+    monkeypatch.setenv("MEMORYHUB_TOKEN", hub.token("--agent", "scribe"))
+    monkeypatch.setenv("MEMORYHUB_URL", hub.serve().url)
+    names = {}
+    exec(recipes("adapters.md")[1], names)
+    assert capsys.readouterr().out == "{'content': 'Ann takes the 07:40 ferry'}\n"
+
+    async def note(state, runtime):
+        await asyncio.gather(*(runtime.store.aput(ANN, "latest", {"content": state["said"], "n": n}) for n in range(4)))
+
+    def look_up(state, runtime):
+        return {"known": [item.value["content"] for item in runtime.store.search(ANN, query="kayak")]}
+
+    graph = StateGraph(Chat).add_sequence([note, look_up]).add_edge(START, "note").compile(store=names["store"])
+    answer = asyncio.run(graph.ainvoke({"said": "Ann owns a kayak"}))
+    assert answer["known"] == ["Ann owns a kayak", "Ann takes the 07:40 ferry"]
+    assert len(list(names["Client"]().list())) == 2
