@@ -9,6 +9,7 @@ from pydantic import AfterValidator, Field, model_validator
 from memoryhub import limits
 from memoryhub.drafts.base import Draft, parse
 from memoryhub.drafts.details import LessonDetails, QuestionDetails
+from memoryhub.drafts.memories import Address
 from memoryhub.drafts.values import Label, MemoryText, Metadata, Moment, Note, PastMoment, Reference, Storable, Tags
 from memoryhub.vocabulary import ActorKind, Event, Kind, SignalKind, Source, Status, Tier
 
@@ -64,7 +65,7 @@ class ContentLine(Draft):
     arc: Label = ""
     position: int | None = Field(default=None, ge=0, le=MOST_PLACES)
     successor_id: UUID | None = None
-    address: Note = ""
+    address: Address = ""
 
     @model_validator(mode="after")
     def _details_suit_the_kind(self) -> Self:

@@ -36,8 +36,10 @@ def chosen_memories(actor: Actor, request: ExportRequest) -> MemoryQuerySet:
         return _for_markdown(actor, MemoryFilter.model_validate(filters))
     if request.status:
         return matching_memories(actor, MemoryFilter.model_validate(filters))
-    filters.pop("q", None)
-    memories = access.visible_memories(actor).filter(**filters)
+    exact = {name: value for name, value in filters.items() if name not in ("q", "address_prefix")}
+    memories = access.visible_memories(actor).filter(**exact)
+    if request.address_prefix:
+        memories = memories.under(request.address_prefix)
     if request.q.strip():
         memories = memories.filter(has_words(request.q))
     return memories.exclude(status=Status.DELETED) if request.format == ExportFormat.CSV else memories

@@ -1,5 +1,6 @@
 """What a workspace already has of a chunk of lines, and the rows that those lines become there."""
 
+import re
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Any, TypeVar
@@ -15,6 +16,8 @@ from memoryhub.models.base import digest_of
 from memoryhub.models.memories import CONTENT_FIELDS
 from memoryhub.queries.paging import batched
 from memoryhub.vocabulary import Event, Status
+
+CITATION = re.compile(r"(?:conversation:)?([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})")
 
 Row = TypeVar("Row", Memory, Conversation)
 
@@ -40,7 +43,8 @@ class Ground:
         named_conversations = _ids(
             (line.id for line in conversations),
             (step.conversation_id for step in steps),
-            *(lesson.traces for lesson in lessons),
+            (_cited_by(step.source_ref) for step in steps),
+            *([*lesson.traces, *map(_cited_by, lesson.cases)] for lesson in lessons),
         )
         # A line that is itself in the trash has nothing to bring back.
         trash = {line.id for line in memories if line.status == Status.DELETED}
@@ -85,12 +89,14 @@ class Ground:
             successor = None
         content["successor_id"] = successor and successor.id
         content["conversation_id"] = self._conversation_id(line.conversation_id, user_id)
+        content["source_ref"] = self._reference(line.source_ref)
         content["question"] = line.question.model_dump(mode="json") if line.question else {}
         content["lesson"] = {}
         if line.lesson:
             traces = (self._conversation_id(trace, user_id) for trace in line.lesson.traces)
             parents = (self._memory(parent, user_id) for parent in line.lesson.derived_from)
             content["lesson"] = line.lesson.model_dump(mode="json") | {
+                "cases": [self._reference(case) for case in line.lesson.cases],
                 "traces": [str(trace) for trace in traces if trace],
                 "derived_from": [str(one.id) for one in parents if one and one.user_id in ("", user_id)],
             }
@@ -109,7 +115,8 @@ class Ground:
                 via=via,
                 conversation_id=self._conversation_id(signal.conversation_id, memory.user_id),
                 changeset_id=self._changeset_id(signal, Event.MEMORY_SIGNALLED),
-                **signal.model_dump(include={"kind", "claim", "source", "source_ref", "note", "at"}),
+                source_ref=self._reference(signal.source_ref),
+                **signal.model_dump(include={"kind", "claim", "source", "note", "at"}),
                 **signal.stamp(),
             )
             for signal in line.signals
@@ -134,6 +141,11 @@ class Ground:
         conversation = self.conversations.get(self.conversation_ids[given]) if given else None
         return conversation.id if conversation and _may_link(user_id, conversation.user_id) else None
 
+    def _reference(self, reference: str) -> str:
+        """One that names a conversation follows its id, or one source would count as two."""
+        local = self._conversation_id(cited := _cited_by(reference), user_id="")
+        return reference.replace(str(cited), str(local)) if local else reference
+
     def _changeset_id(self, step: Step, event: Event) -> UUID | None:
         if not step.change_id:
             return None
@@ -146,6 +158,10 @@ class Ground:
 
 def _ids(*groups: Iterable[UUID | None]) -> set[UUID]:
     return {one for group in groups for one in group if one}
+
+
+def _cited_by(reference: str) -> UUID | None:
+    return UUID(found[1]) if (found := CITATION.fullmatch(reference)) else None
 
 
 def _stored(model: type[Row], ids: Iterable[UUID]) -> dict[UUID, Row]:

@@ -33,6 +33,7 @@ class Command(HubCommand):
         only.add_argument("--kind", choices=_values(*Kind))
         only.add_argument("--tier", choices=_values(Tier.IDENTITY, Tier.FACT))
         only.add_argument("--arc")
+        only.add_argument("--address-prefix")
         only.add_argument("--search", dest="q", metavar="WORDS", help="words that must all occur")
         budget = parser.add_argument_group("the budget of each markdown file")
         budget.add_argument("--max-lines", type=int, metavar="N", help=f"by default {DEFAULT_LINES}")
@@ -58,7 +59,7 @@ def _values(*members: str) -> list[str]:
 
 
 def _request(output: str, options: dict[str, Any]) -> ExportRequest:
-    given = {name: options[name] for name in ExportRequest.model_fields if options[name] is not None}
+    given = {name: options[name] for name in ExportRequest.model_fields if options.get(name) is not None}
     # An unset variable in a script must not widen an export to everyone.
     if "" in given.values():
         raise Invalid("A filter must not be empty.")

@@ -2,6 +2,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from django import forms
+from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
 from memoryhub import limits
@@ -41,6 +42,15 @@ class FilterForm(forms.Form):
     tier = _optional(_("Tier"), _("Any tier"), memory_tiers)
     arc = _label(_("Arc"))
     conversation_id = forms.UUIDField(label=_("Conversation"), required=False)
+    address = forms.CharField(label=_("Address"), required=False, strip=False)
+    address_prefix = forms.CharField(label=_("Address starts with"), required=False, strip=False)
+
+    def __init__(self, data: QueryDict) -> None:
+        super().__init__(data)
+        # Few people need these, so they appear only if a link brings them.
+        for name in ("run_id", "conversation_id", "address", "address_prefix"):
+            if not data.get(name):
+                del self.fields[name]
 
 
 class BudgetForm(forms.Form):
