@@ -8,7 +8,7 @@ from memoryhub.formats.importing.documents import may_be_prose, memories_in, rea
 from memoryhub.formats.importing.files import File
 from memoryhub.formats.importing.records import Record
 
-MARKUP = re.compile(r"^(?:#{1,6} |[-*+] |1[.)] |```|<!--|\*\*\S|\|? ?:?-{3,}|={3,}$)", re.MULTILINE)
+MARKUP = re.compile(r"^(?:#{1,6} |[-*+] |1[.)] |```|<!--|\*\*\S|-{3,}|\|[ :]*-+[ :]*\||={3,}$)", re.MULTILINE)
 
 
 def has_markup(text: str) -> bool:
