@@ -5,10 +5,10 @@ import httpx2
 import pytest
 from a2wsgi import WSGIMiddleware
 from django.core.handlers.wsgi import WSGIRequest
+from django.urls import reverse
 
 from memoryhub import asgi, limits
 
-UPLOAD_PAGE = "/w/harbour/import/"
 MOST = limits.UPLOAD_BYTES + asgi.MULTIPART_OVERHEAD
 
 
@@ -24,10 +24,10 @@ def _django_answers_with_the_files_digest(monkeypatch):
     monkeypatch.setattr(asgi, "django_application", WSGIMiddleware(digest))
 
 
-def post(path, **options):
+def post(slug="harbour", **options):
     async def send():
         async with httpx2.AsyncClient(transport=httpx2.ASGITransport(asgi.application)) as client:
-            return await client.post(f"http://testserver{path}", **options)
+            return await client.post("http://testserver" + reverse("imports", args=[slug]), **options)
 
     return asyncio.run(send())
 
@@ -37,28 +37,28 @@ async def never_read():
     yield b""
 
 
-@pytest.mark.parametrize("page", [UPLOAD_PAGE, "/w/港口/import/"])
-def test_an_upload_larger_than_any_other_body_arrives_whole(page):
+@pytest.mark.parametrize("slug", ["harbour", "港口"])
+def test_an_upload_larger_than_any_other_body_arrives_whole(slug):
     content = b"Ann likes tea\n" * (limits.BODY_BYTES // 13)
 
-    response = post(page, files={"file": ("notes.txt", content)})
+    response = post(slug=slug, files={"file": ("notes.txt", content)})
 
     assert response.content == hashlib.sha256(content).digest()
 
 
 def test_an_upload_at_the_limit_is_passed_on_unread():
-    assert post(UPLOAD_PAGE, content=never_read(), headers={"Content-Length": str(MOST)}).status_code == 200
+    assert post(content=never_read(), headers={"Content-Length": str(MOST)}).status_code == 200
 
 
 def test_an_upload_past_the_limit_is_refused_unread():
-    response = post(UPLOAD_PAGE, content=never_read(), headers={"Content-Length": str(MOST + 1)})
+    response = post(content=never_read(), headers={"Content-Length": str(MOST + 1)})
 
     assert response.status_code == 413
     assert "512 MB" in response.text
 
 
 def test_an_upload_of_unknown_length_is_refused_unread():
-    response = post(UPLOAD_PAGE, content=never_read())
+    response = post(content=never_read())
 
     assert response.status_code == 411
     assert "Content-Length" in response.text
