@@ -83,7 +83,7 @@ def _is_utf_8(lines: list[bytes]) -> bool:
     texts = [line.decode("utf-8", MARK_DAMAGE) for line in lines]
     whole = "".join(texts)
     bad = whole.count(DAMAGE)
-    if bad and _chinese(b"\n".join(lines).decode("gb18030", "replace")) > CERTAIN:
+    if bad and any(_chinese(b"\n".join(lines).decode(name, "replace")) > CERTAIN for name in ("gb18030", "cp950")):
         return False
     good = sum(map(len, BEYOND_ASCII.findall(whole.replace(DAMAGE, ""))))
     return good > 2 * bad or 2 * sum(DAMAGE in text for text in texts) <= len(texts)
