@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from django.db.models import Exists, OuterRef
 
+from memoryhub.actions.inserting import insert_all
 from memoryhub.actions.jobs import enqueue
 from memoryhub.models import Conversation, Embedding, Memory, SearchEntry, Turn, Workspace
 from memoryhub.models.base import digest_of, new_id
@@ -89,7 +90,7 @@ def _replace(slug: str, entries: list[SearchEntry]) -> None:
     for entry in entries:
         entry.awaits_embedding = entry.searchable
     SearchEntry.objects.filter(item_id__in=[entry.item_id for entry in entries]).delete()
-    SearchEntry.objects.bulk_create(entries)
+    insert_all(entries)
     Embedding.objects.filter(item_id__in=[entry.item_id for entry in entries if not entry.searchable]).delete()
     if any(entry.awaits_embedding for entry in entries):
         enqueue(JobKind.EMBED, slug)

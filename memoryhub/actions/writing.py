@@ -14,6 +14,7 @@ from memoryhub.actions import audit
 from memoryhub.actions.asking import ask_about
 from memoryhub.actions.cards import retire_cards
 from memoryhub.actions.indexing import index_memories
+from memoryhub.actions.inserting import insert_all
 from memoryhub.actions.locking import locked
 from memoryhub.errors import Outdated
 from memoryhub.models import Changeset, Memory, Signal, Version
@@ -67,7 +68,7 @@ class Write:
             memory.updated_at = memory.created_at
             tally(memory)
         self._make_room_for(memories)
-        Memory.objects.bulk_create(memories)
+        insert_all(memories)
         self._record(memories)
 
     def revise(self, memory: Memory, **changes: Any) -> None:
@@ -115,10 +116,11 @@ class Write:
         self._touch(memories)
 
     def _record(self, memories: Sequence[Memory]) -> None:
-        about = {"event": self.event, "note": self.note, "changeset": self.changeset, **self.actor.stamp()}
-        Version.objects.bulk_create(
-            Version(memory=memory, number=memory.version, created_at=memory.updated_at, **memory.content(), **about)
-            for memory in memories
+        changeset_id = self.changeset and self.changeset.id
+        about = {"event": self.event, "note": self.note, "changeset_id": changeset_id, **self.actor.stamp()}
+        insert_all(
+            Version(memory_id=one.id, number=one.version, created_at=one.updated_at, **one.content(), **about)
+            for one in memories
         )
         index_memories(self.actor.workspace, memories)
         self._touch(memories)

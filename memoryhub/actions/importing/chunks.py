@@ -22,6 +22,7 @@ from memoryhub.actions.importing.imprints import Erased, digest_of_content
 from memoryhub.actions.importing.memories import Foreseen, MemoryJudge, MemoryVerdict
 from memoryhub.actions.importing.remarks import remark_of
 from memoryhub.actions.importing.verdicts import Verdict
+from memoryhub.actions.inserting import insert_all
 from memoryhub.actions.writing import Write, writing
 from memoryhub.drafts.importing import ImportOptions
 from memoryhub.errors import Refusal, Unavailable
@@ -132,7 +133,7 @@ def _store(entries: Sequence[Entry], options: ImportOptions, import_id: UUID, ac
             replace(one, item_id=store_conversation(write, one).id) if isinstance(one, ConversationVerdict) else one
             for one in verdicts
         ]
-        Imprint.objects.bulk_create(_imprint_of(write, one, one.item_id, import_id) for one in verdicts if one.item_id)
+        insert_all(_imprint_of(write, one, one.item_id, import_id) for one in verdicts if one.item_id)
     return verdicts
 
 

@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
+from django.db import InterfaceError, OperationalError
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -33,6 +34,11 @@ def run_import_job(key: str) -> None:
         raise
     except Refusal as refusal:
         stop_short(run, str(refusal))
+    except Exception as error:
+        # The job tries again after an outage. Anything else would only fail again, while a person waits.
+        if not isinstance(error, OperationalError | InterfaceError):
+            stop_short(run, _("It failed unexpectedly. The server's log has the cause."))
+        raise
 
 
 def _work_on(run: Import) -> None:
