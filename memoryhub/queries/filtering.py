@@ -7,6 +7,7 @@ from typing import Any
 from uuid import UUID
 
 from django.db.models import Exists, F, OuterRef, Q
+from django.db.models.expressions import Combinable
 from django.db.models.functions import Least
 from django.utils.translation import gettext as _
 
@@ -21,7 +22,7 @@ from memoryhub.vocabulary import LIVE_STATUSES, Status
 
 LABELS = ("user_id", "agent_id", "run_id")
 # Where a filter's fields are read from, if not from the column of the same name.
-SOURCES = {
+SOURCES: dict[str, Combinable] = {
     "memory_ids": F("id"),
     "app_id": F("metadata"),
     "categories": F("tags"),
@@ -48,7 +49,8 @@ class Matches:
 
 
 def app_of(metadata: dict[str, Any]) -> str:
-    app = metadata.get(APP_KEY)
+    """An import keeps the app under its plain name."""
+    app = metadata.get(APP_KEY, metadata.get("app_id"))
     return app if isinstance(app, str) else ""
 
 
@@ -105,7 +107,7 @@ def ids_in_use(actor: Actor) -> list[tuple[str, str]]:
     """Each user, agent, run and app that has a memory, as its field and its name."""
     memories = _kept(actor)
     found = {(label, name) for label in LABELS for name in memories.values_list(label, flat=True).distinct()}
-    with_app = memories.filter(metadata__has_key=APP_KEY).values_list("metadata", flat=True)
+    with_app = memories.filter(metadata__has_any_keys=[APP_KEY, "app_id"]).values_list("metadata", flat=True)
     found |= {("app_id", app_of(metadata)) for metadata in with_app.iterator()}
     return sorted((field, name) for field, name in found if name)
 

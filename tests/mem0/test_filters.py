@@ -8,8 +8,15 @@ from memoryhub.errors import Invalid
 
 MOMENT = span_of("2024-07-31T15:00:00Z").start
 RECORD = {
-    "user_id": "ann", "agent_id": "", "app_id": "shop", "run_id": "7", "memory_ids": "m1",
-    "created_at": MOMENT, "updated_at": MOMENT, "timestamp": MOMENT, "expiration_date": None,
+    "user_id": "ann",
+    "agent_id": "",
+    "app_id": "shop",
+    "run_id": "7",
+    "memory_ids": "m1",
+    "created_at": MOMENT,
+    "updated_at": MOMENT,
+    "timestamp": MOMENT,
+    "expiration_date": None,
     "categories": ["food", "travel"],
     "keywords": "Ann likes CRÊPES, 100%",
     "metadata": {"n": 1, "ok": True, "word": "true", "a__b": "x'y", "0": "zero", "list": ["p"], "empty": ""},

@@ -1,6 +1,7 @@
 import pytest
 from django.test import Client
 
+from memoryhub.actions.embedding import embed_next
 from memoryhub.actions.recalling import flush_recalls
 from memoryhub.models import RecallTally
 from tests.mem0.door import Door, texts
@@ -58,6 +59,21 @@ def test_a_filtered_search_gives_the_true_top_k(door):
     assert len(door.search("green tea", OF_ANN, top_k=220)) == 220
     found = door.search("tea", OF_ANN | {"metadata": {"trip": True}}, top_k=2)
     assert len(set(found) & set(wanted)) == 2
+
+
+def test_a_search_by_meaning_is_filtered_too(team, door, fake_embedder):
+    door.store("Ann has a cat", run_id="r1", **OF_ANN)
+    door.store("Ann feeds a kitten", run_id="r2", **OF_ANN)
+    embed_next(team.workspace)
+
+    assert door.search("kitten", OF_ANN | {"run_id": "r1"}) == ["Ann has a cat"]
+
+
+def test_an_imported_memory_keeps_its_app(agent, door):
+    agent.store(ANN, metadata={"app_id": "shop"}, **OF_ANN)
+
+    assert door.listed(OF_ANN | {"app_id": "shop"}) == [ANN]
+    assert door.ok("GET", "/v1/entities/")["results"][0]["id"] == "app:shop"
 
 
 def test_what_a_search_returns_counts_as_used_and_a_listing_does_not(door):
