@@ -21,6 +21,7 @@ from memoryhub.vocabulary import LIVE_STATUSES, TRUST_SIGNALS, Event, SignalKind
 
 # After these, the same words make a new memory.
 FORGOTTEN = (Status.EXPIRED, Status.DELETED)
+DRAFTED_FIELDS = tuple(name for name in CONTENT_FIELDS if name in MemoryDraft.model_fields)
 
 
 @dataclass(frozen=True)
@@ -68,12 +69,13 @@ def remember_all(
 
 def _candidate_or_refusal(actor: Actor, draft: MemoryDraft) -> Memory | Refusal:
     try:
-        return _candidate(actor, draft)
+        return candidate_for(actor, draft)
     except Refusal as refusal:
         return refusal
 
 
-def _candidate(actor: Actor, draft: MemoryDraft) -> Memory:
+def candidate_for(actor: Actor, draft: MemoryDraft) -> Memory:
+    """The unsaved memory. Whatever any door refuses in a new one is refused here."""
     scope = access.pinned_scope(actor, user_id=draft.user_id, agent_id=draft.agent_id)
     if draft.conversation_id:
         # What is drawn from a user's conversation is theirs, even if the caller forgot to say so.
@@ -81,7 +83,7 @@ def _candidate(actor: Actor, draft: MemoryDraft) -> Memory:
         scope["user_id"] = scope["user_id"] or conversation.user_id
     if draft.arc:
         access.require_reviewer(actor)
-    given = {name: draft.stored(name) for name in CONTENT_FIELDS if name in MemoryDraft.model_fields}
+    given = {name: draft.stored(name) for name in DRAFTED_FIELDS}
     memory = Memory(workspace=actor.workspace, **(given | scope), **actor.stamp())
     for name, details in lessons.checked_details(actor, memory, given=given).items():
         setattr(memory, name, details)

@@ -64,7 +64,8 @@ def bring(caller, *records, **options):
 
 
 def undo(caller, run):
-    return work(requests.undo_import(run.id, actor=caller.actor))
+    requests.undo_import(run.id, actor=caller.actor)
+    return work(run)
 
 
 def counts(run):

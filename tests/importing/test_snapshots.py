@@ -68,6 +68,10 @@ def test_an_edited_branch_of_a_conversation_is_added(reviewer):
     assert turns() == ["Hello", "Bye", "Farewell"]
 
 
+def test_a_damaged_copy_does_not_put_a_sound_one_out(reviewer):
+    assert counts(bring(reviewer, {"text": "Bo rows", "observed_at": "soon"}, "Bo rows")) == (1, 0, 0, 1)
+
+
 def test_people_move_back(reviewer):
     bring(reviewer, {**JANUARY, "status": "superseded"}, {**JANUARY, "key": "b"})
 

@@ -19,9 +19,9 @@ from memoryhub.actions.importing.conversations import (
 from memoryhub.actions.importing.entries import MemoryEntry, memory_entry
 from memoryhub.actions.importing.histories import Planted, foresee_histories, plant_histories
 from memoryhub.actions.importing.imprints import Erased, digest_of_content
-from memoryhub.actions.importing.memories import Foreseen, MemoryJudge, MemoryVerdict
+from memoryhub.actions.importing.memories import MemoryJudge, MemoryVerdict
 from memoryhub.actions.importing.remarks import remark_of
-from memoryhub.actions.importing.verdicts import Verdict
+from memoryhub.actions.importing.verdicts import Decided, Verdict
 from memoryhub.actions.inserting import insert_all
 from memoryhub.actions.writing import Write, writing
 from memoryhub.drafts.importing import ImportOptions
@@ -34,8 +34,8 @@ from memoryhub.formats.importing.records import (
     Rejected,
     Skipped,
 )
-from memoryhub.models import Imprint, Memory, Signal
-from memoryhub.queries.imports import Outcome
+from memoryhub.models import Import, Imprint, Memory, Signal
+from memoryhub.queries.imports import Outcome, options_of
 from memoryhub.vocabulary import Event, SignalKind, Source
 
 # Other writers wait for one such chunk. A turn counts as a record, and so do this many characters.
@@ -86,31 +86,32 @@ def _entry_of(record: Record, actor: Actor, *, hold_all: bool) -> Entry:
     raise TypeError(type(record))
 
 
-def foresee(entries: Sequence[Entry], options: ImportOptions, foreseen: Foreseen, *, actor: Actor) -> list[Planted]:
+def foresee(entries: Sequence[Entry], options: ImportOptions, decided: Decided, *, actor: Actor) -> list[Planted]:
     histories = [entry for entry in entries if isinstance(entry, HistoryRecord)]
     answers = foresee_histories(histories, options, actor=actor) if histories else []
-    return _judge(entries, answers, foreseen, actor)
+    return _judge(entries, answers, decided, actor)
 
 
 def store(
-    records: Sequence[Record], entries: Sequence[Entry], options: ImportOptions, import_id: UUID, *, actor: Actor
+    records: Sequence[Record], entries: Sequence[Entry], run: Import, decided: Decided, *, actor: Actor
 ) -> list[Planted]:
     """The caller holds the workspace's lock. A record that the write path refuses does not cost the others."""
     try:
         with transaction.atomic():
-            return _store(entries, options, import_id, actor)
+            return _store(entries, run, decided, actor)
     except Unavailable:
         raise
     except Refusal as refusal:
+        decided.forget()
         if len(records) == 1:
             return [Verdict.rejecting(records[0].place, remark_of(refusal))]
     halves = (records[: len(records) // 2], records[len(records) // 2 :])
-    return [one for half in halves for one in store(half, check(half, actor=actor), options, import_id, actor=actor)]
+    return [one for half in halves for one in store(half, check(half, actor=actor), run, decided, actor=actor)]
 
 
-def _judge(entries: Sequence[Entry], histories: Iterable[Planted], foreseen: Foreseen, actor: Actor) -> list[Planted]:
+def _judge(entries: Sequence[Entry], histories: Iterable[Planted], decided: Decided, actor: Actor) -> list[Planted]:
     workspace, erased, answers = actor.workspace, Erased(actor.workspace), iter(histories)
-    memories = MemoryJudge(workspace, [one for one in entries if isinstance(one, MemoryEntry)], erased, foreseen)
+    memories = MemoryJudge(workspace, [one for one in entries if isinstance(one, MemoryEntry)], erased, decided)
     archive = ConversationJudge(workspace, [one for one in entries if isinstance(one, ConversationEntry)], erased)
 
     def decide(entry: Entry) -> Planted:
@@ -123,17 +124,17 @@ def _judge(entries: Sequence[Entry], histories: Iterable[Planted], foreseen: For
     return [decide(entry) for entry in entries]
 
 
-def _store(entries: Sequence[Entry], options: ImportOptions, import_id: UUID, actor: Actor) -> list[Planted]:
+def _store(entries: Sequence[Entry], run: Import, decided: Decided, actor: Actor) -> list[Planted]:
     with writing(actor, Event.MEMORY_IMPORTED) as write:
         histories = [entry for entry in entries if isinstance(entry, HistoryRecord)]
-        planted = plant_histories(write, histories, options, import_id=import_id) if histories else []
-        verdicts = _judge(entries, planted, Foreseen(), actor)
+        planted = plant_histories(write, histories, options_of(run), import_id=run.id) if histories else []
+        verdicts = _judge(entries, planted, decided, actor)
         _store_memories(write, [verdict for verdict in verdicts if isinstance(verdict, MemoryVerdict)])
         verdicts = [
             replace(one, item_id=store_conversation(write, one).id) if isinstance(one, ConversationVerdict) else one
             for one in verdicts
         ]
-        insert_all(_imprint_of(write, one, one.item_id, import_id) for one in verdicts if one.item_id)
+        insert_all(_imprint_of(write, one, one.item_id, run.id) for one in verdicts if one.item_id)
     return verdicts
 
 
@@ -154,7 +155,7 @@ def _store_memories(write: Write, verdicts: Sequence[MemoryVerdict]) -> None:
 def _imprint_of(write: Write, verdict: Planted, item_id: UUID, import_id: UUID) -> Imprint:
     if isinstance(verdict, MemoryVerdict):
         content = digest_of_content(verdict.memory.content() | verdict.changes)
-    elif verdict.archive:
+    elif verdict.archive or verdict.outcome == Outcome.SKIPPED:
         content = ""
     else:
         content = digest_of_content((write.memories.get(item_id) or Memory.objects.get(pk=item_id)).content())

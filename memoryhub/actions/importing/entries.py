@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from memoryhub.access import Actor
 from memoryhub.actions.importing.imprints import digest_of_values
 from memoryhub.actions.importing.survey import key_in_scope
-from memoryhub.actions.remembering import _candidate as candidate_for
+from memoryhub.actions.remembering import candidate_for
 from memoryhub.drafts import MemoryDraft
 from memoryhub.drafts.base import parse
 from memoryhub.formats.importing.records import MemoryRecord

@@ -2,25 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 from uuid import UUID
 
 from memoryhub.actions.importing import remarks
 from memoryhub.actions.importing.entries import MemoryEntry
-from memoryhub.actions.importing.imprints import Erased, digest_of_content, imprints_by_key, taken_back
-from memoryhub.actions.importing.verdicts import Verdict
+from memoryhub.actions.importing.imprints import Erased, imprints_by_key, taken_back
+from memoryhub.actions.importing.updates import changes_for, is_as_imported, is_older
+from memoryhub.actions.importing.verdicts import Decided, Verdict
 from memoryhub.formats.importing.records import Remark
 from memoryhub.models import Imprint, Memory, Workspace
 from memoryhub.queries.imports import Outcome, Sample
 from memoryhub.vocabulary import LIVE_STATUSES, Source, Status
 
 SAMPLE_CHARACTERS = 500
-# A file that is silent about these leaves them as they are.
-UPDATED_IF_GIVEN = ("observed_at", "source")
-UPDATED = (
-    "text", "kind", "tier", "run_id", "source_ref", "basis", "applies_when", "tags", "metadata", "lesson", "question"
-)  # fmt: skip
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,20 +26,9 @@ class MemoryVerdict(Verdict):
     matters: bool = False
 
 
-@dataclass
-class Foreseen:
-    """What has been decided, but is not in the database."""
-
-    live: dict[str, bool] = field(default_factory=dict)
-    """For each key of words that was given to a memory, whether that memory is live."""
-    revised: set[UUID] = field(default_factory=set)
-
-
 class MemoryJudge:
-    def __init__(
-        self, workspace: Workspace, entries: Sequence[MemoryEntry], erased: Erased, foreseen: Foreseen
-    ) -> None:
-        self._erased, self._foreseen, self._hold_all = erased, foreseen, workspace.policy.review_everything
+    def __init__(self, workspace: Workspace, entries: Sequence[MemoryEntry], erased: Erased, decided: Decided) -> None:
+        self._erased, self._decided, self._hold_all = erased, decided, workspace.policy.review_everything
         words = {entry.memory.repeat_key for entry in entries}
         imprints = imprints_by_key(workspace, words | {entry.key for entry in entries})
         self._memories = Memory.objects.in_bulk({one.item_id for found in imprints.values() for one in found})
@@ -60,6 +45,9 @@ class MemoryJudge:
         memory = entry.memory
         if self._erased.covers([memory.repeat_key], user_id=memory.user_id, dated=entry.draft.observed_at):
             return _skip(entry, remarks.ERASED_HERE)
+        if entry.key in self._decided.keys:
+            return _skip(entry, remarks.REPEATED)
+        self._decided.keys.add(entry.key)
         imprints = self._imprints.get(entry.key, [])
         if written := [imprint for imprint in imprints if imprint.after]:
             return self._decide_again(entry, written)
@@ -73,15 +61,12 @@ class MemoryJudge:
         if memory.status == Status.DELETED:
             return _skip(entry, remarks.DELETED_THERE)
         if twin := self._twin_in_the_way(entry):
-            reason = _fate_of(twin, entry)
-            # Its imprint ties the record to that memory, whatever becomes of the words.
-            older = reason in remarks.SIGNS_OF_AGE
-            return _about(entry, twin, Outcome.SKIPPED, reason=reason, older=older)
+            return _skip_for(entry, twin.id, _fate_of(twin, entry))
         is_live = memory.status in LIVE_STATUSES
-        taken = self._foreseen.live.get(memory.repeat_key)
-        if taken or (taken is not None and not is_live and not entry.record.key):
-            return _skip(entry, remarks.KNOWN)
-        self._foreseen.live[memory.repeat_key] = is_live
+        holder = self._decided.holders.get(memory.repeat_key)
+        if holder and (holder.is_live or not (is_live or entry.record.key)):
+            return _skip_for(entry, holder.memory_id, remarks.REPEATED)
+        self._decided.give(memory.repeat_key, memory.id, is_live=is_live)
         held = memory.status == Status.PENDING
         sample = _sample(entry, Outcome.CREATED)
         return _about(entry, memory, Outcome.CREATED, sample=sample, held=held, after=1, matters=entry.record.matters)
@@ -89,7 +74,7 @@ class MemoryJudge:
     def _twin_in_the_way(self, entry: MemoryEntry) -> Memory | None:
         words = entry.memory.repeat_key
         former = (self._memories[imprint.item_id] for imprint in self._imprints.get(words, ()))
-        twins = [twin for twin in (*self._twins[words], *former) if twin.id not in self._foreseen.revised]
+        twins = [twin for twin in (*self._twins[words], *former) if twin.id not in self._decided.written]
         if live := _first_live(twin for twin in twins if twin.repeat_key == words):
             return live
         # What arrived as part of the past does not speak against another record: people do move back.
@@ -104,26 +89,26 @@ class MemoryJudge:
             return _skip(entry, remarks.DELETED_HERE if is_news else remarks.KNOWN)
         if entry.fingerprint == latest.fingerprint:
             return _skip(entry, remarks.KNOWN)
-        if _is_older(entry, memory, imprints):
+        if is_older(entry, memory, imprints):
             return _skip(entry, remarks.OLDER)
-        if not (changes := _changes(entry, memory)):
+        if not (changes := changes_for(entry, memory)):
             return _skip(entry, remarks.KNOWN)
-        if memory.backing == Source.CONFIRMED or memory.protected or not _is_as_imported(memory, latest):
+        if memory.backing == Source.CONFIRMED or memory.protected or not is_as_imported(memory, latest):
             return _skip(entry, remarks.CHANGED_HERE)
         return self._decide_update(entry, memory, changes)
 
     def _decide_update(self, entry: MemoryEntry, memory: Memory, changes: dict[str, Any]) -> Verdict:
         words, is_live = entry.memory.repeat_key, changes.get("status", memory.status) in LIVE_STATUSES
-        others = (twin for twin in self._twins[words] if twin != memory and twin.id not in self._foreseen.revised)
-        if is_live and (self._foreseen.live.get(words) or _first_live(others)):
+        others = (twin for twin in self._twins[words] if twin != memory and twin.id not in self._decided.written)
+        holder = self._decided.holders.get(words)
+        if is_live and ((holder and holder.is_live) or _first_live(others)):
             return _skip(entry, remarks.KNOWN)
         waits = self._hold_all and memory.status != Status.PENDING
         if waits and changes.get("status") == Status.PENDING:
             # Approving the card admits it.
             changes["status"] = Status.ACTIVE
         if not waits:
-            self._foreseen.revised.add(memory.id)
-            self._foreseen.live[words] = is_live
+            self._decided.give(words, memory.id, is_live=is_live)
         return _about(
             entry,
             memory,
@@ -151,31 +136,13 @@ def _fate_of(memory: Memory, entry: MemoryEntry) -> Remark:
     return remarks.KNOWN if memory.repeat_key == entry.memory.repeat_key else remarks.CHANGED_HERE
 
 
-def _is_as_imported(memory: Memory, imprint: Imprint) -> bool:
-    return memory.version == imprint.after or digest_of_content(memory.content()) == imprint.content
-
-
-def _is_older(entry: MemoryEntry, memory: Memory, imprints: Sequence[Imprint]) -> bool:
-    last_change = imprints[-1].changed_at
-    if entry.changed_at and last_change and entry.changed_at != last_change:
-        return entry.changed_at < last_change
-    # Without dates to go by, what was seen before is the past, and so is what would undo a supersession.
-    revives = entry.memory.status in LIVE_STATUSES and memory.status not in (*LIVE_STATUSES, Status.EXPIRED)
-    return revives or any(imprint.fingerprint == entry.fingerprint for imprint in imprints)
-
-
-def _changes(entry: MemoryEntry, memory: Memory) -> dict[str, Any]:
-    names = ["expires_at"] if entry.record.key or entry.draft.expires_at else []
-    if entry.record.key:
-        names += [*UPDATED, *(name for name in UPDATED_IF_GIVEN if getattr(entry.draft, name))]
-    if not (entry.memory.status in LIVE_STATUSES and memory.status in LIVE_STATUSES):
-        names.append("status")
-    values = {name: getattr(entry.memory, name) for name in names}
-    return {name: value for name, value in values.items() if value != getattr(memory, name)}
-
-
 def _skip(entry: MemoryEntry, reason: Remark) -> Verdict:
     return Verdict.skipping(entry.record.place, reason)
+
+
+def _skip_for(entry: MemoryEntry, twin_id: UUID, reason: Remark) -> Verdict:
+    """Its imprint ties the record to that memory, whatever becomes of the words."""
+    return replace(_skip(entry, reason), item_id=twin_id, key=entry.key, fingerprint=entry.fingerprint)
 
 
 def _about(entry: MemoryEntry, memory: Memory, outcome: Outcome, **details: Any) -> MemoryVerdict:

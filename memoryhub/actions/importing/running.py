@@ -10,10 +10,10 @@ from memoryhub.access import Actor
 from memoryhub.actions.backups import safeguard
 from memoryhub.actions.importing import chunks, reporting
 from memoryhub.actions.importing.imprints import imprints_by_key
-from memoryhub.actions.importing.memories import Foreseen
 from memoryhub.actions.importing.survey import Survey, key_in_scope
 from memoryhub.actions.importing.turns import turn_of
 from memoryhub.actions.importing.uploads import remove_files
+from memoryhub.actions.importing.verdicts import Decided
 from memoryhub.actions.writing import writing
 from memoryhub.errors import Outdated
 from memoryhub.formats.importing.records import MemoryRecord
@@ -25,9 +25,9 @@ from memoryhub.vocabulary import Event, Status
 
 def foresee(survey: Survey, report: Report, *, actor: Actor) -> Iterator[list[Omission]]:
     """Fills in the report chunk by chunk, and changes nothing."""
-    foreseen = Foreseen()
+    decided = Decided()
     for records in chunks.chunks_of(survey.records()):
-        verdicts = chunks.foresee(chunks.check(records, actor=actor), survey.options, foreseen, actor=actor)
+        verdicts = chunks.foresee(chunks.check(records, actor=actor), survey.options, decided, actor=actor)
         reporting.count(report, verdicts)
         reporting.take_samples(report, verdicts)
         yield reporting.omissions_among(verdicts)
@@ -53,6 +53,7 @@ def carry_out(run: Import, survey: Survey, whoever_asked: Callable[[], Actor]) -
         if not run.position:
             run.total, run.report = survey.total, reporting.new_report(survey).model_dump(mode="json")
         reporting.keep_first_omissions(run, report_of(run).omitted)
+    decided = Decided()
     is_safe = bool(report_of(run).changes) or _has_nothing_to_lose(run)
     for records in chunks.chunks_of(islice(survey.records(), run.position, None)):
         actor = whoever_asked()
@@ -61,7 +62,7 @@ def carry_out(run: Import, survey: Survey, whoever_asked: Callable[[], Actor]) -
             safeguard(author=actor, trigger=Backup.Trigger.BEFORE_IMPORT)
         with turn_of(run):
             _refuse_after_a_restore(run)
-            verdicts = chunks.store(records, entries, survey.options, run.id, actor=actor)
+            verdicts = chunks.store(records, entries, run, decided, actor=actor)
             reporting.count(report := report_of(run), verdicts)
             reporting.add_omissions(run, omissions := reporting.omissions_among(verdicts))
             run.position, run.report = run.position + len(records), report.model_dump(mode="json")
@@ -80,7 +81,7 @@ def _has_nothing_to_lose(run: Import) -> bool:
 
 
 def _would_change(entries: Sequence[chunks.Entry], survey: Survey, actor: Actor) -> bool:
-    verdicts = chunks.foresee(entries, survey.options, Foreseen(), actor=actor)
+    verdicts = chunks.foresee(entries, survey.options, Decided(), actor=actor)
     return any(verdict.outcome in (Outcome.CREATED, Outcome.UPDATED) for verdict in verdicts)
 
 

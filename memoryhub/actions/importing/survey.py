@@ -9,6 +9,8 @@ from typing import NamedTuple
 from django.utils.translation import gettext as _
 
 from memoryhub.actions.importing.remarks import REPEATED
+from memoryhub.drafts import ConversationDraft, MemoryDraft
+from memoryhub.drafts.base import parse
 from memoryhub.drafts.importing import ImportOptions
 from memoryhub.errors import Invalid
 from memoryhub.formats.importing import read
@@ -41,7 +43,7 @@ class Survey:
             if isinstance(record, Caution):
                 self.cautions.append(Note(place=record.place, reason=record.reason))
                 continue
-            if isinstance(record, Keyed):
+            if isinstance(record, Keyed) and _is_sound(record):
                 self._take_note(record)
             self.total += 1
 
@@ -76,7 +78,7 @@ class Survey:
     def _unless_outdone(self, record: Keyed, position: int) -> Record:
         copy = _copy_of(record, position)
         best = self._best.get(_name_of(record), copy)
-        if best == copy:
+        if best == copy or not _is_sound(record):
             return record
         if record.key and isinstance(record, MemoryRecord) and copy.changed_at == best.changed_at:
             # Nothing says that one replaces the other, so the id was only used twice.
@@ -87,6 +89,15 @@ class Survey:
 def key_in_scope(key: str, record: Keyed) -> str:
     """One file can be imported for several users or agents."""
     return digest_of("record", key, *(str(record.fields.get(name) or "") for name in ("user_id", "agent_id")))
+
+
+def _is_sound(record: Keyed) -> bool:
+    """One that will be rejected must not put another out."""
+    try:
+        parse(MemoryDraft if isinstance(record, MemoryRecord) else ConversationDraft, record.fields)
+    except Invalid:
+        return False
+    return True
 
 
 def _name_of(record: Keyed) -> str:

@@ -1,5 +1,6 @@
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, field
+from typing import NamedTuple, Self
+from uuid import UUID
 
 from memoryhub.actions.importing.histories_outcomes import Planted
 from memoryhub.actions.importing.remarks import SIGNS_OF_AGE
@@ -20,3 +21,30 @@ class Verdict(Planted):
     @classmethod
     def rejecting(cls, place: str, reason: Remark) -> Self:
         return cls(place=place, outcome=Outcome.REJECTED, reason=reason)
+
+
+class Holder(NamedTuple):
+    memory_id: UUID
+    is_live: bool
+
+
+@dataclass
+class Decided:
+    """What this pass over the files has decided so far.
+
+    A preview has stored none of it. An import goes by it too, rather than by the rows that it wrote, and so agrees.
+    """
+
+    keys: set[str] = field(default_factory=set)
+    written: set[UUID] = field(default_factory=set)
+    holders: dict[str, Holder] = field(default_factory=dict)
+    """By the key of their words."""
+
+    def give(self, words: str, memory_id: UUID, *, is_live: bool) -> None:
+        self.written.add(memory_id)
+        if is_live or words not in self.holders:
+            self.holders[words] = Holder(memory_id, is_live)
+
+    def forget(self) -> None:
+        """After a rollback, only the database knows."""
+        self.keys, self.written, self.holders = set(), set(), {}
