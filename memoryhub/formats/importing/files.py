@@ -120,7 +120,7 @@ class _Gathering:
                     self._add(within, fault=LINK)
 
     def add_file(self, path: Path, within: PurePosixPath, *, entries_under: PurePosixPath) -> None:
-        file = File(within, partial(path.open, "rb"))
+        file = File(within, lambda: path.open("rb"))
         try:
             is_zip = file.starts_with(archives.ZIP_MARK)
         except OSError as error:

@@ -1,5 +1,7 @@
+import io
 from collections import defaultdict
 from datetime import UTC, datetime
+from zipfile import ZipFile
 
 import pytest
 from hypothesis import given, settings
@@ -132,3 +134,23 @@ def test_a_fence_and_a_total_are_no_memories(tmp_path):
     records = records_of(tmp_path, "```csv\ntext,count\nHas a cat,2\nTotal,2\n```\n")
     assert texts(records) == ["Has a cat"]
     assert list(remarks(records, Skipped)) == ["notes.csv:4"]
+
+
+def test_a_workbook_with_shared_and_styled_strings(tmp_path):
+    with ZipFile(io.BytesIO(workbook(One=[]))) as archive:
+        parts = {name: archive.read(name).decode() for name in archive.namelist()}
+    kind = "application/vnd.openxmlformats-officedocument.spreadsheetml.sharedStrings+xml"
+    shared = f'<Override PartName="/xl/sharedStrings.xml" ContentType="{kind}"/></Types>'
+    parts["[Content_Types].xml"] = parts["[Content_Types].xml"].replace("</Types>", shared)
+    parts["xl/sharedStrings.xml"] = (
+        "<sst><si><t>text</t></si><si><t/></si>"
+        "<si><r><t>Has </t></r><r><t>a cat_x0021_</t></r><rPh><t>neko</t></rPh></si></sst>"
+    )
+    parts["xl/worksheets/sheet1.xml"] = (
+        '<x:sheetData xmlns:x="x"><x:row><x:c t="s"><x:v>0</x:v></x:c>'
+        '<x:c r="C1" t="inlineStr"><x:is><x:t>score</x:t></x:is></x:c></x:row><x:row r="7">'
+        '<x:c t="s"><x:v>2</x:v></x:c><x:c r="C7"><x:f>1+0.1</x:f><x:v>1.1000000000000001</x:v></x:c>'
+        "</x:row></x:sheetData>"
+    )
+    memory, _ = records_of(tmp_path, zipped(parts), "notes.xlsx")
+    assert (memory.place, memory.fields) == ("notes.xlsx:7", {"text": "Has a cat!", "metadata": {"score": "1.1"}})

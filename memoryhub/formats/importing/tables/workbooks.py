@@ -4,22 +4,19 @@ import io
 import shutil
 import warnings
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from datetime import datetime, time
+from contextlib import contextmanager
 from functools import partial
-from itertools import islice
 from tempfile import SpooledTemporaryFile
-from typing import IO, Any
+from typing import IO
 from zipfile import ZipFile
 
 from memoryhub.formats.importing.archives import ZIP_ERRORS, ZIP_MARK
 from memoryhub.formats.importing.files import File
 from memoryhub.formats.importing.records import Remark, gettext_noop
-from memoryhub.formats.importing.tables.rows import Row, Table
+from memoryhub.formats.importing.tables.rows import Table
 
 SUFFIXES = (".xlsx", ".xlsm")
 OLE_MARK = b"\xd0\xcf\x11\xe0"
-LAST_ROW = 1_048_576
 IN_MEMORY_BYTES = 8 * 2**20
 
 BROKEN = Remark(gettext_noop("This workbook is damaged or incomplete."))
@@ -48,8 +45,8 @@ def is_workbook(file: File) -> bool:
 @contextmanager
 def sheets_in(file: File) -> Iterator[tuple[list[Table], list[Table]]]:
     """The visible sheets, and the hidden ones."""
-    # It takes a third of a second to load, which every command would pay.
-    from openpyxl import load_workbook
+    # openpyxl is slow to load, which every command would pay.
+    from memoryhub.formats.importing.tables.sheets import Workbook
 
     if file.starts_with(OLE_MARK):
         raise Unreadable(OLD_OR_LOCKED)
@@ -57,14 +54,14 @@ def sheets_in(file: File) -> Iterator[tuple[list[Table], list[Table]]]:
     with file.open() as stream, SpooledTemporaryFile(IN_MEMORY_BYTES) as copy:
         shutil.copyfileobj(stream, copy)
         _measure(file, copy)
-        with closing(load_workbook(copy, read_only=True, data_only=True, keep_links=False)) as book:
-            visible: list[Table] = []
-            hidden: list[Table] = []
-            for sheet in book.worksheets:
-                place = f"{file.path}[{sheet.title}]" if len(book.worksheets) > 1 else str(file.path)
-                table = Table(place, partial(_rows, sheet), has_positions=True)
-                (visible if sheet.sheet_state == "visible" else hidden).append(table)
-            yield visible, hidden
+        book = Workbook(copy)
+        visible: list[Table] = []
+        hidden: list[Table] = []
+        for sheet in book.sheets:
+            place = f"{file.path}[{sheet.title}]" if len(book.sheets) > 1 else str(file.path)
+            table = Table(place, partial(book.rows, sheet), has_positions=True)
+            (visible if sheet.is_visible else hidden).append(table)
+        yield visible, hidden
 
 
 def _measure(file: File, stream: IO[bytes]) -> None:
@@ -75,24 +72,3 @@ def _measure(file: File, stream: IO[bytes]) -> None:
     with archive:
         if file.allowance.measure(archive, packed_bytes=stream.seek(0, io.SEEK_END)):
             raise Unreadable(BROKEN)
-
-
-def _rows(sheet: Any) -> Iterator[Row]:
-    from openpyxl.utils.escape import unescape
-
-    # Some programs declare a sheet's size wrongly.
-    sheet.reset_dimensions()
-    for number, values in enumerate(islice(sheet.iter_rows(values_only=True), LAST_ROW), 1):
-        cells = [unescape(_shown(value)).strip().replace("\r\n", "\n") if value is not None else "" for value in values]
-        if any(cells):
-            yield Row(number, cells)
-
-
-def _shown(value: object) -> str:
-    if isinstance(value, datetime):
-        return value.date().isoformat() if value.time() == time() else value.isoformat()
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    return str(value)
