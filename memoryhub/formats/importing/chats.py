@@ -7,7 +7,7 @@ from typing import Any
 
 from memoryhub import limits
 from memoryhub.formats.importing.files import File
-from memoryhub.formats.importing.prose import key_of_part, split
+from memoryhub.formats.importing.prose import key_of_part, split, without_controls
 from memoryhub.formats.importing.records import ConversationRecord, Record, Remark, Skipped, gettext_noop
 
 NO_MESSAGES = Remark(gettext_noop("This conversation has no messages."))
@@ -40,7 +40,7 @@ def chat_records(place: str, chat: Chat) -> Iterator[Record]:
         return
     turns[0]["at"] = turns[0]["at"] or chat.started_at
     changed_at = chat.changed_at or max((turn["at"] for turn in turns if turn["at"]), default=None)
-    title = next(split(chat.title.replace("\0", ""), limits.REFERENCE), "")
+    title = next(split(without_controls(chat.title), limits.REFERENCE), "")
     for number, start in enumerate(range(0, len(turns), limits.CONVERSATION_TURNS), 1):
         key = key_of_part(chat.id and f"{chat.tool}:{chat.id}", number)
         fields = {"ref": key, "title": title, "turns": turns[start : start + limits.CONVERSATION_TURNS]}
@@ -54,7 +54,7 @@ def lies_in_export(file: File) -> bool:
 
 
 def _turns(message: Message) -> Iterator[dict[str, Any]]:
-    # Pasted output may hold a NUL or nothing visible, for which the whole conversation would be refused.
-    for number, piece in enumerate(split(message.text.replace("\0", ""), limits.TURN_TEXT), 1):
+    # Pasted output may hold nothing visible, for which the whole conversation would be refused.
+    for number, piece in enumerate(split(without_controls(message.text), limits.TURN_TEXT), 1):
         if any(character.isprintable() and not character.isspace() for character in piece):
             yield {"text": piece, "speaker": message.speaker, "at": message.at, "ref": key_of_part(message.ref, number)}

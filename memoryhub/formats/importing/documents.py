@@ -12,6 +12,7 @@ from memoryhub.formats.importing.front_matter import split_front_matter
 from memoryhub.formats.importing.json_entries import is_json
 from memoryhub.formats.importing.json_fields import as_tags, finished, first_of, moment, rated_highly, scopes_in
 from memoryhub.formats.importing.passages import Passage, passages_in
+from memoryhub.formats.importing.prose import without_controls
 from memoryhub.formats.importing.records import MemoryRecord, Record, Rejected, Remark, Skipped, gettext_noop
 from memoryhub.formats.importing.templates import why_not_a_memory
 from memoryhub.vocabulary import Status, Tier
@@ -61,7 +62,7 @@ def read_document(file: File, convert: Callable[[Document], Iterator[Record]]) -
         source = stream.read(limits.DOCUMENT_TEXT + 1)
     if len(source) > limits.DOCUMENT_TEXT:
         return iter([Rejected(place=str(file.path), reason=TOO_LONG)])
-    matter, text = split_front_matter(source)
+    matter, text = split_front_matter(_tidy(source))
     fields = {
         **scopes_in(matter),
         "tier": Tier.IDENTITY if IDENTITY_NAME.fullmatch(file.path.name) or IDENTITY_TITLE.match(text) else None,
@@ -80,6 +81,11 @@ def read_document(file: File, convert: Callable[[Document], Iterator[Record]]) -
         has_file=lambda link: file.path.parent / link.partition("#")[0] in file.fellows,
     )
     return convert(document)
+
+
+def _tidy(source: str) -> str:
+    """Text pasted from a page has no-break spaces, after which Markdown sees no heading or bullet."""
+    return "\n".join(line.rstrip() for line in without_controls(source).replace("\xa0", " ").split("\n"))
 
 
 def memories_in(document: Document) -> Iterator[Record]:

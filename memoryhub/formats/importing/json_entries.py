@@ -1,9 +1,10 @@
 """The entries of a JSON or JSON Lines file, one at a time, however large the file is."""
 
 import re
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import dropwhile, islice
+from itertools import islice
 from typing import IO, Any
 
 from memoryhub import limits
@@ -16,6 +17,9 @@ WRAPPERS = ("results", "memories", "items", "conversations", "data", "records", 
 OPENING = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:[{"]|\]\s*$))')
 WRAPPER = re.compile(rf'"(?:{"|".join(WRAPPERS)})"\s*:\s*\[')
 LIST_OPENING = re.compile(rf"(?:^\s*\[|{WRAPPER.pattern})\s*$")
+SUFFIXES = (".json", ".jsonl", ".ndjson")
+# What JSON gains when it is copied from a chat or edited by hand: fences, comments and stray commas.
+ASIDE = re.compile(r"[ \t]*(?:(?:```\w*|,)[ \t]*|(?://|#).*)?(?:\n|\Z)")
 SAMPLE_SIZE = 20
 
 BREAKS_OFF = Remark(gettext_noop("The JSON is cut short or damaged here, and nothing after it could be read."))
@@ -30,14 +34,14 @@ class Entry:
 
 
 def is_json(file: File) -> bool:
-    return bool(OPENING.match(file.head)) or _is_lines(file)
+    return bool(OPENING.match(file.head, _preamble(file))) or _is_lines(file)
 
 
 def json_lines(file: File) -> Iterator[Entry | Rejected]:
-    """Each line that is not blank, as it is."""
+    """Each line that holds something, as it is."""
     with file.open_text() as text:
         for number, line in enumerate(_lines(text), 1):
-            if line is None or line.strip():
+            if line is None or not ASIDE.fullmatch(line):
                 yield _entry(f"{file.path}:{number}", TOO_LONG if line is None else parse(line))
 
 
@@ -74,13 +78,21 @@ def _entry(place: str, value: Any) -> Entry | Rejected:
     return Rejected(place=place, reason=value) if isinstance(value, Remark) else Entry(place, value)
 
 
+def _preamble(file: File) -> int:
+    """How many characters come before the JSON. Under another name, such lines are more likely Markdown."""
+    end = 0
+    while file.path.suffix.lower() in SUFFIXES and (aside := ASIDE.match(file.head, end)) and aside[0]:
+        end = aside.end()
+    return end
+
+
 def _page(value: Any) -> list[Any] | None:
     lists = (value.get(name) for name in WRAPPERS) if isinstance(value, dict) and "text" not in value else ()
     return next((items for items in lists if isinstance(items, list)), None)
 
 
 def _is_lines(file: File) -> bool:
-    lines = list(islice(filter(None, map(str.strip, file.head.split("\n"))), SAMPLE_SIZE))
+    lines = list(islice(filter(None, map(str.strip, file.head[_preamble(file) :].split("\n"))), SAMPLE_SIZE))
     if len(lines) == 1 and len(file.head) >= HEAD_CHARACTERS:
         return lines[0].startswith('{"') and not WRAPPER.search(lines[0])
     if len(lines) < 2 or lines[0] == "{" or lines[0].startswith("[") or LIST_OPENING.search(lines[0]):
@@ -105,14 +117,17 @@ def _document(file: File) -> Iterator[Entry | Rejected]:
     count = 0
     try:
         with file.open_text() as text:
+            text.read(_preamble(file))
             events = events_in(text)
             for count, value in enumerate((value for first in events for value in _items(first, events)), 1):
                 yield _entry(f"{file.path}#{count}", value)
     except Broken:
-        read_before = count
-        for count, block in enumerate(islice(_blocks(file), read_before, None), read_before + 1):
-            yield _entry(f"{file.path}#{count}", parse(block, ignore_rest=True) if block else BREAKS_OFF)
-        if count == read_before:
+        read_before, number = count, 0
+        for number, block in enumerate(_blocks(file), 1):
+            if number > read_before:
+                yield _entry(f"{file.path}#{number}", parse(block, ignore_rest=True) if block else BREAKS_OFF)
+        # If the layout shows just the entries that were read, the fault was a stray comma or the like.
+        if number < max(read_before, 1):
             yield Rejected(place=f"{file.path}#{count + 1}", reason=BREAKS_OFF if count else DAMAGED)
 
 
@@ -140,25 +155,30 @@ def _unwrapped(events: Iterator[Event]) -> Iterator[Any]:
 
 
 def _blocks(file: File) -> Iterator[str]:
-    """The text of each entry, told by its indentation: the way past a fault. Empty if the list does not end."""
+    """The text of each entry, told by its indentation: the way past a fault. Empty where a list does not end."""
     with file.open_text() as text:
-        lines = dropwhile(lambda line: not LIST_OPENING.search(line), filter(str.strip, filter(None, _lines(text))))
-        block = list(islice(lines, 1, 2))
-        if not block:
-            return
-        indent = _indent(block[0])
-        if not indent and block[0].strip() == "{":
-            return
+        lines = filter(str.strip, filter(None, _lines(text)))
         for line in lines:
-            if _indent(line) <= indent and not line.lstrip().startswith("}"):
-                yield "".join(block)
-                if line.lstrip().startswith("]"):
-                    return
-                block = []
-            block.append(line)
-        if not isinstance(parse("".join(block), ignore_rest=True), Remark):
+            if LIST_OPENING.search(line):
+                yield from _blocks_of_list(next(lines, ""), lines)
+
+
+def _blocks_of_list(first: str, lines: Iterator[str]) -> Iterator[str]:
+    block, indent = [first], _indent(first)
+    if first.lstrip().startswith("]"):
+        return
+    # Without indentation, nothing tells where an entry of several lines ends.
+    for line in lines if first.rstrip() != "{" else ():
+        if _indent(line) <= indent and not line.lstrip().startswith("}"):
             yield "".join(block)
-        yield ""
+            if line.lstrip().startswith("]"):
+                return
+            block = []
+        block.append(line)
+    if not isinstance(parse("".join(block), ignore_rest=True), Remark):
+        yield "".join(block)
+    yield ""
+    deque(lines, maxlen=0)
 
 
 def _indent(line: str) -> int:

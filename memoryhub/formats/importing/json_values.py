@@ -14,6 +14,8 @@ from memoryhub.formats.importing.records import Remark, gettext_noop
 Event = tuple[str, Any]
 
 CHUNK = 65_536
+LAST_COMMA = re.compile(r",\s*\}\Z")
+CLOSING_FENCE = "\n```"
 # An escaped backslash and a whole pair are matched only to be passed over.
 HALF_A_PAIR = re.compile(r"\\(?:\\|ud[89ab]..\\ud[c-f]..|(ud[89a-f]..))", re.IGNORECASE)
 LONGEST_ESCAPE = len(r"\ud83d\ude00")
@@ -31,7 +33,7 @@ class Broken(Exception):
 
 def parse(text: str, *, ignore_rest: bool = False) -> Any:
     """The value, or a `Remark` that says why there is none."""
-    text = _mend_pairs(text.strip())
+    text = _mend_pairs(LAST_COMMA.sub("}", text.strip()))
     try:
         value, end = _decoder.raw_decode(text)
     except RecursionError:
@@ -49,7 +51,7 @@ def events_in(text: IO[str]) -> Iterator[Event]:
     parser = ijson.basic_parse_coro(events, multiple_values=True, allow_comments=True)
     size = CHUNK
     while True:
-        chunk = _read_whole_escapes(text, size)
+        chunk = _read_whole_escapes(text, size).replace(CLOSING_FENCE, "\n")
         try:
             parser.send(_mend_pairs(chunk).encode(errors="replace")) if chunk else parser.close()
         except (ijson.JSONError, ValueError, ArithmeticError):

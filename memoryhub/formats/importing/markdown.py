@@ -8,11 +8,7 @@ from memoryhub.formats.importing.documents import may_be_prose, memories_in, rea
 from memoryhub.formats.importing.files import File
 from memoryhub.formats.importing.records import Record
 
-MARKUP = re.compile(r"^(?:#{1,6} |[-*+] |1[.)] |```|<!--|\*\*\S|-{3,}|\|[ :]*-+[ :]*\||={3,}$)", re.MULTILINE)
-
-
-def has_markup(text: str) -> bool:
-    return bool(MARKUP.search(text))
+MARKUP = re.compile(r"^(?:(?:#{1,6}|[-*+]|1[.)])[ \t\xa0]|```|<!--|\*\*\S|-{3,}|\|[ :]*-+[ :]*\||={3,}$)", re.MULTILINE)
 
 
 def _read(file: File, options: Options) -> Iterator[Record]:
@@ -22,6 +18,6 @@ def _read(file: File, options: Options) -> Iterator[Record]:
 FORMAT = Format(
     name="markdown",
     label="Markdown",
-    recognises=lambda file: may_be_prose(file) and has_markup(file.head),
+    recognises=lambda file: may_be_prose(file) and bool(MARKUP.search(file.head)),
     read=_read,
 )

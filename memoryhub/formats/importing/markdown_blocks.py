@@ -54,7 +54,8 @@ def blocks_in(text: str, *, nested: bool = False) -> Iterator[Block]:
     start, size = 0, WINDOW_LINES
     while start < len(lines):
         window = lines[start : start + size]
-        spans = [(token, *token.map) for token in _parser.parse("\n".join(window)) if token.map and _is_block(token)]
+        tokens = _parser.parse("\n".join(window))
+        spans = [(token, token.map[0], token.map[1]) for token in tokens if token.map and _is_block(token)]
         # The last block may go on past the window.
         end = spans.pop()[1] if spans and start + size < len(lines) else size
         for token, first, last in spans:

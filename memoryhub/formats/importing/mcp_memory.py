@@ -7,7 +7,7 @@ from memoryhub import limits
 from memoryhub.formats.importing.base import Format
 from memoryhub.formats.importing.json_entries import has_object, read_objects
 from memoryhub.formats.importing.json_fields import NO_TEXT, as_text
-from memoryhub.formats.importing.prose import fitted
+from memoryhub.formats.importing.prose import fitted, without_controls
 from memoryhub.formats.importing.records import MemoryRecord, Record, Rejected, Remark, Skipped, gettext_noop
 
 INCOMPLETE = Remark(
@@ -26,7 +26,7 @@ def _convert(place: str, entry: dict[str, Any]) -> Iterator[Record]:
         text = f"{start} {relation.replace('_', ' ')} {end}"
         metadata = {"from": start, "relation": relation, "to": end}
         yield from fitted(MemoryRecord(place=place, fields={"text": text, "metadata": metadata}))
-    elif 0 < len(name := as_text(entry.get("name")).strip()) <= limits.NOTE_TEXT:
+    elif 0 < len(name := without_controls(as_text(entry.get("name"))).strip()) <= limits.NOTE_TEXT:
         yield from _entity(place, name, as_text(entry.get("entityType")).strip(), entry.get("observations") or [])
     else:
         yield Rejected(place=place, reason=INCOMPLETE)

@@ -7,7 +7,7 @@ from typing import Any
 from memoryhub.formats.importing import json_fields
 from memoryhub.formats.importing.base import Format
 from memoryhub.formats.importing.files import File
-from memoryhub.formats.importing.json_entries import SAMPLE_SIZE, Entry, entries, is_json
+from memoryhub.formats.importing.json_entries import SAMPLE_SIZE, SUFFIXES, Entry, entries, is_json
 from memoryhub.formats.importing.json_fields import as_label, as_metadata, as_text, first_of, moment, snake_case
 from memoryhub.formats.importing.json_memories import dated
 from memoryhub.formats.importing.records import Caution, MemoryRecord, Record, Rejected, Remark, gettext_noop
@@ -38,7 +38,7 @@ def _named(value: Any) -> dict[str, Any]:
 
 
 def _recognises(file: File) -> bool:
-    if len(file.fellows) <= 1 and (is_json(file) or file.path.suffix.lower() in (".json", ".jsonl", ".ndjson")):
+    if len(file.fellows) <= 1 and (is_json(file) or file.path.suffix.lower() in SUFFIXES):
         return True
     # Among other files, it may be settings.
     first = islice(entries(file), SAMPLE_SIZE) if is_json(file) else ()

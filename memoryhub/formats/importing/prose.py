@@ -12,6 +12,7 @@ from memoryhub.formats.importing.records import MemoryRecord
 BREAKS = [re.compile(pattern) for pattern in (r"\n\n", r"\n", r"[.!?]\s|[。！？]", r"[\s，、；]")]
 SENTENCE_END = re.compile(r"""[.!?。！？…]["'”’」』)）*_]*$""")
 OWN_LINE = re.compile(r"\s*(?:[-*+•] |\d+[.)] |\*\*|\||```|~~~)")
+CONTROLS = re.compile(r"\0|\x1b\[[\d;]*m")
 NARROWEST_WRAP = 50
 
 
@@ -30,15 +31,20 @@ def split(text: str, limit: int) -> Iterator[str]:
 
 def fitted(record: MemoryRecord, context: str = "") -> Iterator[MemoryRecord]:
     """The record, in parts if need be, each beginning with what it is about."""
-    text = record.fields["text"]
+    text, context = without_controls(record.fields["text"]), without_controls(context)
     if not context and len(text) <= limits.MEMORY_TEXT:
-        yield record
+        yield replace(record, fields={**record.fields, "text": text})
         return
     if len(context) > limits.NOTE_TEXT:
         context, text = "", f"{context}: {text}"
     lead = f"{context}: " if context else ""
     for number, piece in enumerate(split(text, limits.MEMORY_TEXT - len(lead)), 1):
         yield replace(record, fields={**record.fields, "text": lead + piece}, key=key_of_part(record.key, number))
+
+
+def without_controls(text: str) -> str:
+    """Without the NULs that no database stores, and without a terminal's colour codes."""
+    return CONTROLS.sub("", text)
 
 
 def key_of_part(key: str, number: int) -> str:

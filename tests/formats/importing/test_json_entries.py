@@ -21,7 +21,7 @@ VALUES = st.recursive(
 
 
 def found_in(text):
-    return list(json_entries.entries(File(PurePosixPath("f"), lambda: io.BytesIO(text.encode()), "utf-8")))
+    return list(json_entries.entries(File(PurePosixPath("f.json"), lambda: io.BytesIO(text.encode()), "utf-8")))
 
 
 def values_in(text):
@@ -33,12 +33,27 @@ def values_in(text):
     [
         json.dumps(NOTES),
         json.dumps({"count": 3, "results": NOTES, "next": None}, indent=2),
-        "\n\n".join(map(json.dumps, NOTES)),
+        "\n\n".join(map(json.dumps, NOTES)).removesuffix("}") + ",}",
         "\n".join(json.dumps(note, indent=1) for note in NOTES),
         json.dumps({"items": NOTES[:2]}) + "\n" + json.dumps({"items": NOTES[2:]}),
         '{"memories": [\n' + ",\n".join(map(json.dumps, NOTES)) + "\n]}",
+        f"```json\n{json.dumps(NOTES)}\n```\n",
+        "```\n" + "\n".join(map(json.dumps, NOTES)) + "\n// checked\n```",
+        f"# exported today\n{json.dumps(NOTES)}",
+        json.dumps({"results": NOTES[:2], "relations": NOTES[2:]}, indent=1).replace("1.5\n  }", "1.5\n  },"),
     ],
-    ids=["bare", "wrapped", "lines", "one after another", "pages", "an entry to a line"],
+    ids=[
+        "bare",
+        "wrapped",
+        "lines",
+        "one after another",
+        "pages",
+        "an entry to a line",
+        "fenced",
+        "fenced lines",
+        "commented",
+        "a stray comma",
+    ],
 )
 def test_every_layout_gives_the_same_entries(text):
     assert values_in(text) == NOTES
@@ -52,7 +67,7 @@ def test_streaming_agrees_with_the_standard_library(values, indent):
 
 def test_a_damaged_line_is_reported_by_its_number():
     first, second = found_in('{"text": "cut\n\n{"text": "whole"}')
-    assert (first.place, first.reason, second) == ("f:1", DAMAGED, Entry("f:3", {"text": "whole"}))
+    assert (first.place, first.reason, second) == ("f.json:1", DAMAGED, Entry("f.json:3", {"text": "whole"}))
 
 
 def test_an_indented_list_is_read_on_past_a_damaged_entry():

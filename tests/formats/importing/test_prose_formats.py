@@ -29,6 +29,7 @@ MARCH = datetime(2024, 3, 4, tzinfo=UTC)
         ("- Ines\n  - rows\n  - bakes\n- Bo", ["Ines: rows", "Ines: bakes", "Bo"]),
         ("- Ines rows.\n  - on Sundays", ["Ines rows.\n- on Sundays"]),
         ("To launch:\n1. bail\n2. push", ["To launch: 1. bail\n2. push"]),
+        ("#\xa0Tern \n-\xa0\x1b[32mOak\xa0hull\x1b[0m\0", ["Tern: Oak hull"]),
         ("1. Oak is hard\n2. Pine is soft", ["Oak is hard", "Pine is soft"]),
         ("Run:\n\n```\n# all\nmake\n```", ["Run:\n```\n# all\nmake\n```"]),
         ("| Boat | Wood |\n|---|---|\n| Tern | oak |", ["Boat: Tern; Wood: oak"]),
