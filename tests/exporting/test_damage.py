@@ -1,4 +1,5 @@
 import codecs
+import json
 
 import pytest
 
@@ -73,3 +74,9 @@ def test_a_file_saved_on_windows_reads_the_same(team, outsiders, file, encoding)
     report = imported(outsiders, codecs.encode(file.decode().replace("\n", "\r\n\r\n"), encoding), name="copy.txt")
 
     assert (texts(outsiders), report["warnings"]) == (texts(team), [])
+
+
+def test_a_file_that_was_reformatted_as_a_list_reads_the_same(team, outsiders, file):
+    report = imported(outsiders, json.dumps([json.loads(line) for line in file.splitlines()], indent=2).encode())
+
+    assert (texts(outsiders), report["rejected"], report["warnings"]) == (texts(team), 0, [])

@@ -37,7 +37,7 @@ WORDS = [
 ]
 
 
-def live_a_while(team, seed):
+def live_a_while(team, seed, halfway=lambda: None):
     """Whatever the product refuses along the way is simply not done."""
     chance, memories, changes = random.Random(seed), [], []
     talks = [archive(team.agent, "The kiln is cold", "窑是冷的", ref=f"talk-{n}")["id"] for n in range(3)]
@@ -70,7 +70,7 @@ def live_a_while(team, seed):
     ]
     for _ in range(8):
         add()
-    for step in chance.choices(steps, k=30):
+    for step in [*chance.choices(steps, k=15), halfway, *chance.choices(steps, k=15)]:
         with suppress(Refusal):
             step()
     team.reviewer.ok("DELETE", f"/conversations/{talks[-1]}")
@@ -95,6 +95,19 @@ def test_any_history_survives_the_trip_and_comes_only_once(team, outsiders, monk
     for workspace in (team, outsiders):
         assert counts(imported(workspace, file)) == {"skipped": total}
     assert records(exported(team)) == records(file)
+
+
+def test_a_copy_catches_up_with_any_later_history(team, outsiders, monkeypatch):
+    monkeypatch.setattr("memoryhub.actions.importing.chunks.CHUNK_RECORDS", 12)
+    live_a_while(team, 4, halfway=lambda: imported(outsiders, exported(team)))
+
+    assert imported(outsiders, exported(team))["updated"]
+
+    def states(one):
+        return [(m.text, m.status, m.version, bool(m.successor_id)) for m in one.workspace.memories.order_by("id")]
+
+    assert states(outsiders) == states(team)
+    assert scores(outsiders) == scores(team)
 
 
 def test_ids_are_kept_where_they_are_free(team, outsiders, agent):

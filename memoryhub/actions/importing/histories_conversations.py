@@ -8,6 +8,7 @@ from django.db.models import Count
 from memoryhub.actions.importing.histories_ground import Ground
 from memoryhub.actions.importing.histories_outcomes import CHANGED, DELETED, KNOWN, Planted, planted, skipped
 from memoryhub.actions.indexing import index_turns
+from memoryhub.actions.inserting import insert_all
 from memoryhub.actions.writing import Write
 from memoryhub.drafts.histories import ConversationLine
 from memoryhub.models import Conversation, Turn
@@ -48,8 +49,8 @@ class Conversations:
         return planted(place, conversation, before=before, after=len(line.turns), text=text)
 
     def store(self, write: Write) -> None:
-        Conversation.objects.bulk_create(self._new)
-        Turn.objects.bulk_create(turn for _conversation, turns in self._turns for turn in turns)
+        insert_all(self._new)
+        insert_all(turn for _conversation, turns in self._turns for turn in turns)
         for conversation, turns in self._turns:
             index_turns(conversation, turns)
             write.touched.append(conversation.id)

@@ -9,6 +9,7 @@ from uuid import UUID
 from memoryhub import access
 from memoryhub.access import Actor
 from memoryhub.actions.importing.histories_ids import local_ids, undone_conversations, undone_memories
+from memoryhub.actions.inserting import insert_all
 from memoryhub.drafts.histories import ContentLine, ConversationLine, MemoryLine, SignalLine, Step, VersionLine
 from memoryhub.drafts.importing import ImportOptions
 from memoryhub.models import Changeset, Conversation, Memory, Signal, Version
@@ -130,8 +131,8 @@ class Ground:
         Changeset.objects.bulk_create(
             [one for one in self._changesets.values() if one.id in needed], ignore_conflicts=True
         )
-        Version.objects.bulk_create(versions)
-        Signal.objects.bulk_create(signals)
+        insert_all(versions)
+        insert_all(signals)
 
     def _memory(self, given: UUID | None, user_id: str) -> Memory | None:
         memory = self.memories.get(self.memory_ids[given]) if given else None

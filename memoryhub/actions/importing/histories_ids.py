@@ -21,7 +21,7 @@ def local_ids(
     undone: Callable[[Collection[UUID]], Collection[UUID]] = lambda _ids: (),
 ) -> dict[UUID, UUID]:
     """The same for every snapshot. What an undone import left in the trash gives up its place."""
-    found = {}
+    found: dict[UUID, UUID] = {}
     for batch in batched(set(ids), 500):
         trying = {one: one for one in batch}
         while trying:

@@ -11,6 +11,7 @@ from memoryhub.actions.importing.histories_ground import Ground
 from memoryhub.actions.importing.histories_ids import share_an_origin, undone_memories
 from memoryhub.actions.importing.histories_outcomes import DELETED, REPEAT, Planted, planted, skipped
 from memoryhub.actions.indexing import index_memories
+from memoryhub.actions.inserting import insert_all
 from memoryhub.actions.writing import Write
 from memoryhub.drafts.histories import MemoryLine
 from memoryhub.models import Imprint, Memory, Version
@@ -110,7 +111,7 @@ class NewMemories:
             signals += ground.signals(line, memory)
             tally(memory)
         memories = [memory for memory, _line in self.planned]
-        Memory.objects.bulk_create(memories)
+        insert_all(memories)
         ground.store_steps(versions, signals)
         note_stored(write, memories)
         write.rescore(list(dict.fromkeys(signal.memory for signal in signals)))

@@ -7,7 +7,7 @@ from typing import Any
 from memoryhub.formats.exporting import jsonl
 from memoryhub.formats.importing.base import Format, Options
 from memoryhub.formats.importing.files import File
-from memoryhub.formats.importing.json_entries import NOT_AN_OBJECT, has_object, json_lines
+from memoryhub.formats.importing.json_entries import NOT_AN_OBJECT, entries, has_object
 from memoryhub.formats.importing.records import Caution, HistoryRecord, Record, Rejected, Remark, gettext_noop
 
 CUT_SHORT = Remark(gettext_noop("The file lacks its last line, so it was cut short. Export it again to get the rest."))
@@ -24,11 +24,11 @@ def _is_ours(line: dict[str, Any]) -> bool:
 def _read(file: File, _options: Options) -> Iterator[Record]:
     """Exports that were joined into one file are read one after the other."""
     links, found, ended = _ForwardLinks(), 0, False
-    for entry in json_lines(file):
+    for entry in entries(file):
         line = entry.value if not isinstance(entry, Rejected) and isinstance(entry.value, dict) else {}
         kind = line.get("type")
         if kind == jsonl.HEADER:
-            if line.get("format_version") != jsonl.VERSION:
+            if str(line.get("format_version")) != str(jsonl.VERSION):
                 yield Rejected(place=entry.place, reason=NEWER)
                 return
             if found:
