@@ -32,7 +32,7 @@ class Changed:
 def edit_memory(memory_id: UUID, changes: MemoryChanges, *, actor: Actor) -> Changed:
     with writing(actor, Event.MEMORY_EDITED, note=changes.note) as write:
         memory = get_to_change(actor, memory_id, changes.version)
-        values = _new_values(actor, memory, changes)
+        values = new_values(actor, memory, changes)
         if not values:
             return Changed(memory)
         if admission.holds_change(actor, memory, values):
@@ -114,7 +114,7 @@ def _changes_claim(memory: Memory, values: dict[str, Any]) -> bool:
     return "text" in values and normalise(values["text"]) != normalise(memory.text)
 
 
-def _new_values(actor: Actor, memory: Memory, changes: MemoryChanges) -> dict[str, Any]:
+def new_values(actor: Actor, memory: Memory, changes: MemoryChanges) -> dict[str, Any]:
     current = memory.content() | {"status": memory.current_status}
     values = {name: value for name, value in changes.given().items() if value != current[name]}
     _check(actor, memory, values)

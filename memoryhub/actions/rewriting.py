@@ -1,25 +1,26 @@
 """Replaces a file or a key, all or nothing, by writing, editing and deleting the memories that are its pieces."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from typing import Any
 
 from django.utils.translation import gettext as _
 
 from memoryhub import access
 from memoryhub.access import Actor
-from memoryhub.actions.admission import SET_ASIDE, Hold
+from memoryhub.actions.admission import SET_ASIDE, Hold, ask_once, holds_change
 from memoryhub.actions.cards import close_cards
-from memoryhub.actions.editing import Changed, delete_memory, edit_memory
+from memoryhub.actions.editing import new_values, with_consequences
 from memoryhub.actions.locking import locked
 from memoryhub.actions.remembering import remember_all
+from memoryhub.actions.writing import Revision, writing
 from memoryhub.drafts import MemoryChanges, MemoryDraft
 from memoryhub.drafts.pieces import PieceDraft, PieceFilter, Rewrite
 from memoryhub.errors import Outdated, Refusal
 from memoryhub.language import normalise
 from memoryhub.models import Memory, Proposal
 from memoryhub.queries.pieces import HeldChanges, as_written, candidates, held_changes, in_scope
-from memoryhub.vocabulary import ProposalStatus, Status
+from memoryhub.vocabulary import Event, ProposalStatus, Status
 
 
 @dataclass
@@ -41,7 +42,7 @@ def rewrite(draft: Rewrite, *, actor: Actor) -> Rewritten:
             raise Outdated(_("There is already a file or key at that address."))
         if draft.pieces and not seen and any(_is_moving(held.get(memory.id)) for memory in stored):
             raise Outdated(_("What was at this address is waiting for a reviewer to approve its move."))
-        return _Rewriter(draft, actor, held).replace(stored, seen)
+        return _Rewriter(draft, actor, held, stored).replace(seen)
 
 
 def _pieces_at(address: str, draft: Rewrite, held: HeldChanges, actor: Actor) -> tuple[list[Memory], list[Memory]]:
@@ -56,19 +57,21 @@ def _is_moving(card: Proposal | None) -> bool:
 
 
 class _Rewriter:
-    def __init__(self, draft: Rewrite, actor: Actor, held: HeldChanges) -> None:
+    def __init__(self, draft: Rewrite, actor: Actor, held: HeldChanges, stored: Sequence[Memory]) -> None:
         self.draft, self.actor, self.held = draft, actor, held
+        self.stored = {memory.id: memory for memory in stored}
+        self.revisions: dict[Event, list[Revision]] = {Event.MEMORY_DELETED: [], Event.MEMORY_EDITED: []}
         self.outcome = Rewritten()
 
-    def replace(self, stored: Sequence[Memory], seen: Sequence[Memory]) -> Rewritten:
+    def replace(self, seen: Sequence[Memory]) -> Rewritten:
         # A piece whose deletion is still held can be written again.
-        leaving = [memory for memory in stored if memory.id in self.held and self.held[memory.id].rule == Hold.DELETE]
+        leaving = [memory for memory in self.stored.values() if self._is_leaving(memory)]
         by_place = {memory.place: memory for memory in (*leaving, *seen)}
         pairs = [(by_place.get(piece.place), piece) for piece in self.draft.pieces]
         kept = {memory.id for memory, _piece in pairs if memory}
         for memory in seen:
             if memory.id not in kept:
-                self._change(memory, partial(delete_memory, memory.id))
+                self._delete(self.stored[memory.id])
         set_aside = in_scope(self.actor, self.draft).at(self.draft.address).filter(status__in=SET_ASIDE)
         unwanted = {normalise(text) for text in set_aside.values_list("text", flat=True)}
         new = []
@@ -76,29 +79,54 @@ class _Rewriter:
             if normalise(piece.text) in unwanted and not (old and old.text == piece.text):
                 self.outcome.declined += 1
             elif old:
-                self._edit(old, piece, is_leaving=old in leaving)
+                self._edit(old, piece)
             else:
                 new.append(piece)
+        self._revise()
         self._add(new)
         return self.outcome
 
-    def _edit(self, memory: Memory, piece: PieceDraft, *, is_leaving: bool) -> None:
-        values = piece.model_dump(exclude_unset=True) | {"metadata": piece.metadata, "address": self.draft.address}
-        if is_leaving or any(getattr(memory, name) != value for name, value in values.items()):
-            self._change(memory, partial(edit_memory, memory.id, MemoryChanges(version=memory.version, **values)))
-        elif memory.status == Status.PENDING:
-            self.outcome.held += 1
+    def _is_leaving(self, memory: Memory) -> bool:
+        return memory.id in self.held and self.held[memory.id].rule == Hold.DELETE
 
-    def _change(self, memory: Memory, action: Callable[..., Changed]) -> None:
+    def _delete(self, memory: Memory) -> None:
+        self._withdraw_request(memory)
+        if not self._holds(memory, Hold.DELETE, {}):
+            self.revisions[Event.MEMORY_DELETED].append((memory, {"status": Status.DELETED}))
+
+    def _edit(self, seen: Memory, piece: PieceDraft) -> None:
+        wanted = piece.model_dump(exclude_unset=True) | {"metadata": piece.metadata, "address": self.draft.address}
+        if not self._is_leaving(seen) and all(getattr(seen, name) == value for name, value in wanted.items()):
+            self.outcome.held += seen.status == Status.PENDING
+            return
+        memory = self.stored[seen.id]
+        self._withdraw_request(memory)
+        values = new_values(self.actor, memory, MemoryChanges(version=memory.version, **wanted))
+        if values and not self._holds(memory, Hold.EDIT, values):
+            self.revisions[Event.MEMORY_EDITED].append((memory, with_consequences(memory, values)))
+            self.outcome.held += memory.status == Status.PENDING
+
+    def _withdraw_request(self, memory: Memory) -> None:
+        """The writer now wants something else."""
         if card := self.held.get(memory.id):
-            # The writer has since asked for something else.
             close_cards([card], ProposalStatus.STALE)
-        try:
-            changed = action(actor=self.actor)
-        except Outdated:
+
+    def _holds(self, memory: Memory, hold: Hold, values: dict[str, Any]) -> bool:
+        """Puts the change before a reviewer, if it needs one."""
+        if not holds_change(self.actor, memory, values):
+            return False
+        if ask_once(self.actor, memory, hold, values).status == ProposalStatus.REJECTED:
             self.outcome.declined += 1
         else:
-            self.outcome.held += bool(changed.held_as) or changed.memory.status == Status.PENDING
+            self.outcome.held += 1
+        return True
+
+    def _revise(self) -> None:
+        for event, revisions in self.revisions.items():
+            if revisions:
+                with writing(self.actor, event) as write:
+                    write.make_undoable()
+                    write.revise_all(revisions)
 
     def _add(self, pieces: Sequence[PieceDraft]) -> None:
         shared = self.draft.model_dump(include={"address", "user_id", "agent_id"})

@@ -98,16 +98,20 @@ class MemoryQuerySet(models.QuerySet["Memory"]):
         return Memory.objects.filter(Exists(self.filter(pk=OuterRef("pk"))), pk__in=first.union(*others, all=True))
 
     def at(self, address: str) -> Self:
-        # The second condition lets the database use the partial index.
-        return self.filter(address=address, address__gt="")
+        if connections[self.db].vendor == "sqlite":
+            return self.filter(address__range=(address, address))._addressed()
+        return self.filter(address=address)._addressed()
 
     def under(self, prefix: str) -> Self:
         """Those whose address begins so."""
-        addressed = self.filter(address__gt="")
         if connections[self.db].vendor == "sqlite":
             # Its LIKE ignores case, and uses no index.
-            return addressed.filter(address__gte=prefix, address__lt=prefix + chr(sys.maxunicode) * 2)
-        return addressed.filter(address__startswith=prefix)
+            return self.filter(address__range=(prefix, prefix + chr(sys.maxunicode) * 2))._addressed()
+        return self.filter(address__startswith=prefix)._addressed()
+
+    def _addressed(self) -> Self:
+        """The partial index's condition. SQLite seeks to it, and reads on from there, unless a range comes first."""
+        return self.filter(address__gt="")
 
     def active(self) -> Self:
         return self.with_status(Status.ACTIVE)

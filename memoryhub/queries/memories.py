@@ -16,10 +16,10 @@ from memoryhub.vocabulary import Status
 
 
 def matching_memories(actor: Actor, wanted: MemoryFilter) -> MemoryQuerySet:
-    exact = wanted.model_dump(exclude={"status", "q", "address_prefix"}, exclude_none=True)
+    exact = wanted.model_dump(exclude={"status", "q", "address", "address_prefix"}, exclude_none=True)
     memories = access.visible_memories(actor).with_status(wanted.status).filter(**exact)
-    if wanted.address:
-        memories = memories.at(wanted.address)
+    if wanted.address is not None:
+        memories = memories.at(wanted.address) if wanted.address else memories.filter(address="")
     if wanted.address_prefix:
         memories = memories.under(wanted.address_prefix)
     if wanted.status == Status.EXPIRED:
