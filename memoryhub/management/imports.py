@@ -45,7 +45,7 @@ def _note(note: Note) -> dict[str, str]:
 
 
 def _sample_line(sample: Sample) -> str:
-    day = sample.observed_at and sample.observed_at.date().isoformat()
+    day = sample.observed_at.date().isoformat() if sample.observed_at else ""
     about = ", ".join(filter(None, [sample.tier, sample.status, sample.user_id, day]))
     text = sample.text if len(sample.text) <= SAMPLE_WIDTH else f"{sample.text[: SAMPLE_WIDTH - 1]}…"
     return f"  {sample.place} ({about}): {text}"

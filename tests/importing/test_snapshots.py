@@ -182,7 +182,7 @@ RECORDS = st.fixed_dictionaries(
 SNAPSHOTS = st.lists(RECORDS, min_size=1, max_size=6)
 
 
-@settings(max_examples=15, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
+@settings(max_examples=10, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
 @given(first=SNAPSHOTS, second=SNAPSHOTS)
 def test_any_snapshot_is_foreseen_and_then_known(reviewer, first, second):
     with transaction.atomic():

@@ -141,11 +141,15 @@ def _missing(offered: Sequence[TurnDraft], turns: Sequence[Turn]) -> list[TurnDr
 
 
 def _about(entry: ConversationEntry, outcome: Outcome, **details: Any) -> ConversationVerdict:
-    draft, about = entry.draft, {"place": entry.record.place, "outcome": outcome}
-    text = (draft.title or draft.turns[0].text)[:SAMPLE_CHARACTERS]
-    scope = {"user_id": draft.user_id, "agent_id": draft.agent_id}
-    sample = Sample.model_validate(
-        {"text": text, "tier": Tier.ARCHIVE, "observed_at": entry.started_at} | about | scope
+    draft, place = entry.draft, entry.record.place
+    sample = Sample(
+        place=place,
+        outcome=outcome,
+        text=(draft.title or draft.turns[0].text)[:SAMPLE_CHARACTERS],
+        tier=Tier.ARCHIVE,
+        user_id=draft.user_id,
+        agent_id=draft.agent_id,
+        observed_at=entry.started_at,
     )
     details |= {"key": entry.key, "fingerprint": entry.fingerprint, "changed_at": in_utc(entry.record.changed_at)}
-    return ConversationVerdict(draft=draft, sample=sample, archive=True, **(details | about))
+    return ConversationVerdict(place=place, outcome=outcome, draft=draft, sample=sample, archive=True, **details)

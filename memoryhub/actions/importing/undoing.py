@@ -88,7 +88,7 @@ def _relied_on(run: Import, ids: Sequence[UUID]) -> set[UUID]:
     )
     return {
         *signals.filter(since).values_list("memory_id", flat=True),
-        *replaced.filter(~ours, ~linked_by_us).values_list("successor_id", flat=True),
+        *filter(None, replaced.filter(~ours, ~linked_by_us).values_list("successor_id", flat=True)),
     }
 
 
