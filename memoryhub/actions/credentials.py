@@ -1,5 +1,8 @@
 """A person's ways in: password, second factor and OpenID Connect. They open every workspace, so no admin has a say."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from allauth.mfa.models import Authenticator
 from allauth.socialaccount.models import SocialAccount
 from django.conf import settings
@@ -16,7 +19,20 @@ from memoryhub.models import User
 from memoryhub.vocabulary import Event
 
 
-def set_password(user: User, password: str | None) -> None:
+@contextmanager
+def changing_account(user: User, event: Event) -> Iterator[None]:
+    """For a person's change to their own ways in. The entry is the installation's, as the account is."""
+    with transaction.atomic():
+        yield
+        audit.record(access.author_of(user), event)
+
+
+def change_password(user: User, password: str) -> None:
+    with changing_account(user, Event.PASSWORD_CHANGED):
+        _set_password(user, password)
+
+
+def _set_password(user: User, password: str | None) -> None:
     """Ends the person's sessions and reset links, which are all signed with the old password's hash."""
     user.set_password(password)
     user.save(update_fields=["password"])
@@ -31,7 +47,7 @@ def reset_key_for(user: User) -> str:
 def withdraw_password(user: User, *, author: Author) -> str:
     """For the owner and the command line. Returns the key with which the person chooses a new one."""
     refuse_if_paused()
-    set_password(user, None)
+    _set_password(user, None)
     audit.record(author, Event.PASSWORD_RESET, ids=[user.username])
     return reset_key_for(user)
 
@@ -50,7 +66,7 @@ def reset_password(reset_key: str, password: str) -> User:
     User.objects.select_for_update(no_key=True).get(pk=holder_of(reset_key).pk)
     # Again, now that nobody else can be using the key.
     user = holder_of(reset_key)
-    set_password(user, password)
+    _set_password(user, password)
     audit.record(access.author_of(user), Event.PASSWORD_RESET, ids=[user.username])
     return user
 
@@ -65,16 +81,22 @@ def remove_two_factor(user: User, *, author: Author) -> bool:
     return bool(deleted)
 
 
+@transaction.atomic
 def connect_provider(user: User, subject: str) -> None:
-    connection, _created = SocialAccount.objects.get_or_create(provider=_issuer(), uid=subject, defaults={"user": user})
+    connection, created = SocialAccount.objects.get_or_create(provider=_issuer(), uid=subject, defaults={"user": user})
     if connection.user_id != user.pk:
         raise Invalid(_("That identity is already connected to another account."))
+    if created:
+        audit.record(access.author_of(user), Event.SINGLE_SIGN_ON_CONNECTED)
 
 
+@transaction.atomic
 def disconnect_provider(user: User) -> None:
     if not user.has_usable_password():
         raise Invalid(_("Set a password first, or you could not sign in again."))
-    SocialAccount.objects.filter(user=user, provider=_issuer()).delete()
+    deleted, _by_table = SocialAccount.objects.filter(user=user, provider=_issuer()).delete()
+    if deleted:
+        audit.record(access.author_of(user), Event.SINGLE_SIGN_ON_DISCONNECTED)
 
 
 def _issuer() -> str:

@@ -2,11 +2,10 @@
 
 from allauth.account.views import ReauthenticateView as ConfirmPassword
 from allauth.mfa.base.views import ReauthenticateView as ConfirmCode
-from allauth.mfa.recovery_codes.views import GenerateRecoveryCodesView, ViewRecoveryCodesView
-from allauth.mfa.totp.views import ActivateTOTPView
+from allauth.mfa.recovery_codes.views import ViewRecoveryCodesView
 from django.urls import path
 
-from memoryhub.web.profile import views
+from memoryhub.web.profile import two_factor, views
 
 urlpatterns = [
     path("", views.account, name="account"),
@@ -15,14 +14,10 @@ urlpatterns = [
     path("password/", views.password, name="change_password"),
     path("confirm/", ConfirmPassword.as_view(template_name="profile/confirm.html"), name="account_reauthenticate"),
     path("confirm/code/", ConfirmCode.as_view(template_name="profile/confirm.html"), name="mfa_reauthenticate"),
-    path("two-factor/", ActivateTOTPView.as_view(template_name="profile/two_factor.html"), name="mfa_activate_totp"),
+    path("two-factor/", two_factor.TurnOn.as_view(), name="mfa_activate_totp"),
     path("two-factor/off/", views.turn_off_two_factor, name="mfa_deactivate_totp"),
     path("codes/", ViewRecoveryCodesView.as_view(template_name="profile/codes.html"), name="mfa_view_recovery_codes"),
-    path(
-        "codes/new/",
-        GenerateRecoveryCodesView.as_view(template_name="profile/new_codes.html"),
-        name="mfa_generate_recovery_codes",
-    ),
+    path("codes/new/", two_factor.ReplaceCodes.as_view(), name="mfa_generate_recovery_codes"),
     path("oidc/connect/", views.connect, name="oidc_connect"),
     path("oidc/disconnect/", views.disconnect, name="oidc_disconnect"),
 ]

@@ -53,7 +53,7 @@ def email(request: Request) -> HttpResponse:
 def password(request: Request) -> HttpResponse:
     form = NewPasswordForm(request.POST or None, user=request.user)
     if form.is_valid():
-        credentials.set_password(request.user, form.cleaned_data["password"])
+        credentials.change_password(request.user, form.cleaned_data["password"])
         update_session_auth_hash(request, request.user)
         return _done(request, _("Your new password is set, and your other sessions have ended."))
     return render(request, "profile/password.html", {"form": form}, status=status_of(form))
