@@ -13,6 +13,7 @@ from pydantic import BaseModel
 from memoryhub import limits
 from memoryhub.drafts import describe_errors
 from memoryhub.errors import Invalid, Refusal, TooLarge, Unauthenticated, Unavailable
+from memoryhub.logs import route_of
 
 logger = logging.getLogger(__name__)
 
@@ -52,7 +53,7 @@ def wrong_method_middleware(get_response: View) -> View:
 def answer_error(request: HttpRequest, error: Exception | type[Exception]) -> HttpResponse:
     if refusal := _as_refusal(error):
         return Problem.of(refusal.status, refusal).response(refusal.headers)
-    logger.exception("Unexpected error in %s %s", request.method, request.path)
+    logger.exception("Unexpected error in %s", route_of(request))
     return Problem.of(HTTPStatus.INTERNAL_SERVER_ERROR, "Something went wrong. The server's log has more.").response()
 
 

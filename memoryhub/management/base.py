@@ -15,6 +15,7 @@ from filelock import FileLock
 from memoryhub.actions.backups.migrating import back_up_before_migration, catalogue_waiting_backups
 from memoryhub.actions.erasing import replay_erasures
 from memoryhub.errors import Refusal, Unavailable
+from memoryhub.logs import log_what_python_prints
 
 MIGRATION_LOCK = 0x6D68_0001
 
@@ -33,6 +34,7 @@ class HubCommand(BaseCommand):
         return super().create_parser(prog_name, subcommand, **kwargs)
 
     def run_from_argv(self, argv: list[str]) -> None:
+        log_what_python_prints()
         try:
             super().run_from_argv(argv)
         except CommandError as error:

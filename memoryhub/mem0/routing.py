@@ -15,6 +15,7 @@ from pydantic_core import to_json
 from memoryhub import limits
 from memoryhub.access import actor_for_token
 from memoryhub.errors import Invalid, Refusal, TooLarge, Unauthenticated, Unavailable
+from memoryhub.logs import route_of
 
 logger = logging.getLogger(__name__)
 
@@ -86,7 +87,7 @@ def _answer_error(request: HttpRequest, error: Exception) -> HttpResponse:
             error = Unavailable("The database is busy or cannot be reached. Try again shortly.")
     if isinstance(error, Refusal):
         return _error(HTTPStatus.BAD_REQUEST if isinstance(error, Invalid) else error.status, str(error), error.headers)
-    logger.exception("Unexpected error in %s %s", request.method, request.path)
+    logger.exception("Unexpected error in %s", route_of(request))
     return _error(HTTPStatus.INTERNAL_SERVER_ERROR, "Something went wrong. The server's log has more.")
 
 

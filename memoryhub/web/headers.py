@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 
 POLICY = (
@@ -13,6 +14,18 @@ API_DOCS = "/api/v1/docs"
 API_DOCS_POLICY = POLICY.replace("img-src 'self'", "img-src 'self' data:")
 
 Handler = Callable[[HttpRequest], HttpResponse]
+
+
+def https_middleware(get_response: Handler) -> Handler:
+    """With an https address, a proxy ends TLS. Only its word makes a request plain, so a silent one causes no loop."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if settings.SECURE_SSL_REDIRECT:
+            outermost = request.headers.get("X-Forwarded-Proto", "").partition(",")[0].strip().lower()
+            request.META["wsgi.url_scheme"] = "http" if outermost == "http" else "https"
+        return get_response(request)
+
+    return middleware
 
 
 def strict_headers_middleware(get_response: Handler) -> Handler:

@@ -87,7 +87,7 @@ class SocialAccountAdapter(DefaultSocialAccountAdapter):
         if error == AuthError.CANCELLED:
             raise ImmediateHttpResponse(redirect(extra_context["state"].get("next", "home")))
         if exception:
-            logger.warning("Single sign-on failed: %s", exception.__cause__ or exception)
+            logger.warning("Single sign-on failed: %s", str(exception.__cause__ or exception))
         raise Forbidden(_("Single sign-on did not succeed, or took too long. Try again from the start."))
 
 
@@ -128,5 +128,5 @@ def _talking_to_provider() -> Iterator[None]:
     try:
         yield
     except (OSError, KeyError) as error:
-        logger.error("Cannot use the provider at MEMORYHUB_OIDC_ISSUER: %r", error)
+        logger.error("Cannot use the provider at MEMORYHUB_OIDC_ISSUER: %s", repr(error))
         raise Unavailable(_("The single sign-on provider is not answering properly. Try again shortly.")) from error
