@@ -3,6 +3,7 @@
 Objects are fetched only through here. What an actor may not see is "not found", whether or not it exists.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 from uuid import UUID
@@ -167,6 +168,10 @@ def pinned_scope(actor: Actor, **asked: str) -> dict[str, str]:
     return asked | actor.pins
 
 
+def is_own(actor: Actor, row: Scoped) -> bool:
+    return all(getattr(row, label) == pin for label, pin in actor.pins.items())
+
+
 def require_own(actor: Actor, row: Scoped) -> None:
     """A pinned token reads what is shared, and changes only what is its own."""
     for label, pin in actor.pins.items():
@@ -176,6 +181,15 @@ def require_own(actor: Actor, row: Scoped) -> None:
 
 def _within_pins(actor: Actor) -> Q:
     return Q(**{f"{label}__in": ("", pin) for label, pin in actor.pins.items()})
+
+
+def hidden_among(actor: Actor, ids: Collection[UUID]) -> set[UUID]:
+    """Those of these memories and conversations that lie beyond the token's pins."""
+    if not (actor.pins and ids):
+        return set()
+    memories = Memory.objects.filter(pk__in=ids).exclude(_within_pins(actor)).values_list("pk", flat=True)
+    conversations = Conversation.objects.filter(pk__in=ids).exclude(_within_pins(actor)).values_list("pk", flat=True)
+    return {*memories, *conversations}
 
 
 def visible_memories(actor: Actor) -> MemoryQuerySet:
@@ -199,6 +213,8 @@ def visible_proposals(actor: Actor) -> ProposalQuerySet:
 def get_memory(actor: Actor, memory_id: UUID) -> Memory:
     memory = _one(visible_memories(actor).select_related("conversation"), memory_id, _("No such memory."))
     memory.read_for_user = actor.pinned_user_id or None
+    if not is_own(actor, memory):
+        memory.conflicts_with = sorted(set(memory.conflicts_with) - hidden_among(actor, memory.conflicts_with))
     return memory
 
 

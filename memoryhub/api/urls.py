@@ -14,11 +14,14 @@ from memoryhub import __version__
 from memoryhub.api import audit, batches, conversations, erasures, identity, memories, proposals, recall, workspace
 from memoryhub.api.auth import BearerToken
 from memoryhub.api.idempotency import PARAMETER, idempotent, takes_key
+from memoryhub.api.links import cut_hidden_links
 from memoryhub.api.problems import MEDIA_TYPE, Problem, answer_error
 
 
 class Renderer(JSONRenderer):
     def render(self, request: HttpRequest, data: Any, *, response_status: int) -> bytes:
+        if reader := getattr(request, "auth", None):
+            cut_hidden_links(data, reader)
         # Django's encoder drops microseconds, and a time that is sent back would then read as an edit.
         return to_json(data)
 

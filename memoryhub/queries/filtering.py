@@ -99,7 +99,7 @@ def numbered_page(actor: Actor, matches: Matches, *, start: int, size: int) -> t
     else:
         count, rows = matches.candidates.count(), matches.candidates.order_by("-pk")[start : start + size]
     memories = list(rows)
-    load_disputes(memories, for_user=actor.pinned_user_id or None)
+    load_disputes(memories, reader=actor)
     return count, memories
 
 

@@ -54,7 +54,7 @@ def identity_of(
         lines = [line for line in memories_at(memories, as_of, belongs) if line.current_status == Status.ACTIVE]
     else:
         lines = list(memories.active().filter(belongs).select_related("conversation"))
-    load_disputes(lines, for_user=scope["user_id"], as_of=as_of)
+    load_disputes(lines, reader=actor, for_user=scope["user_id"], as_of=as_of)
     return Identity(agent_id, in_order(lines), actor.workspace.policy.identity_tokens)
 
 

@@ -35,34 +35,50 @@ def matching_memories(actor: Actor, wanted: MemoryFilter) -> MemoryQuerySet:
 def list_memories(actor: Actor, wanted: MemoryFilter, *, cursor: UUID | None, limit: int) -> Page[Memory]:
     memories = matching_memories(actor, wanted).select_related("conversation")
     page = page_of(memories, cursor=cursor, limit=limit, newest_first=True)
-    load_disputes(page.items, for_user=actor.pinned_user_id or None)
+    load_disputes(page.items, reader=actor)
     return page
 
 
-def load_disputes(memories: Iterable[Memory], *, for_user: str | None = None, as_of: datetime | None = None) -> None:
-    """Fills in `conflicts_with`, on which trust and stance depend, with one query for them all."""
+def load_disputes(
+    memories: Iterable[Memory],
+    *,
+    reader: Actor | None = None,
+    for_user: str | None = None,
+    as_of: datetime | None = None,
+) -> None:
+    """Fills in `conflicts_with`, on which trust and stance depend, with one query for them all.
+
+    A reader with a pinned token learns of no rival beyond its pins.
+    """
     memories = list(memories)
     items = ProposalItem.objects.in_dispute(for_user=for_user, as_of=as_of).filter(memory__in=memories)
     rivals: defaultdict[UUID, set[UUID]] = defaultdict(set)
     for memory_id, peers in items.values_list("memory_id", "peers"):
         rivals[memory_id].update(map(UUID, peers))
+    hidden = access.hidden_among(reader, set().union(*rivals.values())) if reader else set()
     for memory in memories:
-        memory.conflicts_with = sorted(rivals[memory.id])
+        memory.conflicts_with = sorted(rivals[memory.id] - hidden)
 
 
 def versions_of(actor: Actor, memory_id: UUID, *, cursor: UUID | None, limit: int) -> Page[Version]:
     """By number rather than by id, which machines with different clocks could put out of order."""
-    versions = access.get_memory(actor, memory_id).versions.order_by("number")
+    memory = access.get_memory(actor, memory_id)
+    versions = memory.versions.order_by("number")
     if cursor:
         versions = versions.filter(number__gt=versions.filter(pk=cursor).values("number"))
-    return first_page(versions, limit)
+    page = first_page(versions, limit)
+    if not access.is_own(actor, memory):
+        # It may have given way to somebody's private memory, and a reviewer may have said why.
+        for version in page.items:
+            version.note = ""
+    return page
 
 
 def signals_of(actor: Actor, memory_id: UUID, *, cursor: UUID | None, limit: int) -> Page[Signal]:
     memory = access.get_memory(actor, memory_id)
     page = page_of(memory.signals.standing(), cursor=cursor, limit=limit)
-    if actor.pinned_user_id and not memory.user_id:
-        # What is said about a shared memory may come from another user's affairs.
+    if not access.is_own(actor, memory):
+        # What is said about a shared memory may come from another user's or agent's affairs.
         for signal in page.items:
             if signal.token_id != actor.token_id:
                 signal.note = signal.source_ref = ""

@@ -24,7 +24,7 @@ HeldChanges = dict[UUID, Proposal]
 def list_pieces(actor: Actor, wanted: PieceFilter, *, cursor: UUID | None, limit: int) -> Page[Memory]:
     held = held_changes(actor) if wanted.include_held else {}
     page = page_of(candidates(actor, wanted, held).select_related("conversation"), cursor=cursor, limit=limit)
-    load_disputes(page.items, for_user=actor.pinned_user_id or None)
+    load_disputes(page.items, reader=actor)
     return Page(as_written(page.items, wanted, held), page.next)
 
 

@@ -70,7 +70,7 @@ def find_filtered(actor: Actor, query: FilteredQuery) -> list[Recalled]:
     allowed = readable(actor, query.condition, with_expired=query.with_expired)
     matches = _search_among(actor, query, allowed)
     memories = list(allowed.candidates.filter(pk__in=matches))
-    load_disputes(memories, for_user=actor.pinned_user_id or _sole(query, "user_id"))
+    load_disputes(memories, reader=actor, for_user=actor.pinned_user_id or _sole(query, "user_id"))
     found = [one for one in _scored(memories, matches, timezone.now()) if one.score >= query.least_score]
     return sorted(found, key=lambda one: one.score, reverse=True)[: query.limit]
 
@@ -79,7 +79,7 @@ def load_memories(actor: Actor, query: RecallQuery, ids: Iterable[UUID]) -> list
     """As the query's user sees them, at the query's moment."""
     memories = access.visible_memories(actor).filter(pk__in=list(ids))
     loaded = memories_at(memories, query.as_of) if query.as_of else list(memories.select_related("conversation"))
-    load_disputes(loaded, for_user=actor.pinned_user_id or query.user_id, as_of=query.as_of)
+    load_disputes(loaded, reader=actor, for_user=actor.pinned_user_id or query.user_id, as_of=query.as_of)
     return loaded
 
 
