@@ -1,4 +1,4 @@
-"""A few hundred records: checked without the lock, then judged and stored in one turn at it."""
+"""A chunk of records: checked without the lock, then judged and stored in one turn at it."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -39,7 +39,7 @@ from memoryhub.queries.imports import Outcome, options_of
 from memoryhub.vocabulary import Event, SignalKind, Source
 
 # Other writers wait for one such chunk. A turn counts as a record, and so do this many characters.
-CHUNK_RECORDS = 500
+CHUNK_RECORDS = 1000
 RECORD_CHARACTERS = 500
 
 Entry = MemoryEntry | ConversationEntry | HistoryRecord | Verdict

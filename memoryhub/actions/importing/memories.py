@@ -31,9 +31,14 @@ class MemoryJudge:
         self._erased, self._decided, self._hold_all = erased, decided, workspace.policy.review_everything
         words = {entry.memory.repeat_key for entry in entries}
         imprints = imprints_by_key(workspace, words | {entry.key for entry in entries})
-        self._memories = Memory.objects.in_bulk({one.item_id for found in imprints.values() for one in found})
-        twins = [twin for twin in Memory.objects.filter(repeat_key__in=words) if twin.workspace_id == workspace.pk]
-        gone = taken_back([*twins, *self._memories.values()])
+        # Filtering on the workspace in Python keeps the database on the key's index.
+        alike = Memory.objects.filter(repeat_key__in=words).values_list("id", "workspace_id")
+        twin_ids = sorted(one for one, slug in alike if slug == workspace.pk)
+        self._memories = Memory.objects.in_bulk(
+            {*twin_ids, *(one.item_id for found in imprints.values() for one in found)}
+        )
+        twins = [self._memories[one] for one in twin_ids if one in self._memories]
+        gone = taken_back(self._memories.values())
         standing = self._memories.keys() - gone
         self._imprints = {key: [one for one in found if one.item_id in standing] for key, found in imprints.items()}
         self._twins = defaultdict(list)

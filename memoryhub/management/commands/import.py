@@ -1,6 +1,8 @@
 # ruff: noqa: N999 (Django names a command after its module)
+import gc
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 from uuid import UUID
@@ -24,6 +26,18 @@ from memoryhub.management.imports import document_of, lines_about
 from memoryhub.queries.imports import Omission, can_be_undone, imports_of, report_of
 
 PROGRESS_SECONDS = 1.0
+OBJECTS_PER_COLLECTION = 100_000
+
+
+@contextmanager
+def _collecting_rarely() -> Iterator[None]:
+    """A chunk's rows outlive many of the usual collections, which took a tenth of an import's time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 class Command(HubCommand):
@@ -44,6 +58,7 @@ class Command(HubCommand):
         parser.add_argument("--dry-run", action="store_true", help="show what would happen, and change nothing")
         parser.add_argument("--json", action="store_true")
 
+    @_collecting_rarely()
     def handle(self, *args: Any, path: Path | None, workspace: str, dry_run: bool, json: bool, **given: Any) -> None:
         options = {name: given[name] for name in ImportOptions.model_fields}
         if path is not None:
