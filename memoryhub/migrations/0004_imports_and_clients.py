@@ -140,6 +140,13 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.AddField(
+            model_name="conversation",
+            name="traits",
+            field=models.JSONField(
+                blank=True, default=dict, help_text="For memories that are yet to be drafted from it."
+            ),
+        ),
+        migrations.AddField(
             model_name="memory",
             name="address",
             field=models.TextField(blank=True, help_text="The file or key of which it is a piece."),
