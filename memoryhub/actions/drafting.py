@@ -8,7 +8,6 @@ from uuid import UUID
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from pydantic import ValidationError
 
 from memoryhub import access, engines, limits
 from memoryhub.access import Actor
@@ -18,7 +17,7 @@ from memoryhub.actions.jobs import enqueue
 from memoryhub.actions.locking import locked
 from memoryhub.actions.remembering import Remembered, remember_all
 from memoryhub.detect.statements import statements_in
-from memoryhub.drafts import ConversationDraft, MemoryDraft, TurnDraft, parse
+from memoryhub.drafts import ConversationDraft, MemoryDraft, parse
 from memoryhub.drafts.base import Draft
 from memoryhub.drafts.values import Metadata, Moment, Note
 from memoryhub.errors import Invalid, Refusal, TooLarge
@@ -28,8 +27,6 @@ from memoryhub.vocabulary import ActorKind, Event, JobKind, Role, Source
 # What small models can read at once.
 CHARACTERS_PER_REQUEST = 12_000
 MOST_DRAFTS_PER_REQUEST = 20
-# Traits wait for the worker as a last turn with this `ref`, where backups and erasure reach them.
-TRAITS_REF = "memoryhub:traits"
 
 
 class Traits(Draft):
@@ -52,7 +49,9 @@ def archive_and_draw(draft: ConversationDraft, traits: Traits, *, said: Iterable
     """Archives it, and has the endpoint draft memories. Without one, the statements in what the user `said` serve."""
     if engines.chat() is not None:
         with locked(actor.workspace):
-            conversation = archive_conversation(_with_traits(draft, traits), actor=actor)
+            conversation = archive_conversation(draft, actor=actor)
+            conversation.traits = traits.model_dump(mode="json", exclude_defaults=True)
+            conversation.save(update_fields=["traits"])
             request_drafts(conversation.id, actor=actor)
         return Drawn(conversation, [], drafting=True)
     statements = _statements(said)
@@ -93,8 +92,8 @@ def draft_memories(conversation_id: str) -> None:
     drafter = Actor(
         kind=ActorKind.SYSTEM, name=endpoint.chat_model[:80], workspace=conversation.workspace, role=Role.REVIEWER
     )
-    common = _common(conversation, _traits_of(conversation)) | {"source": Source.INFERRED}
-    for turns in _requests(conversation.turns.exclude(text="").exclude(ref=TRAITS_REF)):
+    common = _common(conversation, Traits.model_validate(conversation.traits)) | {"source": Source.INFERRED}
+    for turns in _requests(conversation.turns.exclude(text="")):
         common["observed_at"] = min(turns[-1].at, timezone.now())
         drafts = []
         for text in endpoint.draft([(turn.speaker, turn.text[:CHARACTERS_PER_REQUEST]) for turn in turns])[
@@ -107,6 +106,9 @@ def draft_memories(conversation_id: str) -> None:
             # A turn may have been erased while the model was writing.
             if not Turn.objects.filter(pk__in=[turn.pk for turn in turns], text="").exists():
                 remember_all(drafts, actor=drafter, as_suggestions=True)
+    # They now live in the memories, and must not outlast an erasure of those.
+    with locked(conversation.workspace):
+        Conversation.objects.filter(pk=conversation.pk).update(traits={})
 
 
 def _statements(messages: Iterable[str]) -> list[str]:
@@ -123,20 +125,6 @@ def _statements(messages: Iterable[str]) -> list[str]:
 def _common(conversation: Conversation, traits: Traits) -> dict[str, Any]:
     scope = {name: getattr(conversation, name) for name in ("user_id", "agent_id", "run_id")}
     return {"conversation_id": conversation.id, **scope, **dict(traits)}
-
-
-def _with_traits(draft: ConversationDraft, traits: Traits) -> ConversationDraft:
-    if not traits.model_dump(exclude_defaults=True):
-        return draft
-    turn = TurnDraft(speaker="", text=traits.model_dump_json(exclude_defaults=True), ref=TRAITS_REF)
-    return draft.model_copy(update={"turns": [*draft.turns, turn]})
-
-
-def _traits_of(conversation: Conversation) -> Traits:
-    with suppress(ValidationError):
-        if turn := conversation.turns.filter(ref=TRAITS_REF).last():
-            return Traits.model_validate_json(turn.text)
-    return Traits()
 
 
 def _requests(turns: Iterable[Turn]) -> Iterator[list[Turn]]:

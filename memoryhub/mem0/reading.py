@@ -4,7 +4,6 @@ from django.http import HttpRequest, HttpResponse
 
 from memoryhub import access
 from memoryhub.access import Actor
-from memoryhub.actions.drafting import TRAITS_REF
 from memoryhub.actions.recalling import recall_filtered
 from memoryhub.drafts import parse
 from memoryhub.drafts.recall import FilteredQuery
@@ -85,4 +84,4 @@ def _as_id(text: str) -> UUID:
 
 def _input(actor: Actor, version: Version) -> list[Turn]:
     cited = access.visible_conversations(actor).filter(pk__in=version.traces, user_id__in=("", version.user_id))
-    return [turn for one in cited for turn in one.turns.exclude(text="").exclude(ref=TRAITS_REF)]
+    return [turn for one in cited for turn in one.turns.exclude(text="")]

@@ -13,6 +13,7 @@ class Conversation(Attributed, Scoped):
     ref = models.CharField(max_length=limits.REFERENCE, blank=True)
     title = models.CharField(max_length=limits.REFERENCE, blank=True)
     started_at = models.DateTimeField()
+    traits = models.JSONField(default=dict, blank=True, help_text="For memories that are yet to be drafted from it.")
     deleted_at = models.DateTimeField(null=True, blank=True)
     deleted_in = models.ForeignKey(Changeset, models.PROTECT, null=True, blank=True, related_name="conversations")
 

@@ -75,7 +75,8 @@ class Survey:
         """Why the memory counts as noise, if it does, whatever its age."""
         if memory.backing == Source.CONFIRMED or not self.may_set_aside(memory):
             return None
-        if noise_rule(memory.text):
+        # In an agent's file, a heading or a code fence holds the other lines together.
+        if noise_rule(memory.text) and not memory.address:
             return PruneRule.NO_CLAIM
         if self.trust_in(memory) < self.policy.prune_below_trust and not self.is_in_use(memory):
             return PruneRule.LOW_TRUST

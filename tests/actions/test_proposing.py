@@ -118,6 +118,11 @@ def test_noise_is_proposed_in_one_card_after_the_grace_period(team, agent, revie
     assert team.scan() == []
 
 
+def test_a_heading_in_an_agent_s_file_is_no_noise(team, agent):
+    agent.remember("## Decision", address="/memories/notes.md")
+    assert team.scan(grace=False) == []
+
+
 def test_a_prune_lapses_once_someone_says_that_it_matters(team, agent, reviewer):
     kept, *others = [agent.remember(text) for text in NOISE]
     (proposal,) = team.scan(grace=False)

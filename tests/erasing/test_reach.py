@@ -14,7 +14,7 @@ from tests.erasing.helpers import archive, erase, tables_holding, turns_of
 # A new column of free text belongs in one of these, and if it can hold a memory's words, in `actions/erasing/`.
 ERASED = {
     "Comment": {"text"},
-    "Conversation": {"ref", "title"},
+    "Conversation": {"ref", "title", "traits"},
     "Decision": {"note"},
     "Imprint": {"content", "fingerprint"},
     "Judgement": {"differences", "key"},

@@ -93,7 +93,8 @@ def _blank_conversations(write: Write, conversations: Sequence[Conversation]) ->
     put_in_trash(write, [conversation for conversation in conversations if conversation.deleted_at is None])
     write.touched += [conversation.id for conversation in conversations]
     Turn.objects.filter(conversation__in=conversations).delete()
-    Conversation.objects.filter(pk__in=[conversation.pk for conversation in conversations]).update(title="", ref="")
+    rows = Conversation.objects.filter(pk__in=[conversation.pk for conversation in conversations])
+    rows.update(title="", ref="", traits={})
     _blank_decisions_on(Proposal.objects.filter(conversation_items__conversation__in=conversations))
 
 
