@@ -1,0 +1,104 @@
+"""Every value here is made up. Vendors' keys are put together from parts, so that no scanner takes them for real."""
+
+import re
+from itertools import pairwise
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from memoryhub.screening.secrets import MASK, SecretKind, masked, secrets_across, secrets_in, secrets_within
+from tests.screening.secret_samples import HARMLESS, IN_CONTEXT
+
+FILLER = "Fake0Fake1Fake2Fake3Fake4Fake5Fake6Fake7"
+JWT = ".".join(["eyJ" + "hbGciOiJIUzI1NiJ9", "eyJ" + "pc3MiOiJmaWN0aW9uIn0", FILLER])
+PEM = "-----BEGIN {0} KEY-----\n{1}\n{1}\n-----END {0} KEY-----".format("OPENSSH PRIVATE", FILLER)
+PREFIXES = ["sk-", "sk-proj-", "sk-ant-api03-", "sk_live_", "ghp_", "github_pat_", "glpat-", "xoxb-12-", "AIza", "hf_"]
+
+SHAPED = {
+    **dict.fromkeys(
+        [
+            *(prefix + FILLER for prefix in PREFIXES),
+            "AKIA" + "FAKE" * 4,
+            "LTAI" + FILLER[:20],
+            "123456789:AA" + FILLER[:33],
+        ],
+        SecretKind.API_KEY,
+    ),
+    JWT: SecretKind.JWT,
+    PEM: SecretKind.PRIVATE_KEY,
+    PEM.replace("\n", "\\n"): SecretKind.PRIVATE_KEY,
+    PEM.split("\n-----END")[0]: SecretKind.PRIVATE_KEY,
+    "AGE-SECRET-" + "KEY-1" + "FAKE" * 15: SecretKind.PRIVATE_KEY,
+    "mh_" + "0f" * 32: SecretKind.MEMORYHUB_TOKEN,
+}
+
+
+def lines(block):
+    return [line.strip() for line in block.strip().splitlines()]
+
+
+@pytest.mark.parametrize("frame", ["{}", "It is {}. Keep it.", "密钥{}请保管", "({})", 'x="{}"', "a\n{}\n。"])
+@pytest.mark.parametrize("secret", SHAPED)
+def test_a_shape_is_found_whatever_touches_it(secret, frame):
+    text = frame.format(secret)
+    assert [found.kind for found in secrets_in(text)] == [SHAPED[secret]]
+    assert masked(text) == frame.format(MASK)
+
+
+@pytest.mark.parametrize("line", lines(IN_CONTEXT))
+def test_only_the_value_is_masked(line):
+    before, secret, after = line.split("|")
+    assert masked(before + secret + after) == before + MASK + after
+    assert secrets_in(before + MASK + after) == []
+
+
+@pytest.mark.parametrize("text", lines(HARMLESS))
+def test_talk_of_secrets_is_none(text):
+    assert secrets_in(text) == []
+
+
+def test_invisible_characters_do_not_hide_one():
+    assert masked(f"Use gh\u200bp_{FILLER[:9]}\u00ad{FILLER} here") == f"Use {MASK} here"
+
+
+@pytest.mark.parametrize(
+    ("value", "kinds"),
+    [
+        ({"db": {"password": "fakepw"}}, [SecretKind.PASSWORD]),
+        ({"pin": 4821}, [SecretKind.PASSWORD]),
+        ({"密码": ["fake123"]}, [SecretKind.PASSWORD]),
+        ({"headers": {"Authorization": "Token abc123def456"}}, [SecretKind.AUTHORIZATION]),
+        ({"ghp_" + FILLER: 1}, [SecretKind.API_KEY]),
+        ({"password": True, "has_password": "yes", "tokens": 4096, "key": "order_id", "token": None}, []),
+    ],
+)
+def test_json_is_read_with_its_keys(value, kinds):
+    assert [kind for kind, _characters in secrets_within(value)] == kinds
+
+
+@given(
+    st.lists(st.sampled_from([*SHAPED, *lines(HARMLESS), *lines(IN_CONTEXT.replace("|", ""))]) | st.text(), max_size=5)
+)
+def test_masking_leaves_no_shape_and_touches_nothing_else(parts):
+    text = "\n。".join(parts)
+    found = secrets_in(text)
+    assert all(0 <= one.start < one.end <= len(text) for one in found)
+    assert all(one.end <= following.start for one, following in pairwise(found))
+    assert not any(secret in masked(text) for secret in SHAPED)
+
+
+@given(st.sampled_from(["password is fake-pw-123", "ghp_" + FILLER, PEM]), st.data())
+def test_a_secret_is_found_wherever_a_long_text_was_cut(secret, data):
+    cut = data.draw(st.integers(0, len(secret)))
+    texts = [("word " * 900 + secret[:cut]).strip(), secret[cut:].strip() + " (and so on)"]
+    left = "".join(map(masked, texts, secrets_across(texts)))
+    assert re.sub(r"\W|word|pass|is|secret removed", "", left) == "andsoon"
+
+
+def test_texts_that_ended_by_themselves_do_not_run_together():
+    assert secrets_across(["Ann forgot her password", "user123 helped", "密码", "2031 年"]) == [[], [], [], []]
+
+
+def test_masking_keeps_a_text_within_its_limit():
+    assert masked("pw: 1234", limit=8) == "pw: …"
