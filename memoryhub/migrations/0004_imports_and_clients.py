@@ -139,6 +139,83 @@ class Migration(migrations.Migration):
                 "abstract": False,
             },
         ),
+        migrations.CreateModel(
+            name="Withdrawal",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=memoryhub.models.base.new_id, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("actor_kind", models.CharField(choices=memoryhub.models.labels.actor_kinds, max_length=16)),
+                ("actor_name", models.CharField(max_length=200)),
+                ("token_id", models.UUIDField(blank=True, null=True)),
+                (
+                    "target",
+                    models.JSONField(
+                        help_text="As `WithdrawalTarget`. A `source_ref` is words, and goes once it is checked."
+                    ),
+                ),
+                ("digest", models.CharField(help_text="Of the preview that was confirmed.", max_length=32)),
+                (
+                    "tasks",
+                    models.JSONField(
+                        default=list, help_text="As `actions.withdrawing.tasks.Task`: ids and numbers only."
+                    ),
+                ),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("checking", "Checking"),
+                            ("withdrawing", "Withdrawing"),
+                            ("withdrawn", "Withdrawn"),
+                            ("stopped", "Stopped"),
+                            ("undoing", "Undoing"),
+                            ("undone", "Undone"),
+                        ],
+                        default="checking",
+                        max_length=16,
+                    ),
+                ),
+                (
+                    "position",
+                    models.PositiveIntegerField(
+                        default=0, help_text="How many of the tasks have been done and not undone."
+                    ),
+                ),
+                ("total", models.PositiveIntegerField(default=0)),
+                (
+                    "skipped",
+                    models.PositiveIntegerField(
+                        default=0, help_text="What this state passed over, since it had changed."
+                    ),
+                ),
+                ("undone_by", models.CharField(blank=True, max_length=200)),
+                ("error", models.TextField(blank=True, help_text="Why it stopped short.")),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="WithdrawnClaim",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=memoryhub.models.base.new_id, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("claim", models.CharField(db_index=True, max_length=32)),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
         migrations.AddField(
             model_name="conversation",
             name="traits",
@@ -155,6 +232,11 @@ class Migration(migrations.Migration):
             model_name="version",
             name="address",
             field=models.TextField(blank=True, help_text="The file or key of which it is a piece."),
+        ),
+        migrations.AlterField(
+            model_name="notice",
+            name="kind",
+            field=models.CharField(choices=[("drift", "Drift"), ("burst", "Burst")], max_length=16),
         ),
         migrations.AddIndex(
             model_name="memory",
@@ -187,6 +269,27 @@ class Migration(migrations.Migration):
             name="workspace",
             field=models.ForeignKey(
                 on_delete=django.db.models.deletion.CASCADE, related_name="receipts", to="memoryhub.workspace"
+            ),
+        ),
+        migrations.AddField(
+            model_name="withdrawal",
+            name="workspace",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="withdrawals", to="memoryhub.workspace"
+            ),
+        ),
+        migrations.AddField(
+            model_name="withdrawnclaim",
+            name="changeset",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT, related_name="withdrawn_claims", to="memoryhub.changeset"
+            ),
+        ),
+        migrations.AddField(
+            model_name="withdrawnclaim",
+            name="memory",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT, related_name="withdrawn_claims", to="memoryhub.memory"
             ),
         ),
         migrations.AddIndex(
