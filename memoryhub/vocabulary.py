@@ -164,6 +164,7 @@ class Event(StrEnum):
     MEMORY_IMPORTED = "memory.imported"
     IMPORT_UNDONE = "import.undone"
     MEMORY_EXPORTED = "memory.exported"
+    SOURCE_WITHDRAWN = "source.withdrawn"
 
 
 class Lane(StrEnum):
@@ -197,3 +198,4 @@ class JobKind(StrEnum):
     REWRITE = auto()
     SCRUB = auto()
     TIDY = auto()
+    WITHDRAW = auto()

@@ -26,6 +26,7 @@ LANES = {
     JobKind.REWRITE: Lane.BACKUP,
     JobKind.SCRUB: Lane.BACKUP,
     JobKind.TIDY: Lane.UPKEEP,
+    JobKind.WITHDRAW: Lane.BULK,
 }
 LEASE = timedelta(seconds=30)
 MOST_ATTEMPTS = 5

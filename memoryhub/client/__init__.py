@@ -45,6 +45,7 @@ from memoryhub.client.results import (
     Version,
     Written,
 )
+from memoryhub.client.withdrawals import Reader, Withdrawal, WithdrawalPlan, WithdrawalStep
 
 __all__ = [
     "AnswerErased",
@@ -74,6 +75,7 @@ __all__ = [
     "Question",
     "RateLimited",
     "Reach",
+    "Reader",
     "RecalledMemory",
     "RecalledTurn",
     "RewindPlan",
@@ -86,5 +88,8 @@ __all__ = [
     "Unauthenticated",
     "Usage",
     "Version",
+    "Withdrawal",
+    "WithdrawalPlan",
+    "WithdrawalStep",
     "Written",
 ]

@@ -21,6 +21,7 @@ from memoryhub.models.restores import Restore
 from memoryhub.models.search import Embedding, SearchEntry
 from memoryhub.models.signals import Signal
 from memoryhub.models.triage import Comment, Presence
+from memoryhub.models.withdrawals import Withdrawal, WithdrawnClaim
 from memoryhub.models.workspaces import Workspace
 
 __all__ = [
@@ -63,5 +64,7 @@ __all__ = [
     "User",
     "Version",
     "Webhook",
+    "Withdrawal",
+    "WithdrawnClaim",
     "Workspace",
 ]

@@ -16,6 +16,7 @@ workspace_patterns: list[URLPattern | URLResolver] = [
     path("map/", include("memoryhub.web.map.urls")),
     path("agents/", include("memoryhub.web.agents.urls")),
     path("agents/tokens/", include("memoryhub.web.tokens.urls")),
+    path("agents/withdraw/", include("memoryhub.web.withdrawing.urls")),
     path("audit/", include("memoryhub.web.audit.urls")),
     path("archive/", include("memoryhub.web.archive.urls")),
     path("import/", include("memoryhub.web.importing.urls")),

@@ -24,6 +24,7 @@ from memoryhub.actions.notifying import run_deliver_job, run_notify_job
 from memoryhub.actions.recalling import forget_old_recalls
 from memoryhub.actions.receipts import forget_old_receipts
 from memoryhub.actions.restoring import run_restore_job
+from memoryhub.actions.withdrawing import run_withdrawal_job
 from memoryhub.models import Workspace
 from memoryhub.vocabulary import JobKind
 
@@ -95,4 +96,5 @@ HANDLERS: dict[JobKind, Callable[[str], object]] = {
     JobKind.REWRITE: run_rewrite_job,
     JobKind.SCRUB: after_erasure,
     JobKind.TIDY: tidy,
+    JobKind.WITHDRAW: run_withdrawal_job,
 }

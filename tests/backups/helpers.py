@@ -63,6 +63,7 @@ def fill(actor):
     archive_conversation(ConversationDraft(turns=[turn]), actor=actor)
     keep_house(actor.workspace, grace=False)
     actor.workspace.notices.create(kind="drift", subject="scribe", details={"share": 0.5})
+    refunds.withdrawn_claims.create(changeset=actor.workspace.changesets.first(), claim=refunds.claim())
     actor.workspace.imprints.create(key=refunds.repeat_key, item_id=refunds.id, after=1)
 
 

@@ -41,6 +41,7 @@ BACKED_UP_TABLES = {
     "memoryhub_signal",
     "memoryhub_turn",
     "memoryhub_version",
+    "memoryhub_withdrawnclaim",
     "memoryhub_workspace",
 }
 

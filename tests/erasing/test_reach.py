@@ -25,6 +25,7 @@ ERASED = {
     "Signal": {"claim", "note", "source_ref"},
     "Turn": {"text", "speaker", "ref"},
     "Version": {*BLANK, "note"},
+    "WithdrawnClaim": {"claim"},
 }
 WORDLESS = {
     "AuditEntry": {"ids"},

@@ -53,6 +53,7 @@ EXCLUDED_TABLES = frozenset(
         "memoryhub_restore",
         "memoryhub_modelreport",
         "memoryhub_job",
+        "memoryhub_withdrawal",
         # Rebuilt after a restore.
         "memoryhub_auditmention",
         "memoryhub_census",

@@ -22,6 +22,7 @@ from memoryhub.models import (
     Signal,
     Turn,
     Version,
+    WithdrawnClaim,
     Workspace,
 )
 from memoryhub.queries.paging import batched
@@ -66,6 +67,7 @@ def _blank_memories(write: Write, memories: Sequence[Memory], at: datetime) -> N
     Memory.objects.filter(pk__in=[memory.pk for memory in memories]).update(erased_at=at, repeat_key="")
     Version.objects.filter(memory__in=memories).update(**BLANK, note="")
     _blank_signals_and_copies(Signal.objects.filter(Q(memory__in=memories) | Q(via__in=memories)))
+    WithdrawnClaim.objects.filter(memory__in=memories).delete()
     Judgement.objects.filter(Q(older__in=memories) | Q(newer__in=memories)).update(key="", differences=[])
     proposals = Proposal.objects.filter(items__memory__in=memories)
     proposals.update(details={})

@@ -17,6 +17,7 @@ SENTENCES = {
     Event.MEMORY_MERGED: _("%(actor)s merged memories."),
     Event.MEMORY_ROLLED_BACK: _("%(actor)s rolled a memory back to an earlier version."),
     Event.MEMORY_REWOUND: _("%(actor)s rolled memories back to an earlier moment."),
+    Event.SOURCE_WITHDRAWN: _("%(actor)s withdrew a source."),
     Event.MEMORY_SIGNALLED: _("%(actor)s gave a signal about a memory."),
     Event.MEMORY_RESTORED: _("%(actor)s restored a memory from a backup."),
     Event.MEMORY_IMPORTED: _("%(actor)s imported from a file."),

@@ -1,0 +1,136 @@
+"""Carries out one stretch of a withdrawal's tasks, or takes it back. What has changed meanwhile is passed over."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+from uuid import UUID
+
+from django.utils import timezone
+
+from memoryhub.actions.cards import close_cards, current_versions, retire_cards
+from memoryhub.actions.conversations import put_in_trash, take_out_of_trash
+from memoryhub.actions.proposals import retire_groundless
+from memoryhub.actions.withdrawing.tasks import Task, Verb
+from memoryhub.actions.writing import Write
+from memoryhub.models import Conversation, Memory, ProposalItem, Signal, Version, WithdrawnClaim
+from memoryhub.queries.proposals import open_cards_on
+from memoryhub.queries.withdrawals.plans import DISABLING, clashing
+from memoryhub.vocabulary import COUNTER_SIGNALS, ProposalKind, ProposalStatus, Status
+
+
+class Stretch:
+    def __init__(self, write: Write, withdrawal_id: UUID, tasks: Sequence[Task]) -> None:
+        self._write, self._workspace, self._withdrawal_id = write, write.actor.workspace, withdrawal_id
+        self._tasks: defaultdict[str, dict[UUID, Task]] = defaultdict(dict)
+        for task in tasks:
+            self._tasks[task["verb"]][UUID(task["id"])] = task
+        self._on_memories = self._tasks[Verb.DISABLE] | self._tasks[Verb.REVERT]
+        self._memories = Memory.objects.filter(erased_at=None).in_bulk(self._on_memories)
+        write.touched.append(withdrawal_id)
+
+    def carry_out(self) -> int:
+        """Returns how many memories were passed over."""
+        write, changeset = self._write, self._write.make_undoable(batch_id=self._withdrawal_id)
+        cards = list(self._workspace.proposals.open().filter(pk__in=self._tasks[Verb.CLOSE]))
+        close_cards(cards, ProposalStatus.STALE)
+        write.touched += [card.id for card in cards]
+        revisions = self._without_clashes(self._revisions())
+        WithdrawnClaim.objects.bulk_create(
+            WithdrawnClaim(memory=memory, changeset=changeset, claim=memory.claim())
+            for memory in revisions
+            if self._on_memories[memory.id]["has_its_words"]
+        )
+        write.revise_all(list(revisions.items()))
+        put_in_trash(write, self._conversations(Verb.TRASH, deleted_at=None))
+        take_out_of_trash(write, self._conversations(Verb.UNTRASH, deleted_at__isnull=False))
+        if signals := self._tasks[Verb.SILENCE]:
+            # A signal stops counting when its changeset is undone, and scores, exports and restores all know that.
+            about = {"event": write.event, "undone_at": timezone.now(), **write.actor.stamp()}
+            silent = self._workspace.changesets.create(batch_id=self._withdrawal_id, **about)
+            Signal.objects.filter(pk__in=signals).update(changeset=silent)
+            self._rescore()
+        return len(self._on_memories) - len(revisions)
+
+    def take_back(self) -> int:
+        """Returns how many memories and conversations were passed over."""
+        write = self._write
+        made = list(Version.objects.filter(memory__in=self._on_memories, changeset__batch_id=self._withdrawal_id))
+        history = self._history()
+        revisions = self._without_clashes(
+            {
+                memory: history[memory.id, version.number - 1].content()
+                for version in made
+                if (memory := self._memories.get(version.memory_id)) and memory.content() == version.content()
+            }
+        )
+        write.revise_all(list(revisions.items()))
+        trashed = self._conversations(Verb.TRASH, deleted_in__batch_id=self._withdrawal_id)
+        take_out_of_trash(write, trashed)
+        emptied = Conversation.objects.filter(pk__in=self._tasks[Verb.TRASH], turns=None).count()
+        put_in_trash(write, untrashed := self._conversations(Verb.UNTRASH, deleted_at=None))
+        for conversation in untrashed:
+            conversation.deleted_in_id = self._tasks[Verb.UNTRASH][conversation.id]["changeset"]
+        Conversation.objects.bulk_update(untrashed, ["deleted_in"])
+        self._give_signals_back()
+        self._reopen_cards()
+        return len(made) - len(revisions) + emptied
+
+    def _revisions(self) -> dict[Memory, dict[str, Any]]:
+        history = self._history() if any(task["origins"] for task in self._on_memories.values()) else {}
+        revisions = {}
+        for memory in self._memories.values():
+            task = self._on_memories[memory.id]
+            earlier = {name: getattr(history[memory.id, number], name) for name, number in task["origins"].items()}
+            if task["verb"] == Verb.REVERT and memory.version == task["version"]:
+                revisions[memory] = earlier
+            # An edit must not let a memory slip away from being disabled.
+            elif task["verb"] == Verb.DISABLE and memory.status != Status.DELETED:
+                revisions[memory] = earlier | DISABLING
+        return revisions
+
+    def _history(self) -> dict[tuple[UUID, int], Version]:
+        return {(one.memory_id, one.number): one for one in Version.objects.filter(memory__in=self._memories)}
+
+    def _without_clashes(self, revisions: dict[Memory, dict[str, Any]]) -> dict[Memory, dict[str, Any]]:
+        while blocked := clashing(self._workspace, revisions):
+            revisions = {memory: changes for memory, changes in revisions.items() if memory not in blocked}
+        return revisions
+
+    def _conversations(self, verb: Verb, **state: Any) -> list[Conversation]:
+        return list(Conversation.objects.filter(pk__in=self._tasks[verb], turns__position=0, **state))
+
+    def _give_signals_back(self) -> None:
+        by_changeset = defaultdict(list)
+        for signal_id, task in self._tasks[Verb.SILENCE].items():
+            by_changeset[task["changeset"]].append(signal_id)
+        silenced = Signal.objects.filter(changeset__batch_id=self._withdrawal_id)
+        for changeset_id, signal_ids in by_changeset.items():
+            silenced.filter(pk__in=signal_ids).update(changeset=changeset_id)
+        self._rescore()
+
+    def _rescore(self) -> None:
+        signals = Signal.objects.filter(pk__in=self._tasks[Verb.SILENCE])
+        stored = Memory.objects.filter(pk__in=signals.values("memory_id"), erased_at=None)
+        memories = [self._write.memories.get(memory.id, memory) for memory in stored]
+        self._write.rescore(memories)
+        # The write asks again about a lesson that others still doubt.
+        doubted = stored.filter(pk__in=signals.filter(kind__in=COUNTER_SIGNALS).values("memory_id"))
+        retire_cards(self._workspace, open_cards_on(doubted).filter(kind=ProposalKind.CHALLENGE))
+        retire_groundless(self._workspace, open_cards_on(memories))
+
+    def _reopen_cards(self) -> None:
+        """Those whose memory is again as they saw it."""
+        closed = ProposalItem.objects.filter(
+            proposal__in=self._tasks[Verb.CLOSE], proposal__status=ProposalStatus.STALE
+        )
+        items = [
+            item
+            for item in closed.select_related("memory", "version")
+            if not item.memory.erased_at and item.memory.content() == item.version.content()
+        ]
+        versions = current_versions(item.memory for item in items)
+        for item in items:
+            item.version_id = versions[item.memory_id]
+        ProposalItem.objects.bulk_update(items, ["version"])
+        cards = self._workspace.proposals.filter(pk__in=[item.proposal_id for item in items])
+        cards.update(status=ProposalStatus.OPEN, closed_at=None)

@@ -1,0 +1,48 @@
+from django.db import models
+
+from memoryhub import limits
+from memoryhub.models.base import Attributed, Record
+from memoryhub.models.history import Changeset
+from memoryhub.models.memories import Memory
+from memoryhub.models.workspaces import Workspace
+
+
+class Withdrawal(Attributed):
+    """Takes back what one source wrote, and how far that has come. Each stretch has a changeset of its own."""
+
+    class State(models.TextChoices):
+        CHECKING = "checking"
+        WITHDRAWING = "withdrawing"
+        WITHDRAWN = "withdrawn"
+        STOPPED = "stopped"
+        UNDOING = "undoing"
+        UNDONE = "undone"
+
+    AT_WORK = (State.CHECKING, State.WITHDRAWING, State.UNDOING)
+
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="withdrawals")
+    target = models.JSONField(help_text="As `WithdrawalTarget`. A `source_ref` is words, and goes once it is checked.")
+    digest = models.CharField(max_length=32, help_text="Of the preview that was confirmed.")
+    tasks = models.JSONField(default=list, help_text="As `actions.withdrawing.tasks.Task`: ids and numbers only.")
+    state = models.CharField(max_length=16, choices=State, default=State.CHECKING)
+    position = models.PositiveIntegerField(default=0, help_text="How many of the tasks have been done and not undone.")
+    total = models.PositiveIntegerField(default=0)
+    skipped = models.PositiveIntegerField(default=0, help_text="What this state passed over, since it had changed.")
+    undone_by = models.CharField(max_length=limits.LABEL, blank=True)
+    error = models.TextField(blank=True, help_text="Why it stopped short.")
+
+    @property
+    def is_running(self) -> bool:
+        return self.state in self.AT_WORK
+
+    @property
+    def can_be_undone(self) -> bool:
+        return self.state != self.State.UNDOING and (self.is_running or self.position > 0)
+
+
+class WithdrawnClaim(Record):
+    """Words that were withdrawn from a memory, by which a repeat is known in any scope."""
+
+    memory = models.ForeignKey(Memory, models.PROTECT, related_name="withdrawn_claims")
+    changeset = models.ForeignKey(Changeset, models.PROTECT, related_name="withdrawn_claims")
+    claim = models.CharField(max_length=32, db_index=True)

@@ -1,0 +1,1 @@
+"""Withdrawing what one source wrote."""
