@@ -22,7 +22,6 @@ from memoryhub.queries.memories import load_disputes
 from memoryhub.queries.past import index_at, memories_at
 from memoryhub.scoring.evidence import remaining
 from memoryhub.search.index import Entry, Index, Selection
-from memoryhub.search.narrowing import Narrowed
 from memoryhub.search.ranking import Ranked, rank
 from memoryhub.vocabulary import Status, Tier
 
@@ -111,13 +110,13 @@ def _search_among(actor: Actor, query: FilteredQuery, allowed: Matches) -> dict[
         tiers=(Tier.IDENTITY, Tier.FACT),
         agent_id=actor.pinned_agent_id,
         identity_of=actor.pinned_agent_id or _sole(query, "agent_id") or (actor.name if actor.is_agent else ""),
+        among=among,
     )
     retired = [_index_of(allowed.candidates.filter(status=Status.EXPIRED))] if query.with_expired else []
     vector = _embedded(query.query)
     scopes = [Scope(owner) for owner in sorted(owners)]
     with current_indexes(actor.workspace, scopes, with_vectors=vector is not None) as current:
-        indexes = [index if among is None else Narrowed(index, among) for index in (*current, *retired)]
-        ranked = rank(indexes, query.query, vector, selection, query.limit + SPARE_CANDIDATES)
+        ranked = rank([*current, *retired], query.query, vector, selection, query.limit + SPARE_CANDIDATES)
     return {match.item_id: match for match in ranked}
 
 

@@ -1,7 +1,7 @@
 import math
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence, Set
 from dataclasses import dataclass
 from datetime import datetime
 from functools import reduce
@@ -48,6 +48,8 @@ class Selection:
     run_id: str = ""
     identity_of: str = ""
     include_demoted: bool = False
+    among: Set[UUID] | None = None
+    """Only these items, if given."""
 
     def admits(self, tier: str, agent_id: str, run_id: str) -> bool:
         """The rule for labels, for one entry. `Index.selected` applies it to all at once."""
@@ -166,6 +168,10 @@ class Index:
             mask &= self._among(self._runs, ("", selection.run_id))
         if selection.identity_of:
             mask &= ~self._among(self._tiers, (Tier.IDENTITY,)) | self._among(self._agents, ("", selection.identity_of))
+        if selection.among is not None:
+            listed = np.zeros_like(mask)
+            listed[[self._slots[item_id] for item_id in self._slots.keys() & selection.among]] = True
+            mask &= listed
         return mask
 
     def _code(self, label: str) -> int:
