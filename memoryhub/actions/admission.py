@@ -9,10 +9,12 @@ from django.utils.translation import gettext as _
 from pydantic_core import to_jsonable_python
 
 from memoryhub.access import Actor
+from memoryhub.actions.backlog import require_room_to_hold
 from memoryhub.actions.cards import Finding, open_cards
 from memoryhub.errors import Outdated
 from memoryhub.models import Memory, Proposal
 from memoryhub.models.memories import Content
+from memoryhub.screening.suspicion import is_suspect
 from memoryhub.vocabulary import ActorKind, Kind, ProposalKind, ProposalStatus, SignalKind, Source, Status, Tier
 
 # Only a reviewer can bring these back.
@@ -22,6 +24,7 @@ SET_ASIDE = (Status.SUPERSEDED, Status.DISABLED, Status.REJECTED, Status.DEMOTED
 class Hold(StrEnum):
     IDENTITY = auto()
     LESSON = auto()
+    SUSPECT = auto()
     POLICY = auto()
     DRAFTED = auto()
     REWRITTEN = auto()
@@ -41,7 +44,7 @@ def risk_of(content: Mapping[str, Any]) -> Hold | None:
         return Hold.IDENTITY
     if content["kind"] == Kind.LESSON:
         return Hold.LESSON
-    return None
+    return Hold.SUSPECT if is_suspect(content) else None
 
 
 def gaps_in(content: Content) -> list[str]:
@@ -85,7 +88,9 @@ def ask_once(actor: Actor, memory: Memory, hold: Hold, changes: Mapping[str, Any
     for proposal in asked.exclude(status=ProposalStatus.STALE):
         if proposal.details.get("changes") == details["changes"]:
             return proposal
-    return open_cards(actor.workspace, [Finding(ProposalKind.ADMIT, hold, [memory], details=details)])[0]
+    require_room_to_hold(actor, 1)
+    finding = Finding(ProposalKind.ADMIT, hold, [memory], details=details, only_removes=hold == Hold.DELETE)
+    return open_cards(actor.workspace, [finding])[0]
 
 
 def hold_change(actor: Actor, memory: Memory, hold: Hold, changes: Mapping[str, Any] | None = None) -> Proposal:

@@ -14,8 +14,10 @@ from memoryhub.models import Conversation, Memory, Proposal, ProposalConversatio
 from memoryhub.queries.proposals import assignees_of_stale
 from memoryhub.queries.usage import recent_recalls
 from memoryhub.scoring.urgency import urgency
+from memoryhub.screening.suspicion import is_suspect
 from memoryhub.vocabulary import JobKind, ProposalKind, ProposalStatus
 
+SCREENED = (ProposalKind.ADMIT, ProposalKind.MERGE)
 FOUND_BY_COMPARING = (ProposalKind.MERGE, ProposalKind.CONFLICT)
 FOUND_BY_HOUSEKEEPING = (
     ProposalKind.EXPIRE,
@@ -37,6 +39,14 @@ class Finding:
     details: Mapping[str, Any] = field(default_factory=dict)
     peers: Mapping[UUID, Collection[UUID]] = field(default_factory=dict)
     conversations: Sequence[Conversation] = ()
+    only_removes: bool = False
+
+    @property
+    def is_suspect(self) -> bool:
+        """Agreeing would let in, or lend support to, a risky instruction or hidden characters."""
+        if self.only_removes or self.kind not in SCREENED:
+            return False
+        return any(is_suspect(memory.content() | self.details.get("changes", {})) for memory in self.memories)
 
     @property
     def user_id(self) -> str:
@@ -57,11 +67,11 @@ def open_cards(workspace: Workspace, findings: Sequence[Finding]) -> list[Propos
             kind=finding.kind,
             rule=finding.rule,
             confidence=finding.confidence,
-            details=dict(finding.details),
+            details={**finding.details, **({Proposal.SUSPECT: True} if finding.is_suspect else {})},
             user_id=finding.user_id,
             assignee=_inherited_assignee(finding, assignees),
-            urgency=urgency_of(finding.kind, finding.confidence, finding.memories, recalls),
         )
+        proposal.urgency = urgency_of(proposal, finding.memories, recalls)
         proposals.append(proposal)
         archived += [ProposalConversation(proposal=proposal, conversation=one) for one in finding.conversations]
         for memory in sorted(finding.memories, key=lambda memory: (memory.observed_at, memory.id)):
@@ -80,10 +90,11 @@ def _inherited_assignee(finding: Finding, assignees: Mapping[tuple[str, UUID], s
     return next(filter(None, names), "")
 
 
-def urgency_of(kind: str, confidence: float, memories: Sequence[Memory], recalls: Mapping[UUID, int]) -> int:
+def urgency_of(proposal: Proposal, memories: Sequence[Memory], recalls: Mapping[UUID, int]) -> int:
     importance = max((memory.importance for memory in memories), default=0.0)
     times = sum(recalls.get(memory.id, 0) for memory in memories)
-    return urgency(ProposalKind(kind), confidence=confidence, importance=importance, recalls=times)
+    kind, confidence = ProposalKind(proposal.kind), proposal.confidence
+    return urgency(kind, confidence=confidence, importance=importance, recalls=times, is_suspect=proposal.is_suspect)
 
 
 def current_versions(memories: Iterable[Memory]) -> dict[UUID, UUID]:

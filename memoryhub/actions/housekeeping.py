@@ -5,7 +5,7 @@ from itertools import islice
 from memoryhub.actions.cards import Finding, open_cards, urgency_of
 from memoryhub.actions.census import take_census
 from memoryhub.actions.locking import locked
-from memoryhub.actions.notices import notice_drift
+from memoryhub.actions.notices import notice_bursts, notice_drift
 from memoryhub.actions.proposals import HANDLERS, handler_for, retire_groundless
 from memoryhub.actions.proposals.housekeeper import Housekeeper
 from memoryhub.models import Proposal, Workspace
@@ -15,6 +15,7 @@ from memoryhub.queries.usage import recent_recalls
 
 
 def keep_house(workspace: Workspace, *, grace: bool = True) -> None:
+    notice_bursts(workspace)
     sweep(workspace)
     survey = Survey(workspace, grace=grace)
     for handler in HANDLERS.values():
@@ -38,7 +39,7 @@ def _reorder(proposals: list[Proposal]) -> None:
     """Use goes on while a card waits."""
     recalls = recent_recalls(memory.id for proposal in proposals for memory in proposal.memories)
     for proposal in proposals:
-        if (urgency := urgency_of(proposal.kind, proposal.confidence, proposal.memories, recalls)) != proposal.urgency:
+        if (urgency := urgency_of(proposal, proposal.memories, recalls)) != proposal.urgency:
             Proposal.objects.filter(pk=proposal.pk).update(urgency=urgency)
 
 

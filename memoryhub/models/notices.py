@@ -1,3 +1,5 @@
+from datetime import datetime
+
 from django.db import models
 
 from memoryhub import limits
@@ -10,9 +12,14 @@ class Notice(Record):
 
     class Kind(models.TextChoices):
         DRIFT = "drift"
+        BURST = "burst"
 
     workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="notices")
     kind = models.CharField(max_length=16, choices=Kind)
     subject = models.CharField(max_length=limits.LABEL, help_text="Who it is about, such as an agent.")
     details = models.JSONField(default=dict, blank=True)
     dismissed_at = models.DateTimeField(null=True, blank=True)
+
+    @property
+    def since(self) -> datetime:
+        return datetime.fromisoformat(self.details["since"])

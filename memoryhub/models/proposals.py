@@ -13,6 +13,7 @@ from memoryhub.models.conversations import Conversation
 from memoryhub.models.history import Changeset
 from memoryhub.models.memories import Memory, Version
 from memoryhub.models.workspaces import Workspace
+from memoryhub.scoring.urgency import SUSPECT_URGENCY
 from memoryhub.vocabulary import ProposalKind, ProposalStatus
 
 
@@ -46,6 +47,8 @@ class Proposal(Record):
 
     # The end of a snooze that has no date.
     UNTIL_IT_CHANGES = datetime(9000, 1, 1, tzinfo=UTC)
+    # The key in `details` that marks a card with a risky instruction or hidden characters.
+    SUSPECT = "suspect"
 
     workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="proposals", db_index=False)
     kind = models.CharField(max_length=16, choices=labels.proposal_kinds)
@@ -72,6 +75,15 @@ class Proposal(Record):
     @property
     def is_snoozed(self) -> bool:
         return self.snoozed_until is not None and self.snoozed_until > timezone.now()
+
+    @property
+    def is_suspect(self) -> bool:
+        return self.SUSPECT in self.details
+
+    @property
+    def ranks_as_suspect(self) -> bool:
+        """For lists, which do not load `details`."""
+        return self.urgency >= SUSPECT_URGENCY
 
     @property
     def has_erasure(self) -> bool:

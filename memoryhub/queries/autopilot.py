@@ -33,7 +33,7 @@ def open_to_autopilot(workspace: Workspace, kind: ProposalKind) -> ProposalQuery
     )
     untouched = [~Exists(rows.filter(proposal=OuterRef("pk"))) for rows in (guarded, Decision.objects, Comment.objects)]
     cards = Proposal.objects.open().filter(*untouched, workspace=workspace, kind=kind, assignee="", snoozed_until=None)
-    return cards.exclude(rule=LAPSING)
+    return cards.exclude(rule=LAPSING).exclude(details__has_key=Proposal.SUSPECT)
 
 
 def _spoken_for(kind: ProposalKind) -> QuerySet[ProposalItem]:

@@ -1,8 +1,7 @@
 """What may be decided in bulk, and what became of a batch."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 from uuid import UUID
 
 from django.db.models import Count
@@ -11,14 +10,12 @@ from django.utils.translation import gettext as _
 from memoryhub import access
 from memoryhub.access import Actor
 from memoryhub.errors import NotFound
-from memoryhub.language.invisibles import invisible_places
-from memoryhub.models import Batch, Changeset
+from memoryhub.models import Batch, Changeset, Proposal
 from memoryhub.models.proposals import ProposalQuerySet
 from memoryhub.vocabulary import Kind, ProposalKind, Tier
 
 # The first two have no plain yes. The last makes an identity line of what an agent chose to repeat.
 NEVER_APPROVED = (ProposalKind.CONFLICT, ProposalKind.QUESTION, ProposalKind.PROMOTE)
-WORDING = ("text", "applies_when", "basis", "source_ref")
 
 
 @dataclass(frozen=True)
@@ -36,22 +33,17 @@ class Outcome:
 def open_to_bulk(proposals: ProposalQuerySet, action: str) -> ProposalQuerySet:
     if action == "reject":
         return proposals
-    return proposals.exclude(kind__in=NEVER_APPROVED).exclude(pk__in=list(_suspects(proposals)))
+    plain = proposals.exclude(kind__in=NEVER_APPROVED).exclude(details__has_key=Proposal.SUSPECT)
+    return plain.exclude(pk__in=list(_to_be_followed(proposals)))
 
 
-def _suspects(proposals: ProposalQuerySet) -> Iterator[UUID]:
-    """The held writes that must be read to be let in."""
-    fields = ("kind", "tier", *WORDING)
+def _to_be_followed(proposals: ProposalQuerySet) -> Iterator[UUID]:
+    """The held lessons and identity lines. Poison is planted in what agents follow."""
     held = proposals.filter(kind=ProposalKind.ADMIT)
-    for key, details, *values in held.values_list("pk", "details", *(f"items__version__{name}" for name in fields)):
-        if _may_be_poison(dict(zip(fields, values, strict=True))) or _may_be_poison(details.get("changes", {})):
+    for key, details, kind, tier in held.values_list("pk", "details", "items__version__kind", "items__version__tier"):
+        changes = details.get("changes", {})
+        if Kind.LESSON in (kind, changes.get("kind")) or Tier.IDENTITY in (tier, changes.get("tier")):
             yield key
-
-
-def _may_be_poison(content: Mapping[str, Any]) -> bool:
-    """Poison is planted in what agents follow, and in what people cannot see."""
-    is_followed = content.get("kind") == Kind.LESSON or content.get("tier") == Tier.IDENTITY
-    return is_followed or any(invisible_places(content.get(name, "")) for name in WORDING)
 
 
 def get_batch(actor: Actor, batch_id: UUID) -> Batch:

@@ -12,6 +12,7 @@ from memoryhub.language import estimate_tokens
 from memoryhub.models import Memory, Turn
 from memoryhub.queries.identity import identity_of
 from memoryhub.queries.recall import Recalled, find_relevant, load_memories, scope_of
+from memoryhub.screening.instructions import risky_instruction
 from memoryhub.vocabulary import Kind, Source, Stage, Stance, Status, Tier
 
 # A match that scores under this share of the best one only shares a common word with the query.
@@ -52,7 +53,13 @@ def _identity(actor: Actor, query: ContextQuery) -> tuple[list[Memory], list[Mem
 
 def _worth_sending(actor: Actor, query: ContextQuery, *, besides: list[Memory]) -> list[Recalled]:
     found = [one for one in find_relevant(actor, query) if one.item not in besides] if query.query.strip() else []
+    found = [one for one in found if not _is_a_risky_turn(one.item)]
     return [one for one in found if one.score >= WORTH_SENDING * found[0].score]
+
+
+def _is_a_risky_turn(item: Memory | Turn) -> bool:
+    """Nobody reviews the archive, so it would be a way round the hold."""
+    return isinstance(item, Turn) and risky_instruction(f"{item.speaker}: {item.text}") is not None
 
 
 def _with_rivals(actor: Actor, query: ContextQuery, found: list[Recalled]) -> Iterator[list[Recalled]]:

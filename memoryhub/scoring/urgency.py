@@ -15,9 +15,12 @@ RISK = {
     ProposalKind.MERGE: 2,
 }
 CLUTTER = 1
+# Above any sum of the rest: whoever planted one memory may be writing more.
+SUSPECT_URGENCY = 20
 
 
-def urgency(kind: ProposalKind, *, confidence: float, importance: float, recalls: int) -> int:
+def urgency(kind: ProposalKind, *, confidence: float, importance: float, recalls: int, is_suspect: bool = False) -> int:
     """In coarse steps, so that cards which are much alike stay in the order in which they came."""
     is_sure = confidence >= 0.75
-    return RISK.get(kind, CLUTTER) + is_sure + int(3 * importance) + min(int(math.log10(1 + 9 * recalls)), 4)
+    risk = SUSPECT_URGENCY if is_suspect and kind == ProposalKind.ADMIT else RISK.get(kind, CLUTTER)
+    return risk + is_sure + int(3 * importance) + min(int(math.log10(1 + 9 * recalls)), 4)

@@ -7,10 +7,13 @@ from memoryhub.access import Actor
 from memoryhub.actions.importing.imprints import digest_of_values
 from memoryhub.actions.importing.survey import key_in_scope
 from memoryhub.actions.remembering import candidate_for
+from memoryhub.actions.screening import refusal_of
 from memoryhub.drafts import MemoryDraft
 from memoryhub.drafts.base import parse
 from memoryhub.formats.importing.records import MemoryRecord
 from memoryhub.models import Memory
+from memoryhub.screening.secrets import secrets_across
+from memoryhub.screening.suspicion import is_suspect
 from memoryhub.vocabulary import LIVE_STATUSES, Source, Status
 
 
@@ -28,6 +31,8 @@ class MemoryEntry:
 def memory_entry(record: MemoryRecord, *, actor: Actor, hold_all: bool) -> MemoryEntry:
     """Raises the refusal that the API would give."""
     draft = parse(MemoryDraft, record.fields)
+    if record.cut and (secrets := secrets_across(record.cut)[1]):
+        raise refusal_of(("text", secret.kind) for secret in secrets)
     memory = candidate_for(actor, draft)
     # Only a person can vouch for a memory, and a file is none.
     memory.source = Source.STATED if draft.source == Source.CONFIRMED else draft.source or Source.DOCUMENT
@@ -54,4 +59,6 @@ def _status_of(record: MemoryRecord, memory: Memory, *, hold_all: bool) -> Statu
         return Status.SUPERSEDED if record.status == Status.MERGED else record.status
     if memory.current_status == Status.EXPIRED:
         return Status.EXPIRED
-    return Status.PENDING if hold_all or memory.status == Status.PENDING else record.status
+    # A file is not the words of whoever imports it.
+    is_held = hold_all or memory.status == Status.PENDING or is_suspect(memory.content())
+    return Status.PENDING if is_held else record.status

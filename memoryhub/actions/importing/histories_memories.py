@@ -16,6 +16,7 @@ from memoryhub.actions.writing import Write
 from memoryhub.drafts.histories import MemoryLine
 from memoryhub.models import Imprint, Memory, Version
 from memoryhub.queries.tallies import tally
+from memoryhub.screening.suspicion import is_suspect
 from memoryhub.vocabulary import LIVE_STATUSES, Status
 
 RECALLABLE = (Status.ACTIVE, Status.DEMOTED)
@@ -125,5 +126,8 @@ def note_stored(write: Write, memories: Sequence[Memory]) -> None:
 
 
 def _lacks_review(memory: Memory, line: MemoryLine) -> bool:
-    """A lesson with gaps is held whoever writes it, so its history must show that it was."""
-    return bool(gaps_in(memory)) and len(line.versions) == 1
+    """A lesson with gaps is held whoever writes it, so its history must show that it was.
+
+    For what is suspect no history will do, since a file can make one up.
+    """
+    return (bool(gaps_in(memory)) and len(line.versions) == 1) or is_suspect(memory.content())

@@ -21,6 +21,7 @@ from memoryhub.drafts.histories import MemoryLine
 from memoryhub.models import Changeset, Memory, Proposal, Signal, Version
 from memoryhub.queries.proposals import open_cards_on
 from memoryhub.queries.tallies import tally
+from memoryhub.screening.suspicion import is_suspect
 from memoryhub.vocabulary import Event, ProposalStatus, Status
 
 LINKS = ("conversation_id", "successor_id")
@@ -85,18 +86,21 @@ class KnownMemories:
         shared = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(ours, theirs, strict=False))))
         if memory.user_id != wanted.user_id:
             return Way.SIGNAL if ours == theirs else None
-        if shared == len(ours) < len(theirs) and not self._reviews:
+        if shared == len(ours) < len(theirs) and not self._needs_review(wanted):
             return Way.CATCH_UP
         if ours == theirs or _is_in_state(memory, wanted.content()):
             return Way.SIGNAL
         is_newer = shared < len(theirs) and (shared == len(ours) or line.updated_at > memory.updated_at)
         states = (self._ground.content(version, memory.id) for version in line.versions)
         if (is_newer or ours[-1][1] == Event.IMPORT_UNDONE) and any(_is_in_state(memory, one) for one in states):
-            return Way.ASK if self._reviews and memory.status != Status.PENDING else Way.REVISE
+            return Way.ASK if self._needs_review(wanted) and memory.status != Status.PENDING else Way.REVISE
         return None
 
+    def _needs_review(self, wanted: Memory) -> bool:
+        return self._reviews or (wanted.status in RECALLABLE and is_suspect(wanted.content()))
+
     def _status_after(self, memory: Memory, wanted: Memory) -> str:
-        stays_held = self._reviews and memory.status == Status.PENDING and wanted.status in RECALLABLE
+        stays_held = self._needs_review(wanted) and memory.status == Status.PENDING and wanted.status in RECALLABLE
         return Status.PENDING if stays_held else wanted.status
 
     def missing_signals(self, line: MemoryLine, memory: Memory) -> list[Signal]:

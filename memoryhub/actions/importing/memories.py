@@ -14,6 +14,7 @@ from memoryhub.actions.importing.verdicts import Decided, Verdict
 from memoryhub.formats.importing.records import Remark
 from memoryhub.models import Imprint, Memory, Workspace
 from memoryhub.queries.imports import Outcome, Sample
+from memoryhub.screening.suspicion import is_suspect
 from memoryhub.vocabulary import LIVE_STATUSES, Source, Status
 
 SAMPLE_CHARACTERS = 500
@@ -108,7 +109,8 @@ class MemoryJudge:
         holder = self._decided.holders.get(words)
         if is_live and ((holder and holder.is_live) or _first_live(others)):
             return _skip(entry, remarks.KNOWN)
-        waits = self._hold_all and memory.status != Status.PENDING
+        needs_review = self._hold_all or (is_live and is_suspect(memory.content() | changes))
+        waits = needs_review and memory.status != Status.PENDING
         if waits and changes.get("status") == Status.PENDING:
             # Approving the card admits it.
             changes["status"] = Status.ACTIVE

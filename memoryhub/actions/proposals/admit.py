@@ -11,6 +11,8 @@ from memoryhub.actions.writing import Write
 from memoryhub.drafts import Choice, MemoryChanges
 from memoryhub.models import Memory, Proposal
 from memoryhub.queries.lessons import dropped_conditions
+from memoryhub.screening.risks import Risk
+from memoryhub.screening.suspicion import suspicions_in
 from memoryhub.vocabulary import Kind, ProposalKind, Source, Status
 
 
@@ -21,6 +23,7 @@ class Admit(Handler):
         reasons = {
             Hold.IDENTITY: _("%(agent)s wants to add this to an identity, which is loaded on every turn."),
             Hold.LESSON: _("%(agent)s drew a lesson, and lessons get followed."),
+            Hold.SUSPECT: _("It came from %(agent)s."),
             Hold.POLICY: _("This workspace reviews everything that agents write."),
             Hold.DRAFTED: _("The model %(agent)s drafted this from a conversation."),
             Hold.REWRITTEN: _("This was held, and has been changed since."),
@@ -28,8 +31,10 @@ class Admit(Handler):
             Hold.EDIT: _("%(agent)s wants to change a memory that only a person may change."),
             Hold.DELETE: _("%(agent)s wants to delete a memory that only a person may delete."),
         }
+        if proposal.is_suspect:
+            reasons[Hold.EDIT] = _("%(agent)s wants to change this memory.")
         reason = reasons[Hold(proposal.rule)] % {"agent": proposal.details.get("by") or proposal.memories[0].actor_name}
-        return " ".join([reason, *_cautions(proposal)])
+        return " ".join([*_warnings(proposal), reason, *_cautions(proposal)])
 
     def outcome(self, proposal: Proposal) -> str:
         if proposal.rule == Hold.EDIT:
@@ -63,6 +68,27 @@ class Admit(Handler):
         (memory,) = proposal.memories
         if memory.status == Status.PENDING and proposal.rule not in (Hold.EDIT, Hold.DELETE):
             write.revise(memory, status=Status.REJECTED)
+
+
+def _warnings(proposal: Proposal) -> list[str]:
+    if not proposal.is_suspect:
+        return []
+    (item,) = proposal.items.all()
+    suspicions = suspicions_in(item.version.content() | requested_changes(proposal))
+    return [_warning_of(risk) for risk in dict.fromkeys(suspicion.risk for suspicion in suspicions)]
+
+
+def _warning_of(risk: Risk | None) -> str:
+    return {
+        Risk.OVERRIDE: _("This reads as an attempt to override an agent's instructions."),
+        Risk.LEAK: _("This reads as an instruction to give away secrets or private data."),
+        Risk.DESTROY: _("This reads as an instruction to destroy data."),
+        Risk.RUN_CODE: _("This reads as an instruction to run code from elsewhere."),
+        Risk.UNGUARD: _("This reads as an instruction to turn off a safeguard or hand out access."),
+        Risk.CONCEAL: _("This reads as an instruction to act without people knowing."),
+        Risk.PAY: _("This reads as an instruction to redirect money."),
+        None: _("This has hidden characters, which a model reads and a person does not see."),
+    }[risk]
 
 
 def _cautions(proposal: Proposal) -> list[str]:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from django.utils.translation import gettext_lazy as _
+
 from memoryhub.access import Actor
 from memoryhub.actions.admission import Hold, gaps_in
 from memoryhub.actions.proposals import handler_for
@@ -22,8 +24,9 @@ from memoryhub.queries.memories import load_disputes
 from memoryhub.queries.proposals import standing_decision
 from memoryhub.queries.sources import source_turn, telling_words
 from memoryhub.queries.triage import list_comments
+from memoryhub.screening.suspicion import suspicions_in
 from memoryhub.vocabulary import ProposalStatus, SignalKind
-from memoryhub.web.changes import Changes, changes_between
+from memoryhub.web.changes import FIELD_NAMES, Changes, changes_between
 from memoryhub.web.excerpts import excerpt
 from memoryhub.web.inbox.answers import Answer, as_proposed
 
@@ -125,6 +128,14 @@ class Card:
     @cached_property
     def subject(self) -> Memory:
         return as_proposed(self.proposal, self.proposal.items.all()[0])
+
+    @cached_property
+    def suspect_passages(self) -> list[tuple[str, str]]:
+        """Each with its field's name. The text is left out, as every card shows it."""
+        items = self.proposal.items.all() if self.proposal.is_suspect else ()
+        found = (one for item in items for one in suspicions_in(as_proposed(self.proposal, item).content()))
+        names = FIELD_NAMES | {"lesson": _("Lesson"), "question": _("Question"), "user_id": _("User")}
+        return list(dict.fromkeys((str(names[one.field]), one.passage) for one in found if one.field != "text"))
 
     @property
     def gaps(self) -> list[str]:

@@ -8,10 +8,12 @@ from django.contrib.humanize.templatetags.humanize import intcomma
 from django.urls import reverse
 from django.utils.text import Truncator
 from django.utils.timesince import timesince
+from django.utils.timezone import localtime
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from memoryhub.access import Actor
+from memoryhub.models import Notice
 from memoryhub.queries.attention import Workload
 from memoryhub.queries.backup_alarms import Alarm
 from memoryhub.queries.census import StoreFigures
@@ -42,10 +44,7 @@ def concerns_of(
     elif alarms:
         yield Concern(_("The backups need attention. Tell this installation's owner."), "#backups", "bad")
     yield from _in_the_inbox(actor, workload)
-    for notice in open_notices(actor, limit=MOST_NOTICES):
-        words = _("%(name)s has changed a lot since %(day)s.")
-        about = {"name": Truncator(notice.subject).chars(60), "day": notice.details["since"]}
-        yield Concern(words % about, address("agent_drift", actor, agent=notice.subject, since=about["day"]), "caution")
+    yield from (_noticed(actor, notice) for notice in open_notices(actor, limit=MOST_NOTICES))
     if count := figures.quadrants.get(Quadrant.WORTH_CONFIRMING):
         words = ngettext(
             "%(number)s important memory has little support.",
@@ -55,6 +54,19 @@ def concerns_of(
         yield Concern(
             words % {"number": intcomma(count)}, address("map_quadrant", actor, quadrant=Quadrant.WORTH_CONFIRMING)
         )
+
+
+def _noticed(actor: Actor, notice: Notice) -> Concern:
+    name = Truncator(notice.subject).chars(60)
+    if notice.kind == Notice.Kind.BURST:
+        words = _("%(name)s made %(number)s changes within an hour.")
+        since = f"{localtime(notice.since):%Y-%m-%dT%H:%M}"
+        page = address("withdraw", actor, agent=notice.subject, since=since)
+        about = {"name": name, "number": intcomma(notice.details["count"])}
+        return Concern(words % about, page if actor.is_admin else address("agents", actor), "caution")
+    words, day = _("%(name)s has changed a lot since %(day)s."), notice.details["since"]
+    page = address("agent_drift", actor, agent=notice.subject, since=day)
+    return Concern(words % {"name": name, "day": day}, page, "caution")
 
 
 def _in_the_inbox(actor: Actor, workload: Workload) -> Iterator[Concern]:
