@@ -5,6 +5,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.debug import sensitive_post_parameters
+from django.views.decorators.http import require_safe
 
 from memoryhub import access
 from memoryhub.actions import accounts
@@ -31,6 +32,7 @@ def setup(request: HttpRequest, secret: str) -> HttpResponse:
     return render(request, "accounts/setup.html", {"form": form}, status=status_of(form))
 
 
+@require_safe
 def home(request: Request) -> HttpResponse:
     if workspace := usual_workspace(request):
         return redirect("inbox", workspace.slug)
@@ -39,6 +41,7 @@ def home(request: Request) -> HttpResponse:
     return render(request, "accounts/no_workspace.html")
 
 
+@require_safe
 @in_workspace
 def workspace_home(request: WorkspaceRequest) -> HttpResponse:
     return redirect("inbox", request.actor.workspace.slug)

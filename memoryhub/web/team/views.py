@@ -8,7 +8,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_POST, require_safe
 from pydantic import BaseModel
 
 from memoryhub import access
@@ -31,6 +31,7 @@ class NewRole(BaseModel):
     role: Role
 
 
+@require_safe
 @in_workspace
 def members(request: WorkspaceRequest) -> HttpResponse:
     return _page(request)
