@@ -1,0 +1,11 @@
+import pytest
+
+
+@pytest.fixture
+def admin(team):
+    return team.admin
+
+
+@pytest.fixture
+def rogue(team):
+    return team.add_agent("rogue")
