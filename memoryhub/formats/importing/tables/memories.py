@@ -2,7 +2,6 @@
 
 import json
 import re
-import unicodedata
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
@@ -13,6 +12,7 @@ from memoryhub.formats.importing.tables.date_columns import DateColumn
 from memoryhub.formats.importing.tables.headers import TOP_ROWS, Header, column_names, find_header, wordiest_column
 from memoryhub.formats.importing.tables.names import LONGEST_NAME, TOTALS, VALUES, value_named
 from memoryhub.formats.importing.tables.rows import Row, Table
+from memoryhub.formats.spreadsheets import unguarded
 from memoryhub.vocabulary import Status
 
 DATE_FIELDS = ("observed_at", "expires_at", "updated_at")
@@ -23,7 +23,6 @@ COMPUTED = frozenset({
     "created_at", "conversation_id", "validated", "position", "address",
 })  # fmt: skip
 SIGNS_OF_OUR_EXPORT = frozenset({"id", "text", "kind", "tier", "status", "observed_at"})
-FORMULA_SIGNS = ("=", "+", "-", "@")
 MOST_NAMES_SHOWN = 20
 
 UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -131,7 +130,7 @@ class _Layout:
         for at, cell in enumerate(row.cells):
             if not cell:
                 continue
-            cell = _unguarded(row.as_written[at] if self.is_ours and row.as_written else cell)
+            cell = unguarded(row.as_written[at] if self.is_ours and row.as_written else cell)
             name, field = self.names[at], self.fields.get(at)
             if field and (value := self._value(field, cell, row)) is not None:
                 fields[field] = value
@@ -154,15 +153,6 @@ class _Layout:
         if field == "tags":
             return cell.split(", ") if self.is_ours else _tags(cell)
         return cell
-
-
-def _unguarded(cell: str) -> str:
-    """Takes off the apostrophe that keeps a spreadsheet from running the cell as a formula."""
-    if cell[0] != "'":
-        return cell
-    bare = cell.lstrip("'")
-    is_formula = unicodedata.normalize("NFKC", bare.lstrip()[:1]).startswith(FORMULA_SIGNS)
-    return cell[1:] if is_formula or bare.startswith(("\t", "\r")) else cell
 
 
 def _json(cell: str) -> object:
