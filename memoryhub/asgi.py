@@ -37,7 +37,7 @@ async def application(scope: Scope, receive: Receive, send: Send) -> None:
 
 
 async def _stream_upload(scope: HTTPScope, receive: Receive, send: Send) -> None:
-    """Django writes the files to disk as they arrive, and sets no limit on them."""
+    """Django writes the files to disk as they arrive, once it knows the sender, and sets no limit on them."""
     headers = dict(scope["headers"])
     if b"transfer-encoding" in headers:
         await _refuse(HTTPStatus.LENGTH_REQUIRED, "An upload must state its Content-Length.", send)
@@ -56,7 +56,9 @@ async def _refuse(status: HTTPStatus, reason: str, send: Send) -> None:
 
 
 async def _pass_gathered(scope: HTTPScope, receive: Receive, send: Send) -> None:
-    body, length = await _gather(receive)
+    if (gathered := await _gather(receive)) is None:
+        return
+    body, length = gathered
     headers = [(name, value) for name, value in scope["headers"] if name != b"content-length"]
     scope["headers"] = [*headers, (b"content-length", b"%d" % length)]
 
@@ -71,16 +73,18 @@ def _must_be_gathered(headers: dict[bytes, bytes]) -> bool:
     return b"transfer-encoding" in headers or limits.BODY_BYTES < int(headers.get(b"content-length", 0)) <= HEARD_OUT
 
 
-async def _gather(receive: Receive) -> tuple[bytes, int]:
-    """The body and its length. Past the limit only the length counts, since Django refuses by that."""
+async def _gather(receive: Receive) -> tuple[bytes, int] | None:
+    """The body and its length, unless the client left. Past the limit only the length, by which each door refuses."""
     body, length = bytearray(), 0
     while length <= HEARD_OUT:
         event = await receive()
         if event["type"] != "http.request":
-            return b"", 0
+            return None
         length += len(event.get("body", b""))
         if length <= limits.BODY_BYTES:
             body += event.get("body", b"")
+        else:
+            body.clear()
         if not event.get("more_body"):
             break
     return bytes(body), length

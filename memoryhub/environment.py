@@ -134,6 +134,13 @@ def proxy_count() -> int | None:
     return int(count)
 
 
+def requests_per_minute() -> int:
+    most = text("MEMORYHUB_REQUESTS_PER_MINUTE", str(limits.REQUESTS_PER_MINUTE))
+    if len(most) > 9 or not most.isdecimal():
+        raise Unavailable("MEMORYHUB_REQUESTS_PER_MINUTE must be a number of up to nine digits, or 0 for no limit.")
+    return int(most)
+
+
 def oidc() -> OidcSettings | None:
     url = _url("MEMORYHUB_OIDC_ISSUER", "https", "http")
     client_id, client_secret = text("MEMORYHUB_OIDC_CLIENT_ID"), text("MEMORYHUB_OIDC_CLIENT_SECRET")

@@ -1,14 +1,14 @@
 """The ways in which memoryhub says no. Each door renders them in its own manner."""
 
+from collections.abc import Mapping
 from http import HTTPStatus
-from typing import ClassVar
 
 
 class Refusal(Exception):
     """An expected failure, whose message names the cause and is fit to show."""
 
     status = HTTPStatus.BAD_REQUEST
-    headers: ClassVar[dict[str, str]] = {}
+    headers: Mapping[str, str] = {}
 
 
 class Unauthenticated(Refusal):
@@ -36,6 +36,18 @@ class TooLarge(Refusal):
 
 class Invalid(Refusal):
     status = HTTPStatus.UNPROCESSABLE_ENTITY
+
+
+class SecretFound(Invalid):
+    can_be_overruled = True
+
+
+class TooMany(Refusal):
+    status = HTTPStatus.TOO_MANY_REQUESTS
+
+    def __init__(self, message: str, *, retry_after: int) -> None:
+        super().__init__(message)
+        self.headers = {"Retry-After": str(retry_after)}
 
 
 class Unavailable(Refusal):

@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from memoryhub.access import Actor
 from memoryhub.actions import audit
 from memoryhub.actions.asking import ask_about
+from memoryhub.actions.backlog import require_room_to_hold
 from memoryhub.actions.cards import retire_cards
 from memoryhub.actions.indexing import index_memories
 from memoryhub.actions.inserting import insert_all
@@ -63,6 +64,7 @@ class Write:
     def create(self, memories: Sequence[Memory]) -> None:
         if not memories:
             return
+        require_room_to_hold(self.actor, sum(memory.status == Status.PENDING for memory in memories))
         for memory in memories:
             memory.repeat_key = memory.key()
             memory.updated_at = memory.created_at

@@ -3,7 +3,8 @@ from typing import cast
 from django.http import HttpRequest
 from ninja.security import HttpBearer
 
-from memoryhub.access import Actor, actor_for_token
+from memoryhub.access import Actor
+from memoryhub.actions.throttling import admit_request
 
 
 class Request(HttpRequest):
@@ -12,8 +13,8 @@ class Request(HttpRequest):
 
 class BearerToken(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> Actor:
-        # A request with an idempotency key is asked twice.
+        # A request with an idempotency key is asked more than once.
         request = cast(Request, request)
         if not hasattr(request, "auth"):
-            request.auth = actor_for_token(token.strip())
+            request.auth = admit_request(token.strip())
         return request.auth

@@ -10,6 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from memoryhub import limits
 from memoryhub.actions.receipts import Answer, once
 from memoryhub.api.auth import BearerToken
+from memoryhub.api.parsing import parse_ahead
 from memoryhub.api.problems import answer_error
 from memoryhub.errors import Invalid
 
@@ -24,7 +25,7 @@ PARAMETER = {
     "schema": {"type": "string", "pattern": KEY_PATTERN},
 }
 # These only read, so they must neither wait for the writers nor answer from a receipt.
-READING_POSTS = frozenset({"recall_memories", "read_context", "preview_rewind"})
+READING_POSTS = frozenset({"recall_memories", "read_context", "preview_rewind", "preview_withdrawal"})
 
 View = Callable[..., HttpResponse]
 
@@ -55,6 +56,9 @@ def _respond_once(request: HttpRequest, key: str, respond: Callable[[], HttpResp
         return respond()
     if not re.fullmatch(KEY_PATTERN, key):
         raise Invalid(f"{HEADER}: Send 1 to {limits.IDEMPOTENCY_KEY} printable ASCII characters, such as a UUID.")
+    # The key is looked up under the workspace's lock, where every other writer would wait for the parsing.
+    if refusal := parse_ahead(request, respond):
+        return refusal
     response = HttpResponse(content_type="application/json; charset=utf-8")
 
     def carry_out() -> Answer:

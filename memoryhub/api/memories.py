@@ -1,9 +1,9 @@
 from http import HTTPStatus
-from typing import Any
+from typing import Annotated, Any
 from uuid import UUID
 
 from ninja import Query, Router, Status
-from pydantic import BaseModel, ConfigDict, Field, SkipValidation
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator
 
 from memoryhub import access, limits
 from memoryhub.actions.editing import delete_memory, edit_memory, roll_back_memory
@@ -26,11 +26,27 @@ from memoryhub.queries.usage import Usage, usage_of
 router = Router(tags=["memories"])
 
 
+def _few_enough(items: object) -> object:
+    if isinstance(items, list) and len(items) > limits.BATCH_ITEMS:
+        raise TooLarge(f"A batch takes at most {limits.BATCH_ITEMS} items.")
+    return items
+
+
+def _draft_or_refusal(item: object) -> MemoryDraft | Refusal:
+    try:
+        return parse(MemoryDraft, item)
+    except Refusal as refusal:
+        return refusal
+
+
+# Each item is checked by itself, so that one bad item does not fail the rest.
+Item = Annotated[MemoryDraft | Refusal, PlainValidator(_draft_or_refusal, json_schema_input_type=MemoryDraft)]
+
+
 class Batch(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    # Each item is checked by itself, so that one bad item does not fail the rest.
-    items: list[SkipValidation[MemoryDraft]] = Field(json_schema_extra={"maxItems": limits.BATCH_ITEMS})
+    items: Annotated[list[Item], Field(max_length=limits.BATCH_ITEMS), BeforeValidator(_few_enough)]
 
 
 class Rollback(BaseModel):
@@ -48,24 +64,14 @@ def create_memory(request: Request, body: MemoryDraft) -> Status[Memory]:
 @router.post("/batch", response=PageOut[MemoryOut | RefusedOut])
 def create_memories(request: Request, body: Batch) -> dict[str, Any]:
     """Answers in order, with a memory or an error for each item."""
-    if len(body.items) > limits.BATCH_ITEMS:
-        raise TooLarge(f"A batch takes at most {limits.BATCH_ITEMS} items.")
-    drafts = [_draft_or_refusal(item) for item in body.items]
-    stored = iter(remember_all([one for one in drafts if isinstance(one, MemoryDraft)], actor=request.auth))
-    outcomes = [one if isinstance(one, Refusal) else next(stored) for one in drafts]
+    stored = iter(remember_all([one for one in body.items if isinstance(one, MemoryDraft)], actor=request.auth))
+    outcomes = [one if isinstance(one, Refusal) else next(stored) for one in body.items]
     load_disputes(one.memory for one in outcomes if isinstance(one, Remembered))
     return {
         "items": [
             one.memory if isinstance(one, Remembered) else {"error": Problem.of(one.status, one)} for one in outcomes
         ]
     }
-
-
-def _draft_or_refusal(item: object) -> MemoryDraft | Refusal:
-    try:
-        return parse(MemoryDraft, item)
-    except Refusal as refusal:
-        return refusal
 
 
 @router.get("", response=PageOut[MemoryOut])

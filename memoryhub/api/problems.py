@@ -1,10 +1,10 @@
 """Errors as RFC 9457 problem documents."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from http import HTTPStatus
 
-from django.core.exceptions import RequestDataTooBig
+from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent
 from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse, HttpResponseNotAllowed, JsonResponse
 from ninja.errors import AuthenticationError, HttpError, ValidationError
@@ -32,7 +32,7 @@ class Problem(BaseModel):
     def of(cls, status: HTTPStatus, detail: object) -> "Problem":
         return cls(title=status.phrase, status=status, detail=str(detail))
 
-    def response(self, headers: dict[str, str] | None = None) -> HttpResponse:
+    def response(self, headers: Mapping[str, str] | None = None) -> HttpResponse:
         return JsonResponse(self.model_dump(), status=self.status, content_type=MEDIA_TYPE, headers=headers)
 
 
@@ -73,6 +73,8 @@ def _as_refusal(error: object) -> Refusal | None:
             return _as_refusal(cause) or Invalid(f"The body is not valid JSON: {_fault_in_json(cause)}.")
         case RequestDataTooBig():
             return TooLarge(f"The body is larger than {limits.BODY_BYTES} bytes.")
+        case TooManyFieldsSent():
+            return Invalid("The query has too many parameters.")
         case OperationalError():
             logger.error("The database is unavailable: %s", error)
             return Unavailable("The database is busy or cannot be reached. Try again shortly.")

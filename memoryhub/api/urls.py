@@ -11,10 +11,22 @@ from ninja.renderers import JSONRenderer
 from pydantic_core import to_json
 
 from memoryhub import __version__
-from memoryhub.api import audit, batches, conversations, erasures, identity, memories, proposals, recall, workspace
+from memoryhub.api import (
+    audit,
+    batches,
+    conversations,
+    erasures,
+    identity,
+    memories,
+    proposals,
+    recall,
+    withdrawals,
+    workspace,
+)
 from memoryhub.api.auth import BearerToken
 from memoryhub.api.idempotency import PARAMETER, idempotent, takes_key
 from memoryhub.api.links import cut_hidden_links
+from memoryhub.api.parsing import OnceOnlyParser, skipped_when_parsing_ahead
 from memoryhub.api.problems import MEDIA_TYPE, Problem, answer_error
 
 
@@ -46,15 +58,24 @@ class Api(NinjaAPI):
         return schema
 
 
-api = Api(title="memoryhub", version=__version__, urls_namespace="api", auth=BearerToken(), renderer=Renderer())
+api = Api(
+    title="memoryhub",
+    version=__version__,
+    urls_namespace="api",
+    auth=BearerToken(),
+    renderer=Renderer(),
+    parser=OnceOnlyParser(),
+)
 for error_class in (Exception, AuthenticationError, HttpError, ValidationError):
     api.add_exception_handler(error_class, answer_error)
 api.add_decorator(idempotent, mode="view")
+api.add_decorator(skipped_when_parsing_ahead, mode="operation")
 
 api.add_router("memories", memories.router)
 api.add_router("conversations", conversations.router)
 api.add_router("proposals", proposals.router)
 api.add_router("batches", batches.router)
+api.add_router("withdrawals", withdrawals.router)
 api.add_router("identity", identity.router)
 api.add_router("audit", audit.router)
 api.add_router("", erasures.router)

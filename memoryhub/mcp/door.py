@@ -9,7 +9,8 @@ from a2wsgi.asgi_typing import HTTPScope, Receive, Send
 from django.conf import settings
 from django.http.request import split_domain_port, validate_host
 
-from memoryhub.access import Actor, actor_for_token
+from memoryhub.access import Actor
+from memoryhub.actions.throttling import admit_request
 from memoryhub.errors import Forbidden, Refusal, Unauthenticated
 from memoryhub.mcp.threads import in_thread
 
@@ -51,7 +52,7 @@ def _caller(authorization: str) -> Actor:
     scheme, _space, token = authorization.partition(" ")
     if scheme.lower() != "bearer":
         raise Unauthenticated("Send a token in the header “Authorization: Bearer TOKEN”.")
-    return actor_for_token(token.strip())
+    return admit_request(token.strip())
 
 
 def _is_ours(host: str) -> bool:

@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from http import HTTPStatus
 from typing import Any
 
@@ -13,7 +13,7 @@ from django.views.decorators.csrf import csrf_exempt
 from pydantic_core import to_json
 
 from memoryhub import limits
-from memoryhub.access import actor_for_token
+from memoryhub.actions.throttling import admit_request
 from memoryhub.errors import Invalid, Refusal, TooLarge, Unauthenticated, Unavailable
 from memoryhub.logs import route_of
 
@@ -32,7 +32,7 @@ def route(**views: View) -> View:
             allowed = ", ".join(views)
             return _error(HTTPStatus.METHOD_NOT_ALLOWED, f"This route takes {allowed}.", {"Allow": allowed})
         try:
-            return view(request, actor_for_token(_token(request)), **parts)
+            return view(request, admit_request(_token(request)), **parts)
         except Exception as error:
             return _answer_error(request, error)
 
@@ -44,7 +44,7 @@ def no_such_route(request: HttpRequest) -> HttpResponse:
     return _error(HTTPStatus.NOT_FOUND, "memoryhub does not have this mem0 route. docs/mem0.md lists those it has.")
 
 
-def answer(data: object, status: HTTPStatus = HTTPStatus.OK, headers: dict[str, str] | None = None) -> HttpResponse:
+def answer(data: object, status: HTTPStatus = HTTPStatus.OK, headers: Mapping[str, str] | None = None) -> HttpResponse:
     # The client reads `detail` only under this media type.
     return HttpResponse(to_json(data), "application/json", status, headers=headers)
 
@@ -91,5 +91,5 @@ def _answer_error(request: HttpRequest, error: Exception) -> HttpResponse:
     return _error(HTTPStatus.INTERNAL_SERVER_ERROR, "Something went wrong. The server's log has more.")
 
 
-def _error(status: HTTPStatus, detail: str, headers: dict[str, str] | None = None) -> HttpResponse:
+def _error(status: HTTPStatus, detail: str, headers: Mapping[str, str] | None = None) -> HttpResponse:
     return answer({"detail": detail, "error": detail}, status, headers)

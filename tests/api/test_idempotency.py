@@ -65,10 +65,9 @@ def test_a_repeat_gets_the_same_answer_and_does_nothing(team):
 
 
 def test_every_writing_route_heeds_the_key_and_the_schema_says_so(team):
-    send(team.admin)
     for method, path, takes_key in operations():
-        response = send(team.admin, method, re.sub(r"{\w+}", str(uuid4()), path), {})
-        assert (b"used for another request" in response.content) == takes_key, (method, path)
+        response = send(team.admin, method, re.sub(r"{\w+}", str(uuid4()), path), {}, key="")
+        assert (b"Idempotency-Key: Send" in response.content) == takes_key, (method, path)
     without = {path for method, path, takes_key in operations() if method != "GET" and not takes_key}
     assert without == {"/recall", "/context", "/rewind/preview"}
 
