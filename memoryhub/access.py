@@ -63,6 +63,8 @@ class Actor(Author):
     role: Role | None = None
     pinned_user_id: str = ""
     pinned_agent_id: str = ""
+    overrules_scanner: bool = False
+    """A person says, for one request in the browser, that what looks like a secret is none."""
 
     @property
     def can_review(self) -> bool:

@@ -118,6 +118,7 @@ class Event(StrEnum):
     MEMORY_EXPIRED = "memory.expired"
     MEMORY_MERGED = "memory.merged"
     MEMORY_ROLLED_BACK = "memory.rolled_back"
+    SECRET_OVERRULED = "secret.overruled"
     MEMORY_REWOUND = "memory.rewound"
     MEMORY_SIGNALLED = "memory.signalled"
     CONVERSATION_ARCHIVED = "conversation.archived"

@@ -9,6 +9,7 @@ from memoryhub import access
 from memoryhub.access import Actor
 from memoryhub.actions.editing import get_to_change
 from memoryhub.actions.proposals import retire_groundless
+from memoryhub.actions.screening import screen
 from memoryhub.actions.writing import writing
 from memoryhub.drafts import MemoryChanges, parse
 from memoryhub.errors import Invalid, Outdated
@@ -39,6 +40,7 @@ def group_into_arc(versions: Mapping[UUID, int], name: str, *, actor: Actor) -> 
     name = parse(MemoryChanges, {"version": 0, "arc": name}).arc.strip()
     with writing(actor, Event.MEMORY_EDITED) as write:
         memories = [get_to_change(actor, memory_id, version) for memory_id, version in versions.items()]
+        screen({"arc": name}, actor=actor, about=versions, stored=[memory.arc for memory in memories])
         changeset = write.make_undoable()
         write.revise_all([(memory, {"arc": name}) for memory in memories if memory.arc != name])
         retire_groundless(actor.workspace, open_cards_near(memories[0]))

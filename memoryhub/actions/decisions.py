@@ -12,6 +12,7 @@ from memoryhub.actions.cards import close_cards, compare_again, current_versions
 from memoryhub.actions.conversations import take_out_of_trash
 from memoryhub.actions.proposals import handler_for
 from memoryhub.actions.proposals.base import REJECT
+from memoryhub.actions.screening import screen
 from memoryhub.actions.writing import Write, writing
 from memoryhub.drafts import Choice
 from memoryhub.errors import Invalid, Outdated
@@ -68,6 +69,8 @@ def _carry_out(write: Write, proposal: Proposal, choice: Choice, batch_id: UUID 
     named = {*choice.spare, *choice.contexts, *([choice.keep] if choice.keep else [])}
     if not named <= {one.id for one in (*proposal.memories, *proposal.conversations)}:
         raise Invalid(_("The decision names a memory that is not part of this proposal."))
+    stored = (memory.content() for memory in proposal.memories)
+    screen(choice, actor=write.actor, about=[proposal.id], stored=stored)
     changeset = write.make_undoable(batch_id=batch_id)
     write.touched.append(proposal.id)
     close_cards([proposal], ProposalStatus.REJECTED if choice.action == REJECT else ProposalStatus.APPLIED)

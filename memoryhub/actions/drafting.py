@@ -16,12 +16,14 @@ from memoryhub.actions.conversations import archive_conversation
 from memoryhub.actions.jobs import enqueue
 from memoryhub.actions.locking import locked
 from memoryhub.actions.remembering import Remembered, remember_all
+from memoryhub.actions.screening import screen
 from memoryhub.detect.statements import statements_in
 from memoryhub.drafts import ConversationDraft, MemoryDraft, parse
 from memoryhub.drafts.base import Draft
 from memoryhub.drafts.values import Metadata, Moment, Note
 from memoryhub.errors import Invalid, Refusal, TooLarge
 from memoryhub.models import Conversation, Turn
+from memoryhub.screening.secrets import MASK, secrets_in
 from memoryhub.vocabulary import ActorKind, Event, JobKind, Role, Source
 
 # What small models can read at once.
@@ -47,6 +49,7 @@ class Drawn:
 
 def archive_and_draw(draft: ConversationDraft, traits: Traits, *, said: Iterable[str], actor: Actor) -> Drawn:
     """Archives it, and has the endpoint draft memories. Without one, the statements in what the user `said` serve."""
+    screen(traits, actor=actor)
     if engines.chat() is not None:
         with locked(actor.workspace):
             conversation = archive_conversation(draft, actor=actor)
@@ -96,9 +99,8 @@ def draft_memories(conversation_id: str) -> None:
     for turns in _requests(conversation.turns.exclude(text="")):
         common["observed_at"] = min(turns[-1].at, timezone.now())
         drafts = []
-        for text in endpoint.draft([(turn.speaker, turn.text[:CHARACTERS_PER_REQUEST]) for turn in turns])[
-            :MOST_DRAFTS_PER_REQUEST
-        ]:
+        texts = endpoint.draft([(turn.speaker, turn.text[:CHARACTERS_PER_REQUEST]) for turn in turns])
+        for text in filter(_can_be_a_memory, texts[:MOST_DRAFTS_PER_REQUEST]):
             # An empty or unstorable line of a model's is no loss.
             with suppress(Invalid):
                 drafts.append(parse(MemoryDraft, {"text": text, **common}))
@@ -112,14 +114,18 @@ def draft_memories(conversation_id: str) -> None:
 
 
 def _statements(messages: Iterable[str]) -> list[str]:
-    """One that is too long for a memory stays in the archive."""
     statements: dict[str, None] = {}
     for message in messages:
-        statements |= dict.fromkeys(one for one in statements_in(message) if len(one) <= limits.MEMORY_TEXT)
+        statements |= dict.fromkeys(filter(_can_be_a_memory, statements_in(message)))
         if len(statements) > limits.BATCH_ITEMS:
             message = _("The messages hold more than %(most)d statements. Send them in parts.")
             raise TooLarge(message % {"most": limits.BATCH_ITEMS})
     return list(statements)
+
+
+def _can_be_a_memory(text: str) -> bool:
+    """What is too long, or told a secret, stays in the archive."""
+    return len(text) <= limits.MEMORY_TEXT and MASK not in text and not secrets_in(text)
 
 
 def _common(conversation: Conversation, traits: Traits) -> dict[str, Any]:

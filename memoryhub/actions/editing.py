@@ -12,6 +12,7 @@ from memoryhub.access import Actor
 from memoryhub.actions import admission, lessons
 from memoryhub.actions.admission import Hold
 from memoryhub.actions.conversations import citable_conversation
+from memoryhub.actions.screening import screen
 from memoryhub.actions.writing import writing
 from memoryhub.drafts import MemoryChanges
 from memoryhub.errors import Forbidden, Invalid, NotFound, Outdated
@@ -118,6 +119,7 @@ def new_values(actor: Actor, memory: Memory, changes: MemoryChanges) -> dict[str
     current = memory.content() | {"status": memory.current_status}
     values = {name: value for name, value in changes.given().items() if value != current[name]}
     _check(actor, memory, values)
+    screen(changes, actor=actor, about=[memory.id], stored=[current])
     if "source" in values or _changes_claim(memory, values):
         values["source"] = _source_after_edit(actor, memory, values.get("source"))
     if actor.is_agent and values.get("tier") == Tier.IDENTITY and not values.get("agent_id", memory.agent_id):

@@ -12,6 +12,7 @@ from memoryhub.access import Actor
 from memoryhub.actions.editing import Changed, get_to_change, reworded
 from memoryhub.actions.lessons import pooled
 from memoryhub.actions.recalling import was_recalled
+from memoryhub.actions.screening import screen
 from memoryhub.actions.writing import Write, writing
 from memoryhub.drafts import MemoryChanges, parse
 from memoryhub.errors import Invalid
@@ -31,6 +32,7 @@ def merge_memories(versions: Mapping[UUID, int], *, keep: UUID, text: str | None
         memories = {memory_id: get_to_change(actor, memory_id, version) for memory_id, version in versions.items()}
         if any(memory.current_status != Status.ACTIVE for memory in memories.values()):
             raise Invalid(_("Only active memories can be merged."))
+        screen({"text": text}, actor=actor, about=[keep], stored=[one.content() for one in memories.values()])
         survivor = memories.pop(keep)
         for other in memories.values():
             if obstacle := obstacle_to_merging(survivor, other):

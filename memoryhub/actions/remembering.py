@@ -12,6 +12,7 @@ from memoryhub.actions import admission, lessons
 from memoryhub.actions.admission import SET_ASIDE, Hold
 from memoryhub.actions.conversations import citable_conversation
 from memoryhub.actions.recalling import was_recalled
+from memoryhub.actions.screening import screen
 from memoryhub.actions.writing import Write, writing
 from memoryhub.drafts import MemoryDraft
 from memoryhub.errors import Refusal
@@ -93,6 +94,7 @@ def candidate_for(actor: Actor, draft: MemoryDraft) -> Memory:
         memory.agent_id = memory.agent_id or actor.name
     if admission.holds_new(actor, memory):
         memory.status = Status.PENDING
+    screen(draft, actor=actor, about=[memory.id])
     memory.repeat_key = memory.key()
     return memory
 

@@ -13,9 +13,10 @@ from memoryhub.actions.cards import close_cards
 from memoryhub.actions.editing import new_values, with_consequences
 from memoryhub.actions.locking import locked
 from memoryhub.actions.remembering import remember_all
+from memoryhub.actions.screening import screen
 from memoryhub.actions.writing import Revision, writing
 from memoryhub.drafts import MemoryChanges, MemoryDraft
-from memoryhub.drafts.pieces import PieceDraft, PieceFilter, Rewrite
+from memoryhub.drafts.pieces import PieceDraft, PieceFilter, Rewrite, as_one_text
 from memoryhub.errors import Outdated, Refusal
 from memoryhub.language import normalise
 from memoryhub.models import Memory, Proposal
@@ -42,6 +43,7 @@ def rewrite(draft: Rewrite, *, actor: Actor) -> Rewritten:
             raise Outdated(_("There is already a file or key at that address."))
         if draft.pieces and not seen and any(_is_moving(held.get(memory.id)) for memory in stored):
             raise Outdated(_("What was at this address is waiting for a reviewer to approve its move."))
+        _screen_whole(draft, seen, actor)
         return _Rewriter(draft, actor, held, stored).replace(seen)
 
 
@@ -50,6 +52,14 @@ def _pieces_at(address: str, draft: Rewrite, held: HeldChanges, actor: Actor) ->
     wanted = PieceFilter(address=address, user_id=draft.user_id, agent_id=draft.agent_id, include_held=True)
     stored = list(candidates(actor, wanted, held).order_by("updated_at", "id"))
     return stored, as_written(stored, wanted, held)
+
+
+def _screen_whole(draft: Rewrite, seen: Sequence[Memory], actor: Actor) -> None:
+    """A secret, or the words that give it away, can reach from one piece into the next."""
+    by_place = {memory.place: memory for memory in seen}
+    kept = [by_place[piece.place] for piece in draft.pieces if piece.place in by_place]
+    whole = as_one_text((piece.text, piece.metadata) for piece in draft.pieces)
+    screen({"pieces": whole}, actor=actor, stored=[as_one_text((memory.text, memory.metadata) for memory in kept)])
 
 
 def _is_moving(card: Proposal | None) -> bool:

@@ -6,6 +6,7 @@ from memoryhub import access
 from memoryhub.access import Actor
 from memoryhub.actions.editing import Changed, check_version
 from memoryhub.actions.proposals import retire_groundless
+from memoryhub.actions.screening import screen
 from memoryhub.actions.writing import writing
 from memoryhub.drafts import SignalDraft
 from memoryhub.errors import Forbidden, Invalid
@@ -28,6 +29,7 @@ def give_signal(memory_id: UUID, draft: SignalDraft, *, actor: Actor, version: i
         check_version(memory, version)
         if draft.kind in TRUST_SIGNALS:
             access.require_own(actor, memory)
+        screen(draft, actor=actor, about=[memory.id])
         changeset = None if actor.is_agent else write.make_undoable()
         details = {"source_ref": draft.source_ref, "note": draft.note, **actor.stamp()}
         write.signal([Signal.about(memory, draft.kind, _source_of(actor, draft), **details)])

@@ -12,6 +12,7 @@ from memoryhub import access
 from memoryhub.access import Actor
 from memoryhub.actions import audit
 from memoryhub.actions.locking import locked
+from memoryhub.actions.screening import screen
 from memoryhub.drafts.inbox import Assignment, CommentDraft, Snooze
 from memoryhub.errors import Invalid, Outdated
 from memoryhub.models import Comment, Presence, Proposal, User
@@ -53,6 +54,7 @@ def add_comment(proposal_id: UUID, draft: CommentDraft, *, actor: Actor) -> Comm
         if proposal.has_erasure:
             # It might quote the erased words, and nothing would come back for it.
             raise Outdated(_("A memory on this card has been erased, so it takes no more comments."))
+        screen(draft, actor=actor, about=[proposal.id])
         return proposal.comments.create(text=draft.text, **actor.stamp())
 
 

@@ -8,7 +8,7 @@ from memoryhub.actions.conversations import archive_conversation, delete_convers
 from memoryhub.actions.drafting import request_drafts
 from memoryhub.actions.erasing import erase_conversation
 from memoryhub.api.auth import Request
-from memoryhub.api.schemas import ConversationOut, ConversationQuery, PageOut, Paging, TurnOut
+from memoryhub.api.schemas import ArchivedOut, ConversationOut, ConversationQuery, PageOut, Paging, TurnOut
 from memoryhub.drafts import ConversationDraft
 from memoryhub.models import Conversation, Turn
 from memoryhub.queries.conversations import list_conversations, turns_of
@@ -17,9 +17,10 @@ from memoryhub.queries.paging import Page
 router = Router(tags=["conversations"])
 
 
-@router.post("", response={201: ConversationOut})
-def create_conversation(request: Request, body: ConversationDraft) -> Status[Conversation]:
-    return Status(HTTPStatus.CREATED, archive_conversation(body, actor=request.auth))
+@router.post("", response={201: ArchivedOut})
+def create_conversation(request: Request, body: ConversationDraft) -> Status[ArchivedOut]:
+    archived = ArchivedOut.model_validate(archive_conversation(body, actor=request.auth))
+    return Status(HTTPStatus.CREATED, archived.model_copy(update={"secrets_masked": body.secrets_masked}))
 
 
 @router.get("", response=PageOut[ConversationOut])

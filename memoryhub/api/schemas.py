@@ -147,6 +147,10 @@ class ConversationOut(ScopeOut):
     created_at: datetime
 
 
+class ArchivedOut(ConversationOut):
+    secrets_masked: int = Field(default=0, description="How many secrets were replaced by `[secret removed]`.")
+
+
 class RecalledMemoryOut(MemoryOut):
     score: Score
 

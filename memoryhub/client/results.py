@@ -124,6 +124,8 @@ class Conversation(Scoped):
     title: str | None
     started_at: datetime
     created_at: datetime
+    secrets_masked: int = 0
+    """Only the answer to archiving it counts them."""
 
 
 class Turn(Result):

@@ -3,7 +3,9 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
+from memoryhub import limits
 from memoryhub.errors import Invalid
+from memoryhub.screening.secrets import masked
 
 MOST_ERRORS_SHOWN = 5
 
@@ -40,7 +42,7 @@ def describe_errors(errors: Sequence[Mapping[str, Any]]) -> str:
     """Names each field and its fault, and never repeats the value."""
     faults = []
     for error in errors[:MOST_ERRORS_SHOWN]:
-        place = ".".join(str(step)[:40] for step in error["loc"])
+        place = ".".join(masked(str(step)[: limits.REFERENCE])[:40] for step in error["loc"])
         fault = "Unknown field" if error["type"] == "extra_forbidden" else error["msg"].removeprefix("Value error, ")
         faults.append(f"{place}: {fault}" if place else fault)
     return "; ".join(faults).encode(errors="replace").decode() + "."

@@ -2,6 +2,7 @@ from pydantic import Field
 
 from memoryhub import limits
 from memoryhub.drafts.base import Draft
+from memoryhub.drafts.secrets import Transcript
 from memoryhub.drafts.values import Label, Moment, Reference, TurnText
 
 
@@ -12,7 +13,7 @@ class TurnDraft(Draft):
     ref: Reference = ""
 
 
-class ConversationDraft(Draft):
+class ConversationDraft(Transcript):
     user_id: Label = ""
     agent_id: Label = ""
     run_id: Label = ""

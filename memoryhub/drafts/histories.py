@@ -10,6 +10,7 @@ from memoryhub import limits
 from memoryhub.drafts.base import Draft, parse
 from memoryhub.drafts.details import LessonDetails, QuestionDetails
 from memoryhub.drafts.memories import Address
+from memoryhub.drafts.secrets import Transcript, WithoutSecrets
 from memoryhub.drafts.values import Label, MemoryText, Metadata, Moment, Note, PastMoment, Reference, Storable, Tags
 from memoryhub.vocabulary import ActorKind, Event, Kind, SignalKind, Source, Status, Tier
 
@@ -98,7 +99,7 @@ class SignalLine(Step):
         return self
 
 
-class MemoryLine(ContentLine, Stamped):
+class MemoryLine(ContentLine, Stamped, WithoutSecrets):
     type: Literal["memory"]
     id: UUID
     text: MemoryText
@@ -127,7 +128,7 @@ class TurnLine(Draft):
     ref: Reference = ""
 
 
-class ConversationLine(Stamped):
+class ConversationLine(Stamped, Transcript):
     type: Literal["conversation"]
     id: UUID
     user_id: Label = ""

@@ -2,7 +2,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from memoryhub.drafts.base import Draft
+from memoryhub.drafts.secrets import WithoutSecrets
 from memoryhub.drafts.values import Label
 from memoryhub.formats.importing import FORMATS, DateOrder, Options
 
@@ -21,7 +21,7 @@ def _known_encoding(name: str) -> str:
     return name
 
 
-class ImportOptions(Draft):
+class ImportOptions(WithoutSecrets):
     """What is left empty is found from the file."""
 
     format: Annotated[Label, AfterValidator(_known_format)] = ""

@@ -1,4 +1,5 @@
-from typing import Annotated, Self
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any, Self
 from uuid import UUID
 
 from pydantic import Field, model_validator
@@ -28,6 +29,16 @@ class PieceDraft(Draft):
     @property
     def place(self) -> str:
         return str(self.metadata.get("place"))
+
+
+def as_one_text(pieces: Iterable[tuple[str, Mapping[str, Any]]]) -> str:
+    """Joins texts by their metadata, as the adapters do."""
+    return "".join(_with_layout(text, metadata) for text, metadata in pieces)
+
+
+def _with_layout(text: str, metadata: Mapping[str, Any]) -> str:
+    line = f"{metadata.get('before', '')}{text}{metadata.get('after', '')}"
+    return line if metadata.get("runs_on") or line.endswith("\n") else f"{line}\n"
 
 
 class Rewrite(PieceScope):

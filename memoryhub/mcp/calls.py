@@ -76,7 +76,10 @@ def give_signal(evidence: Evidence, actor: Actor) -> Written:
 
 def archive_conversation(draft: ConversationDraft, actor: Actor) -> Archived:
     conversation = conversations.archive_conversation(draft, actor=actor)
-    return Archived(message="Archived. No memory was made from it.", conversation_id=conversation.id)
+    message = "Archived. No memory was made from it."
+    if draft.secrets_masked:
+        message += f" Secrets were masked in it: {draft.secrets_masked}."
+    return Archived(message=message, conversation_id=conversation.id)
 
 
 def _nested(arguments: BaseModel, kind: Kind, details: type[BaseModel]) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from memoryhub.vocabulary import Status
 
 # These instruct the model, and say nothing of the user.
 PROMPTS = ("system", "developer")
+USERS = ("user", "human")
 
 
 def add(request: HttpRequest, actor: Actor) -> HttpResponse:
@@ -30,15 +31,17 @@ def add(request: HttpRequest, actor: Actor) -> HttpResponse:
 
     if body.infer:
         turns = [{"speaker": one.name or one.role, "text": one.content, "at": body.timestamp} for one in messages]
-        said = [one.content for one in messages if one.role.lower() in ("user", "human")]
-        drawn = archive_and_draw(parse(ConversationDraft, {"turns": turns, **scope}), traits, said=said, actor=actor)
+        draft = parse(ConversationDraft, {"turns": turns, **scope})
+        said = [turn.text for turn, one in zip(draft.turns, messages, strict=True) if one.role.lower() in USERS]
+        drawn = archive_and_draw(draft, traits, said=said, actor=actor)
+        remarks = {"secrets_masked": draft.secrets_masked} if draft.secrets_masked else {}
         event_id, stored, drafting = drawn.conversation.id, drawn.memories, drawn.drafting
     else:
         common = {"observed_at": body.timestamp, **scope, **dict(traits)}
         drafts = [parse(MemoryDraft, {"text": one.content, **common}) for one in messages]
-        event_id, stored, drafting = new_id(), remember_together(drafts, actor=actor), False
+        event_id, stored, drafting, remarks = new_id(), remember_together(drafts, actor=actor), False, {}
     held = drafting or any(one.memory.status == Status.PENDING for one in stored)
-    return outcome({"event_id": event_id, "results": [_result(one) for one in stored]}, held=held)
+    return outcome({"event_id": event_id, "results": [_result(one) for one in stored], **remarks}, held=held)
 
 
 def _traits(body: Add, app_id: str) -> Traits:

@@ -126,6 +126,7 @@ def events() -> Labels:
         Event.MEMORY_EXPIRED: _("Expired"),
         Event.MEMORY_MERGED: _("Merged"),
         Event.MEMORY_ROLLED_BACK: _("Rolled back"),
+        Event.SECRET_OVERRULED: _("Secret scanner overruled"),
         Event.SOURCE_WITHDRAWN: _("Source withdrawn"),
         Event.MEMORY_REWOUND: _("Rolled back to a moment"),
         Event.MEMORY_SIGNALLED: _("Signal given"),

@@ -8,7 +8,7 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, field_validator
 
 from memoryhub import access
 from memoryhub.access import Actor
@@ -17,6 +17,7 @@ from memoryhub.errors import NotFound
 from memoryhub.formats.importing.records import Remark
 from memoryhub.models import Conversation, Import, Imprint
 from memoryhub.models.memories import MemoryQuerySet
+from memoryhub.screening.secrets import masked
 from memoryhub.vocabulary import Kind, Status, Tier
 
 
@@ -31,6 +32,13 @@ class Note(BaseModel, frozen=True):
     place: str
     """Empty if it is about the whole import."""
     reason: Remark
+
+    @field_validator("reason")
+    @classmethod
+    def _quotes_no_secret(cls, reason: Remark) -> Remark:
+        """It can name a column or a field, and a file may have anything there."""
+        values = {name: masked(value) if isinstance(value, str) else value for name, value in reason.values.items()}
+        return Remark(reason.message, values)
 
     @property
     def sentence(self) -> str:

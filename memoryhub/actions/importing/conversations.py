@@ -142,6 +142,7 @@ def _missing(offered: Sequence[TurnDraft], turns: Sequence[Turn]) -> list[TurnDr
 
 def _about(entry: ConversationEntry, outcome: Outcome, **details: Any) -> ConversationVerdict:
     draft, place = entry.draft, entry.record.place
+    details["masked"] = draft.secrets_masked > 0
     sample = Sample(
         place=place,
         outcome=outcome,

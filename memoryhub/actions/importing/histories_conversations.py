@@ -1,6 +1,7 @@
 """Conversations from our own export. One that is known can only gain turns."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from uuid import UUID
 
 from django.db.models import Count
@@ -46,7 +47,8 @@ class Conversations:
             self._new.append(conversation)
         self._add_turns(known or conversation, line, start=before)
         text = line.title or next((turn.text for turn in line.turns if turn.text), "")
-        return planted(place, conversation, before=before, after=len(line.turns), text=text)
+        outcome = planted(place, conversation, before=before, after=len(line.turns), text=text)
+        return replace(outcome, masked=line.secrets_masked > 0)
 
     def store(self, write: Write) -> None:
         insert_all(self._new)

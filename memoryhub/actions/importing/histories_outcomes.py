@@ -36,6 +36,8 @@ class Planted:
     """Its `status` is the one that a memory is left with."""
     held: bool = False
     """It waits for review, as a pending memory or as a card that proposes the change."""
+    masked: bool = False
+    """It is a conversation that held a secret."""
 
     # As `Imprint` has them. `before` equals `after` if only signals were added, or the change is held.
     key: str = ""

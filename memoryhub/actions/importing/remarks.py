@@ -17,6 +17,7 @@ NOTHING_NEW = Remark(gettext_noop("There is nothing new: what can be imported ha
 OLDER_SNAPSHOT = Remark(
     gettext_noop("This snapshot is older than the workspace. What has been changed or deleted since stays as it is.")
 )
+SECRETS_MASKED = Remark(gettext_noop("Secrets in conversations are masked. The rest of their words is kept."))
 MORE_WARNINGS = Remark(gettext_noop("There are more warnings than are shown."))
 
 SIGNS_OF_AGE = (OLDER, CHANGED_HERE, DELETED_HERE, ERASED_HERE)

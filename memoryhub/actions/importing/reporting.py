@@ -26,6 +26,8 @@ def count(report: Report, verdicts: Iterable[Planted]) -> None:
     for verdict in verdicts:
         setattr(report, verdict.outcome, getattr(report, verdict.outcome) + 1)
         report.held += verdict.held
+        if verdict.masked:
+            _warn(report, remarks.SECRETS_MASKED)
         if verdict.older:
             _warn(report, remarks.OLDER_SNAPSHOT)
         if verdict.outcome == Outcome.CREATED:

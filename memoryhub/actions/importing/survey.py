@@ -9,6 +9,7 @@ from typing import NamedTuple
 from django.utils.translation import gettext as _
 
 from memoryhub.actions.importing.remarks import REPEATED
+from memoryhub.actions.screening import holds_secret
 from memoryhub.drafts import ConversationDraft, MemoryDraft
 from memoryhub.drafts.base import parse
 from memoryhub.drafts.importing import ImportOptions
@@ -94,10 +95,10 @@ def key_in_scope(key: str, record: Keyed) -> str:
 def _is_sound(record: Keyed) -> bool:
     """One that will be rejected must not put another out."""
     try:
-        parse(MemoryDraft if isinstance(record, MemoryRecord) else ConversationDraft, record.fields)
+        draft = parse(MemoryDraft if isinstance(record, MemoryRecord) else ConversationDraft, record.fields)
     except Invalid:
         return False
-    return True
+    return isinstance(draft, ConversationDraft) or not holds_secret(draft)
 
 
 def _name_of(record: Keyed) -> str:

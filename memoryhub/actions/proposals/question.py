@@ -5,6 +5,7 @@ from django.utils.translation import gettext as _
 from memoryhub import limits
 from memoryhub.actions.editing import reworded
 from memoryhub.actions.proposals.base import REJECT, Handler
+from memoryhub.actions.screening import screen
 from memoryhub.actions.writing import Write
 from memoryhub.drafts import Choice
 from memoryhub.errors import Invalid
@@ -39,4 +40,6 @@ class Question(Handler):
         raw_value = memory.question.get("raw_value", "")
         asked = memory.text.strip() if raw_value in memory.text else f"{memory.text.strip()} ({raw_value})"
         text = f"{asked} → {choice.text.strip()}"[-limits.MEMORY_TEXT :]
+        # Neither "What is the password?" nor its answer gives a secret away by itself.
+        screen({"text": text}, actor=write.actor, about=[proposal.id], stored=[memory.content(), choice.text])
         write.revise(memory, kind=Kind.FACT, question={}, **reworded(memory, text))

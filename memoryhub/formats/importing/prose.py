@@ -38,8 +38,11 @@ def fitted(record: MemoryRecord, context: str = "") -> Iterator[MemoryRecord]:
     if len(context) > limits.NOTE_TEXT:
         context, text = "", f"{context}: {text}"
     lead = f"{context}: " if context else ""
-    for number, piece in enumerate(split(text, limits.MEMORY_TEXT - len(lead)), 1):
-        yield replace(record, fields={**record.fields, "text": lead + piece}, key=key_of_part(record.key, number))
+    pieces = ["", *split(text, limits.MEMORY_TEXT - len(lead)), ""]
+    for number, piece in enumerate(pieces[1:-1], 1):
+        before, after = pieces[number - 1], pieces[number + 1]
+        fields, cut = {**record.fields, "text": lead + piece}, (before, piece, after) if before or after else None
+        yield replace(record, fields=fields, key=key_of_part(record.key, number), cut=cut)
 
 
 def without_controls(text: str) -> str:

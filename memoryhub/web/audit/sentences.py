@@ -16,6 +16,7 @@ SENTENCES = {
     Event.MEMORY_ERASED: _("%(actor)s erased a memory for good."),
     Event.MEMORY_MERGED: _("%(actor)s merged memories."),
     Event.MEMORY_ROLLED_BACK: _("%(actor)s rolled a memory back to an earlier version."),
+    Event.SECRET_OVERRULED: _("%(actor)s said that what looked like a secret is none, and stored it."),
     Event.MEMORY_REWOUND: _("%(actor)s rolled memories back to an earlier moment."),
     Event.SOURCE_WITHDRAWN: _("%(actor)s withdrew a source."),
     Event.MEMORY_SIGNALLED: _("%(actor)s gave a signal about a memory."),

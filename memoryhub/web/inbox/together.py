@@ -19,6 +19,7 @@ from memoryhub.drafts.inbox import Assignment, CommentDraft, Snooze
 from memoryhub.errors import Invalid, Outdated
 from memoryhub.web.inbox import pages
 from memoryhub.web.inbox.place import address_from
+from memoryhub.web.overruling import writer_of
 from memoryhub.web.parsing import as_typed, parse_filled
 from memoryhub.web.requests import WorkspaceRequest, for_reviewers, in_workspace
 
@@ -73,7 +74,7 @@ def wake(request: WorkspaceRequest, proposal_id: UUID) -> HttpResponse:
 def comment(request: WorkspaceRequest, proposal_id: UUID) -> HttpResponse:
     text = as_typed(request.POST.get("comment", ""))
     try:
-        triage.add_comment(proposal_id, parse(CommentDraft, {"text": text}), actor=request.actor)
+        triage.add_comment(proposal_id, parse(CommentDraft, {"text": text}), actor=writer_of(request))
     except (Invalid, Outdated) as refusal:
         return pages.show_refusal(request, proposal_id, refusal, comment=text)
     return redirect(address_from(request, "card", proposal_id))

@@ -22,6 +22,7 @@ from memoryhub.web.inbox import pages
 from memoryhub.web.inbox.answers import read_answer
 from memoryhub.web.inbox.place import address_from
 from memoryhub.web.navigation import pulse_of
+from memoryhub.web.overruling import writer_of
 from memoryhub.web.parsing import Paging, parse_filled
 from memoryhub.web.requests import WorkspaceRequest, in_workspace
 from memoryhub.web.undo import announce
@@ -78,7 +79,7 @@ def _decide(request: WorkspaceRequest, proposal: Proposal) -> HttpResponse:
     access.require_reviewer(request.actor)
     here, answer = address_from(request, "card", proposal.id), read_answer(proposal, request.POST)
     try:
-        proposal = decide(proposal.id, answer.as_choice(), actor=request.actor)
+        proposal = decide(proposal.id, answer.as_choice(), actor=writer_of(request))
     except (Invalid, Outdated) as refusal:
         return pages.show_refusal(request, proposal.id, refusal, answer=answer)
 

@@ -25,6 +25,7 @@ from memoryhub.web.addresses import address
 from memoryhub.web.changes import changes_between
 from memoryhub.web.memories.forms import CorrectionForm, ExpiryForm, NewMemoryForm, flattened, nested
 from memoryhub.web.memories.reading import memory_page
+from memoryhub.web.overruling import writer_of
 from memoryhub.web.parsing import Read, VersionNumber, parse_filled
 from memoryhub.web.requests import View, WorkspaceRequest, for_reviewers
 from memoryhub.web.undo import announce
@@ -43,16 +44,18 @@ def adding_page(
     request: WorkspaceRequest, form: NewMemoryForm, template: str, context: dict[str, Any], **origin: object
 ) -> HttpResponse:
     """`origin` holds fields of the memory that the form does not ask for."""
+    fault = None
     if form.is_valid():
         try:
-            outcome = remember(parse(MemoryDraft, nested(form.cleaned_data) | origin), actor=request.actor)
+            outcome = remember(parse(MemoryDraft, nested(form.cleaned_data) | origin), actor=writer_of(request))
         except Invalid as refusal:
+            fault = refusal
             form.add_error(None, str(refusal))
         else:
             messages.success(request, _("Memory added.") if outcome.created else _("This was already remembered."))
             return redirect(address("memory", request.actor, outcome.memory.id))
     status = HTTPStatus.UNPROCESSABLE_ENTITY if form.errors else HTTPStatus.OK
-    return render(request, template, {"form": form, **context}, status=status)
+    return render(request, template, {"form": form, "fault": fault, **context}, status=status)
 
 
 @for_reviewers
@@ -61,12 +64,13 @@ def correct(request: WorkspaceRequest, memory_id: UUID) -> HttpResponse:
     if request.method != "POST":
         return _correction_page(request, memory, CorrectionForm(initial=flattened(memory)), version=memory.version)
     read = version_of(memory, parse_filled(Read, request.POST).version)
-    form = CorrectionForm(request.POST, initial=flattened(read))
+    form, fault = CorrectionForm(request.POST, initial=flattened(read)), None
     if form.is_valid():
         try:
             changed = _edit(request, memory, read.number, nested(_edited(form), onto=read))
             return done(request, changed, _("Memory corrected."))
         except Invalid as refusal:
+            fault = refusal
             form.add_error(None, str(refusal))
         except Outdated as refusal:
             # Only what was typed carries over, so that saving again does not revert someone else's change.
@@ -74,7 +78,7 @@ def correct(request: WorkspaceRequest, memory_id: UUID) -> HttpResponse:
             rebased = CorrectionForm(initial=flattened(memory) | _edited(form))
             since = changes_between(read.content(), memory.content())
             return _correction_page(request, memory, rebased, refusal, version=memory.version, since=since)
-    return _correction_page(request, memory, form, Invalid(_("Nothing was saved.")), version=read.number)
+    return _correction_page(request, memory, form, Invalid(_("Nothing was saved.")), version=read.number, fault=fault)
 
 
 def on_memory_page(change: Callable[[WorkspaceRequest, Memory, int], HttpResponse]) -> View:
@@ -130,7 +134,7 @@ def done(request: WorkspaceRequest, changed: Changed, message: str) -> HttpRespo
 
 
 def _edit(request: WorkspaceRequest, memory: Memory, version: int, values: dict[str, Any]) -> Changed:
-    return edit_memory(memory.id, parse(MemoryChanges, {"version": version, **values}), actor=request.actor)
+    return edit_memory(memory.id, parse(MemoryChanges, {"version": version, **values}), actor=writer_of(request))
 
 
 def _edited(form: forms.Form) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from memoryhub.actions.arranging import group_into_arc
 from memoryhub.errors import Invalid, Outdated, Refusal
 from memoryhub.web.addresses import address
 from memoryhub.web.memories.selection import selected_ids, selected_memories, versions_read
+from memoryhub.web.overruling import writer_of
 from memoryhub.web.requests import WorkspaceRequest, for_reviewers
 from memoryhub.web.undo import announce
 
@@ -22,7 +23,7 @@ def group(request: WorkspaceRequest) -> HttpResponse:
         return _grouping_page(request)
     try:
         name = _chosen_name(request)
-        changeset = group_into_arc(versions_read(request), name, actor=request.actor)
+        changeset = group_into_arc(versions_read(request), name, actor=writer_of(request))
     except (Invalid, Outdated) as refusal:
         return _grouping_page(request, refusal)
     message = _("Grouped into an arc.") if name else _("Taken out of their arcs.")

@@ -13,6 +13,7 @@ from memoryhub.actions.proposals.merge import best_survivor
 from memoryhub.errors import Invalid, Outdated, Refusal
 from memoryhub.web.memories.editing import done
 from memoryhub.web.memories.selection import selected_ids, selected_memories, versions_read
+from memoryhub.web.overruling import writer_of
 from memoryhub.web.parsing import as_typed, parse_filled
 from memoryhub.web.requests import WorkspaceRequest, for_reviewers
 
@@ -30,7 +31,7 @@ def merge(request: WorkspaceRequest) -> HttpResponse:
         return _merge_page(request)
     try:
         keep, text = parse_filled(Merger, request.POST).keep, as_typed(request.POST.get("text", "")) or None
-        changed = merge_memories(versions_read(request), keep=keep, text=text, actor=request.actor)
+        changed = merge_memories(versions_read(request), keep=keep, text=text, actor=writer_of(request))
     except (Invalid, Outdated) as refusal:
         return _merge_page(request, refusal)
     return done(request, changed, _("Memories merged."))

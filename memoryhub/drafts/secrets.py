@@ -1,0 +1,65 @@
+"""Drafts that deal with secrets themselves, since nobody can overrule the scanner for them."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+from pydantic import ConfigDict, PrivateAttr, model_validator
+
+from memoryhub import limits
+from memoryhub.drafts.base import Draft
+from memoryhub.screening.secrets import Secret, masked, secrets_across, secrets_in, secrets_within
+
+
+class WithoutSecrets(Draft):
+    @model_validator(mode="after")
+    def _holds_no_secret(self) -> Self:
+        _refuse_secrets(self)
+        return self
+
+
+class Transcript(Draft):
+    """A conversation, whose secrets are masked as it is read. One in a label is refused: a mask would join scopes."""
+
+    model_config = ConfigDict(frozen=False)
+
+    MASKED: ClassVar[tuple[str, ...]] = ("ref", "title", "turns")
+
+    _secrets_masked: int = PrivateAttr(default=0)
+
+    if TYPE_CHECKING:
+        ref: str
+        title: str
+        turns: list[Any]
+
+    @property
+    def secrets_masked(self) -> int:
+        return self._secrets_masked
+
+    @model_validator(mode="after")
+    def _mask_secrets(self) -> Self:
+        _refuse_secrets((name, value) for name, value in self if name not in self.MASKED)
+        self.ref, self.title = self._masked(self.ref, limits.REFERENCE), self._masked(self.title, limits.REFERENCE)
+        found = secrets_across([turn.text for turn in self.turns])
+        self.turns = list(map(self._masked_turn, self.turns, found))
+        return self
+
+    def _masked_turn(self, turn: Any, in_text: list[Secret]) -> Any:
+        values = {
+            "text": self._masked(turn.text, limits.TURN_TEXT, in_text),
+            "speaker": self._masked(turn.speaker, limits.LABEL),
+            "ref": self._masked(turn.ref, limits.REFERENCE),
+        }
+        is_unchanged = all(value == getattr(turn, name) for name, value in values.items())
+        return turn if is_unchanged else turn.model_copy(update=values)
+
+    def _masked(self, text: str, limit: int, secrets: list[Secret] | None = None) -> str:
+        if not (secrets := secrets_in(text) if secrets is None else secrets):
+            return text
+        self._secrets_masked += len(secrets)
+        return masked(text, secrets, limit=limit)
+
+
+def _refuse_secrets(fields: Iterable[tuple[str, Any]]) -> None:
+    for name, value in fields:
+        if found := value and next(secrets_within(value), None):
+            raise ValueError(f"{name}: Must not hold a secret ({found[0]})")
