@@ -124,10 +124,50 @@ def test_a_workbook_that_cannot_be_opened_says_why(tmp_path, content, cause):
     assert cause in remarks(records_of(tmp_path, content, "notes.xlsx"), Rejected)["notes.xlsx"]
 
 
-def test_a_row_that_ends_before_its_user_is_pointed_out(tmp_path):
-    records = records_of(tmp_path, "text,user\nHas a cat,bo\nLikes tea\n")
+@pytest.mark.parametrize(
+    ("part", "sound", "damaged"),
+    [
+        ("[Content_Types].xml", "sheet.main", "other"),
+        ("xl/workbook.xml", "</workbook>", ""),
+        ("xl/workbook.xml", 'sheetId="1"', 'sheetId="x"'),
+        ("xl/_rels/workbook.xml.rels", "sheet1.xml", "absent.xml"),
+        ("xl/worksheets/sheet1.xml", "</sheetData>", ""),
+        ("xl/worksheets/sheet1.xml", 'r="A2"', 'r="?2"'),
+        ("xl/worksheets/sheet1.xml", 't="inlineStr"><is><t>Tea', 't="s"><is><t>-1'),
+    ],
+)
+def test_a_workbook_with_a_malformed_part_is_called_damaged(tmp_path, part, sound, damaged):
+    with ZipFile(io.BytesIO(workbook(One=[["text"], ["Tea"]]))) as archive:
+        parts = {name: archive.read(name).decode() for name in archive.namelist()}
+    parts[part] = parts[part].replace(sound, damaged).replace('Extension="xml"', 'Extension="any"')
+
+    records = records_of(tmp_path, zipped(parts), "notes.xlsx")
+
+    assert remarks(records, Rejected) == {"notes.xlsx": "This workbook is damaged or incomplete."}
+
+
+def test_a_row_that_ends_before_its_user_is_not_shared(tmp_path):
+    records = records_of(tmp_path, "text,user,tags\nHas a cat,bo\nHas asthma\nLikes tea,\n")
     assert fields(records) == [CAT, {"text": "Likes tea"}]
-    assert "have no user: 1" in remarks(records, Caution)["notes.csv:3"]
+    assert "ends before the user" in remarks(records, Rejected)["notes.csv:3"]
+
+
+@pytest.mark.parametrize("title", ["Crew list", "Crew list,"])
+def test_a_title_over_wider_rows_is_no_memory(tmp_path, title):
+    records = records_of(tmp_path, f"{title}\nLikes green tea,ana\nHas a cat,bo\n")
+    assert texts(records) == ["Likes green tea", "Has a cat"]
+    assert list(remarks(records, Skipped)) == ["notes.csv:1"]
+
+
+@pytest.mark.parametrize("comma", [", ", "，"])
+def test_a_list_of_sentences_has_neither_a_title_nor_columns(tmp_path, comma):
+    lines = ["Has a cat", *(f"Likes {drink}{comma}not coffee" for drink in ("tea", "milk", "juice", "water"))]
+    assert texts(records_of(tmp_path, "\n".join(lines))) == lines
+
+
+def test_other_words_for_a_status_do_not_make_a_memory_active(tmp_path):
+    records = records_of(tmp_path, "text,status\nRows,Archived\nSwims,inactive\nDives,obsolete\n")
+    assert [record.status for record in records] == ["disabled", "disabled", "superseded"]
 
 
 def test_a_fence_and_a_total_are_no_memories(tmp_path):

@@ -23,7 +23,8 @@ OUT_OF_ORDER = gettext_noop(
 )
 UNSETTLED = gettext_noop(
     "Nothing in the column “%(column)s” settles the order of day and month. Dates left open: %(count)d. "
-    "They are kept in metadata, and a question asks for the order. State the date order to have them read."
+    "They are kept in metadata, and a question asks for the order. To have them read, state the date order. "
+    "If they have been imported without it, undo that first."
 )
 MIXED = gettext_noop(
     "The column “%(column)s” mixes orders of day and month. Dates left open: %(count)d. "

@@ -11,7 +11,7 @@ from typing import IO
 from memoryhub import limits
 from memoryhub.formats.importing.files import File
 from memoryhub.formats.importing.records import Remark, gettext_noop
-from memoryhub.formats.importing.tables.headers import TOP_ROWS, find_header
+from memoryhub.formats.importing.tables.headers import TOP_ROWS, find_header, titles_among
 from memoryhub.formats.importing.tables.rows import Row, Table
 
 DELIMITERS = (",", "\t", ";", "|", "，")
@@ -37,20 +37,31 @@ def table_in(file: File) -> Table:
     preferred = "\t" if file.path.suffix.lower() in (".tsv", ".tab") else ","
     delimiter = max(
         (NO_DELIMITER, preferred, *(one for one in DELIMITERS if one != preferred and one in file.head)),
-        key=lambda one: _fitness(list(islice(rows(one), TOP_ROWS)), is_usual=one in (preferred, "\t")),
+        key=lambda one: _fitness(
+            list(islice(rows(one), TOP_ROWS)),
+            is_usual=one in (preferred, "\t"),
+            is_punctuation=_is_punctuation(one, file.head),
+        ),
     )
     return Table(str(file.path), partial(rows, delimiter))
 
 
-def _fitness(top: list[Row], *, is_usual: bool) -> tuple[int, float, bool]:
+def _is_punctuation(delimiter: str, text: str) -> bool:
+    """It is written as in a sentence, wherever it stands."""
+    return delimiter == "，" or (delimiter in ",;" and text.count(delimiter) == text.count(f"{delimiter} "))
+
+
+def _fitness(top: list[Row], *, is_usual: bool, is_punctuation: bool) -> tuple[int, float, bool]:
     """The delimiter that shows the most known names wins, then the one that splits the rows evenly."""
     header = find_header(top)
     if header and header.known:
         return header.known, len(header.row.cells), False
-    widths = Counter(len(row.cells) for row in top if not row.fault).most_common(1)
-    evenness = widths[0][1] / len(top) if widths and widths[0][0] > 1 else 0
+    body = top if is_punctuation else top[len(titles_among(top)) :]
+    widths = Counter(len(row.cells) for row in body if not row.fault).most_common(1)
+    evenness = widths[0][1] / len(body) if widths and widths[0][0] > 1 else 0
     # Sentences have commas too, but seldom the same number each.
-    return (0, evenness, is_usual) if evenness > 0.75 else (0, 0, False)
+    is_even = evenness == 1 if is_punctuation and not header else evenness > 0.75
+    return (0, evenness, is_usual) if is_even else (0, 0, False)
 
 
 def _rows(file: File, delimiter: str, *, first_line: int) -> Iterator[Row]:

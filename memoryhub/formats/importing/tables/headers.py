@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from itertools import takewhile
 
 from memoryhub.formats.importing.dates import plain_date, readings_of
 from memoryhub.formats.importing.tables.names import LONGEST_NAME, field_named
@@ -29,6 +30,14 @@ def find_header(top: list[Row]) -> Header | None:
     if likely:
         return max(likely, key=lambda header: (header.known, _filled(header.row), -_best_rank(header.row)))
     return _unnamed_header(sound)
+
+
+def titles_among(top: list[Row]) -> list[Row]:
+    """Where no header shows them: the first rows, if they have one cell each and all the many others have more."""
+    sound = [row for row in top if not row.fault]
+    titles = list(takewhile(lambda row: _filled(row) == 1, sound))
+    below = sound[len(titles) :]
+    return titles if len(below) > len(titles) and all(_filled(row) > 1 for row in below) else []
 
 
 def column_names(header: Header | None, width: int) -> list[str]:

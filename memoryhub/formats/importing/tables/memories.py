@@ -9,7 +9,14 @@ from typing import Any
 from memoryhub.formats.importing.base import Options
 from memoryhub.formats.importing.records import Caution, MemoryRecord, Record, Rejected, Remark, Skipped, gettext_noop
 from memoryhub.formats.importing.tables.date_columns import DateColumn
-from memoryhub.formats.importing.tables.headers import TOP_ROWS, Header, column_names, find_header, wordiest_column
+from memoryhub.formats.importing.tables.headers import (
+    TOP_ROWS,
+    Header,
+    column_names,
+    find_header,
+    titles_among,
+    wordiest_column,
+)
 from memoryhub.formats.importing.tables.names import LONGEST_NAME, TOTALS, VALUES, value_named
 from memoryhub.formats.importing.tables.rows import Row, Table
 from memoryhub.formats.spreadsheets import unguarded
@@ -32,10 +39,13 @@ NO_ROWS = Remark(gettext_noop("This table has no rows."))
 NO_TEXT_COLUMN = Remark(gettext_noop("No column holds text. Name one of them “text”."))
 NO_TEXT = Remark(gettext_noop("This row has no text."))
 TOTAL = Remark(gettext_noop("This row is a total."))
+TITLE = Remark(gettext_noop("This row is taken for a title, since those below it have more cells."))
+ENDS_EARLY = Remark(
+    gettext_noop("This row ends before the user’s column. Name the user, or add an empty cell if it is for everyone.")
+)
 TITLES = gettext_noop("The header is here. Rows above it that were taken for titles: %(count)d.")
 GUESSED = gettext_noop("No header names the text, so it is taken from “%(column)s”.")
 UNKNOWN_COLUMNS = gettext_noop("These columns are kept in metadata: %(columns)s.")
-ENDS_EARLY = gettext_noop("Rows that end before the user’s column, and so have no user: %(count)d, the first here.")
 TOO_WIDE = gettext_noop("This row has %(cells)d cells, but the header has %(columns)d. Is a quotation mark missing?")
 
 
@@ -46,7 +56,8 @@ def header_of(table: Table) -> Header | None:
 def records_in(table: Table, options: Options) -> Iterator[Record]:
     top = list(islice(table.rows(), TOP_ROWS))
     header = find_header(top)
-    start = header.row.number if header else 0
+    bare_titles = [] if header else titles_among(top)
+    start = header.row.number if header else max((row.number for row in bare_titles), default=0)
     body = [row for row in top if row.number > start]
     fields = dict(header.fields) if header else {}
     is_guessed = "text" not in fields
@@ -54,6 +65,7 @@ def records_in(table: Table, options: Options) -> Iterator[Record]:
     yield from (
         Rejected(place=table.place_of(row), reason=row.fault) for row in top if row.fault and row.number < start
     )
+    yield from (Skipped(place=table.place_of(row), reason=TITLE) for row in bare_titles)
     if not body:
         yield Caution(place=table.place, reason=NO_ROWS)
     elif text_at is None:
@@ -82,7 +94,6 @@ class _Layout:
             if field in fields
         }
         self.user_at = fields.get("user_id", -1)
-        self.short_rows: list[int] = []
         self.unknown: dict[str, None] = {}
 
     def records(self, rows: Iterator[Row]) -> Iterator[Record]:
@@ -90,9 +101,6 @@ class _Layout:
         yield from (self._record(row) for row in rows if not self.header or row.cells != self.header.row.cells)
         for column in self.dates.values():
             yield from column.loose_ends()
-        if self.short_rows:
-            reason = Remark(ENDS_EARLY, {"count": len(self.short_rows)})
-            yield Caution(place=f"{self.table.place}:{self.short_rows[0]}", reason=reason)
         if self.unknown:
             columns = ", ".join(name[:LONGEST_NAME] for name in islice(self.unknown, MOST_NAMES_SHOWN))
             yield Caution(place=self.table.place, reason=Remark(UNKNOWN_COLUMNS, {"columns": columns}))
@@ -105,8 +113,6 @@ class _Layout:
             return Skipped(place=place, reason=TOTAL)
         if len(row.cells) > len(self.names):
             self.names = column_names(self.header, len(row.cells))
-        if len(row.cells) <= self.user_at and not self.table.has_positions:
-            self.short_rows.append(row.number)
         fields, kept = self._sort(row)
         if kept:
             fields["metadata"] = kept | fields.get("metadata", {})
@@ -122,7 +128,10 @@ class _Layout:
     def _fault_in(self, row: Row) -> Remark | None:
         if self.header and not self.table.has_positions and any(row.cells[len(self.header.row.cells) :]):
             return Remark(TOO_WIDE, {"cells": len(row.cells), "columns": len(self.header.row.cells)})
-        return None if any(row.cells[self.text_at : self.text_at + 1]) else NO_TEXT
+        if not any(row.cells[self.text_at : self.text_at + 1]):
+            return NO_TEXT
+        # If it was cut short, what was one user's would become everyone's.
+        return ENDS_EARLY if len(row.cells) <= self.user_at and not self.table.has_positions else None
 
     def _sort(self, row: Row) -> tuple[dict[str, Any], dict[str, str]]:
         """Into fields, and what is kept under its column's name."""

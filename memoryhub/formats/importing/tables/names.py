@@ -55,13 +55,13 @@ VALUES = {
     "status": {
         "active": "active 有效",
         "pending": "pending",
-        "disabled": "disabled 已停用 停用",
+        "disabled": "disabled inactive archived 已停用 停用 已归档",
         "expired": "expired 已过期",
         "merged": "merged 已合并",
-        "superseded": "superseded 已取代",
+        "superseded": "superseded replaced obsolete outdated 已取代",
         "demoted": "demoted 已降级",
         "rejected": "rejected 已拒绝",
-        "deleted": "deleted 已删除",
+        "deleted": "deleted removed 已删除",
     },
 }
 TOTALS = frozenset({"total", "totals", "subtotal", "grand total", "合计", "总计", "小计", "合計", "總計", "小計"})
