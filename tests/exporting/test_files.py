@@ -100,6 +100,19 @@ def test_markdown_says_whom_a_line_concerns_and_what_is_a_guess(team, agent, rev
     ]
 
 
+def test_markdown_comes_back_with_its_words_and_whom_they_concern(team, agent, outsiders):
+    agent.remember("Has asthma (mild)", user_id="ada", agent_id="nurse", applies_when="in winter (or in dust)")
+    agent.remember("1. Oil the <oars>", user_id="bo")
+    agent.remember("[Soon] paint the hull")
+
+    def said(team):
+        return {(one["text"], one["user_id"], one["agent_id"], one["applies_when"]) for one in listed(team)}
+
+    imported(outsiders, exported(team, format="markdown"), name="MEMORY.md")
+
+    assert said(outsiders) == said(team)
+
+
 @pytest.mark.parametrize(
     ("text", "line"),
     [

@@ -13,6 +13,9 @@ SOUL, MEMORY = "SOUL.md", "MEMORY.md"
 CONTROL = re.compile("[\0-\x1f\x7f-\x9f]")
 # At the start of a bullet, these open a heading, quote, list, rule, fence or link definition.
 BLOCK_MARK = re.compile(r"^(\d*)((?<=\d)[.)](?= |$)|(?<!\d)(?:[#>\[]|[-+*](?= |$)|([-*_`~])(?= ?\3)))")
+ESCAPED_MARK = re.compile(r"^(\d*)\\(?=[-.)#>\[+*_`~])")
+NOTE_NAME = "(Only when|User|Agent|Status|Stance): "
+NOTES = re.compile(rf"(.+) \((?={NOTE_NAME})(.+)\)", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,19 @@ def as_markdown(title: str, bullets: Iterable[Bullet], *, total: int, max_lines:
             lines.append(line)
             room -= len(line)
     return Document(_head(title, omitted=total - len(lines), total=total) + b"".join(lines), len(lines))
+
+
+def is_our_markdown(text: str) -> bool:
+    return f"<!-- {WARNING} -->" in text
+
+
+def text_and_notes(bullet: str) -> tuple[str, dict[str, str]]:
+    """Reads back what `Bullet.line` wrote after the dash."""
+    text = ESCAPED_MARK.sub(r"\1", bullet).replace("&lt;", "<")
+    if not (found := text.endswith(")") and NOTES.fullmatch(text)):
+        return text, {}
+    parts = re.split(f"(?:^|; ){NOTE_NAME}", found[3])
+    return found[1], dict(zip(parts[1::2], parts[2::2], strict=True))
 
 
 def _head(title: str, *, omitted: int, total: int) -> bytes:

@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from memoryhub import limits
+from memoryhub.formats.exporting.markdown import is_our_markdown, text_and_notes
 from memoryhub.formats.importing.files import File
 from memoryhub.formats.importing.front_matter import split_front_matter
 from memoryhub.formats.importing.json_entries import is_json
@@ -32,7 +33,8 @@ EMPTY_WORDS = re.compile(
 FILE_TITLE = re.compile(r"[A-Z]+\.md\b")
 LINK_LINE = re.compile(r"(?:See:? )?\[([^\[\]\n]+)\]\((?!\w+:)([^()\s]+)\)\.?(?: ?[-–—:]+ ?(.+))?", re.IGNORECASE)
 CONDITION = " (Only when: "
-RETIRED = {"superseded": Status.SUPERSEDED, "expired": Status.EXPIRED, "disabled": Status.DISABLED}
+STATUSES = {status.value: status for status in Status}
+FIELD_BY_NOTE = {"Only when": "applies_when", "User": "user_id", "Agent": "agent_id", "Status": "status"}
 
 ONLY_A_LINK = Remark(gettext_noop("This only points to another file."))
 TOO_LONG = Remark(gettext_noop("This file is longer than %(limit)s characters."), {"limit": limits.DOCUMENT_TEXT})
@@ -49,6 +51,7 @@ class Document:
     front_matter: dict[str, str] = field(default_factory=dict)
     has_file: Callable[[str], bool] = lambda link: False
     first_line: int = 1
+    is_ours: bool = False
 
 
 def may_be_prose(file: File) -> bool:
@@ -79,6 +82,7 @@ def read_document(file: File, convert: Callable[[Document], Iterator[Record]]) -
         changed_at=moment(first_of(matter, "modified", "updated", "updated_at")),
         front_matter=matter,
         has_file=lambda link: file.path.parent / link.partition("#")[0] in file.fellows,
+        is_ours=is_our_markdown(text),
     )
     return convert(document)
 
@@ -100,7 +104,9 @@ def memories_of(passage: Passage, document: Document) -> Iterator[Record]:
     if reason := ONLY_A_LINK if is_pointer else why_not_a_memory(passage):
         yield Skipped(place=place, reason=reason)
         return
-    fields = {**document.fields, **_with_condition(f"{link[1]}: {link[3]}" if link else text)}
+    text = f"{link[1]}: {link[3]}" if link else text
+    fields = {**document.fields, **(_with_notes(text) if document.is_ours else _with_condition(text))}
+    status = fields.pop("status", "") or passage.annotations.get("status", "")
     days = (_day_in(heading.text) for heading in reversed(passage.headings))
     if day := passage.annotations.get("observed") or next(filter(None, days), None):
         fields["observed_at"] = day
@@ -108,7 +114,7 @@ def memories_of(passage: Passage, document: Document) -> Iterator[Record]:
     record = MemoryRecord(
         place=place,
         fields=fields,
-        status=RETIRED.get(passage.annotations.get("status", "").lower(), Status.ACTIVE),
+        status=STATUSES.get(status.lower(), Status.ACTIVE),
         changed_at=document.changed_at,
         matters=rating.isdecimal() and rated_highly({"importance": float(rating) / 10}),
     )
@@ -121,8 +127,14 @@ def _day_in(title: str) -> datetime | None:
     return day if day and day <= datetime.now(UTC) + ZONES_AHEAD else None
 
 
+def _with_notes(bullet: str) -> dict[str, str]:
+    """A line of our own export stays its user's. Its stance is worked out afresh."""
+    text, notes = text_and_notes(bullet)
+    return {"text": text} | {name: notes[note] for note, name in FIELD_BY_NOTE.items() if note in notes}
+
+
 def _with_condition(text: str) -> dict[str, str]:
-    """As our own Markdown export writes it."""
+    """As the identity is written for a prompt."""
     claim, found, rest = text.rpartition(CONDITION)
     is_condition = found and rest.endswith(")") and len(rest) <= limits.NOTE_TEXT
     return {"text": claim, "applies_when": rest[:-1]} if is_condition else {"text": text}
