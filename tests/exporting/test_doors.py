@@ -50,6 +50,8 @@ def test_the_command_writes_private_files_and_is_audited(team, reviewer, tmp_pat
         (["--max-lines", 10], "go with --format markdown"),
         (["--format", "markdown", "--max-lines", 2], "max_lines"),
         (["--output", "."], "is a folder"),
+        (["--output", "-"], "goes to a file"),
+        (["--output", "all.xlsx"], "not a workbook"),
         (["--output", "missing/out.jsonl"], "Cannot write .*missing"),
     ],
 )

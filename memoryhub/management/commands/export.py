@@ -73,10 +73,14 @@ def _files(output: str, request: ExportRequest) -> dict[Path, ExportRequest]:
     path = Path(output).expanduser().resolve()
     if path.exists() and not (path.is_file() or path.is_dir()):
         raise Invalid(f"{output} is not a regular file.")
+    if output == "-":
+        raise Invalid("An export goes to a file, not to the standard output. Name one.")
+    if path.suffix.lower() in (".xlsx", ".xls"):
+        raise Invalid("An export is not a workbook. Name the file .csv, which Excel opens.")
     is_folder = path.is_dir() or output.endswith(("/", "\\"))
     if request.format != ExportFormat.MARKDOWN:
         if is_folder:
-            raise Invalid(f"{output} is a folder. Name a file in it.")
+            raise Invalid(f"{output} is a folder. Name a file in it, or use --format markdown.")
         return {path: request}
     if not is_folder:
         return {
