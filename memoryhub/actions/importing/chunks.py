@@ -17,7 +17,7 @@ from memoryhub.actions.importing.conversations import (
     store_conversation,
 )
 from memoryhub.actions.importing.entries import MemoryEntry, memory_entry
-from memoryhub.actions.importing.histories import Planted, foresee_histories, plant_histories
+from memoryhub.actions.importing.histories import foresee_histories, plant_histories
 from memoryhub.actions.importing.imprints import Erased, digest_of_content
 from memoryhub.actions.importing.memories import MemoryJudge, MemoryVerdict
 from memoryhub.actions.importing.remarks import remark_of
@@ -86,7 +86,7 @@ def _entry_of(record: Record, actor: Actor, *, hold_all: bool) -> Entry:
     raise TypeError(type(record))
 
 
-def foresee(entries: Sequence[Entry], options: ImportOptions, decided: Decided, *, actor: Actor) -> list[Planted]:
+def foresee(entries: Sequence[Entry], options: ImportOptions, decided: Decided, *, actor: Actor) -> list[Verdict]:
     histories = [entry for entry in entries if isinstance(entry, HistoryRecord)]
     answers = foresee_histories(histories, options, actor=actor) if histories else []
     return _judge(entries, answers, decided, actor)
@@ -94,7 +94,7 @@ def foresee(entries: Sequence[Entry], options: ImportOptions, decided: Decided, 
 
 def store(
     records: Sequence[Record], entries: Sequence[Entry], run: Import, decided: Decided, *, actor: Actor
-) -> list[Planted]:
+) -> list[Verdict]:
     """The caller holds the workspace's lock. A record that the write path refuses does not cost the others."""
     try:
         with transaction.atomic():
@@ -109,12 +109,12 @@ def store(
     return [one for half in halves for one in store(half, check(half, actor=actor), run, decided, actor=actor)]
 
 
-def _judge(entries: Sequence[Entry], histories: Iterable[Planted], decided: Decided, actor: Actor) -> list[Planted]:
+def _judge(entries: Sequence[Entry], histories: Iterable[Verdict], decided: Decided, actor: Actor) -> list[Verdict]:
     workspace, erased, answers = actor.workspace, Erased(actor.workspace), iter(histories)
     memories = MemoryJudge(workspace, [one for one in entries if isinstance(one, MemoryEntry)], erased, decided)
     archive = ConversationJudge(workspace, [one for one in entries if isinstance(one, ConversationEntry)], erased)
 
-    def decide(entry: Entry) -> Planted:
+    def decide(entry: Entry) -> Verdict:
         if isinstance(entry, MemoryEntry):
             return memories.decide(entry)
         if isinstance(entry, ConversationEntry):
@@ -124,7 +124,7 @@ def _judge(entries: Sequence[Entry], histories: Iterable[Planted], decided: Deci
     return [decide(entry) for entry in entries]
 
 
-def _store(entries: Sequence[Entry], run: Import, decided: Decided, actor: Actor) -> list[Planted]:
+def _store(entries: Sequence[Entry], run: Import, decided: Decided, actor: Actor) -> list[Verdict]:
     with writing(actor, Event.MEMORY_IMPORTED) as write:
         histories = [entry for entry in entries if isinstance(entry, HistoryRecord)]
         planted = plant_histories(write, histories, options_of(run), import_id=run.id) if histories else []
@@ -152,7 +152,7 @@ def _store_memories(write: Write, verdicts: Sequence[MemoryVerdict]) -> None:
         write.signal([Signal.about(memory, SignalKind.MATTERS, Source.DOCUMENT, **stamp) for memory in important])
 
 
-def _imprint_of(write: Write, verdict: Planted, item_id: UUID, import_id: UUID) -> Imprint:
+def _imprint_of(write: Write, verdict: Verdict, item_id: UUID, import_id: UUID) -> Imprint:
     if isinstance(verdict, MemoryVerdict):
         content = digest_of_content(verdict.memory.content() | verdict.changes)
     elif verdict.archive or verdict.outcome == Outcome.SKIPPED:
@@ -163,7 +163,7 @@ def _imprint_of(write: Write, verdict: Planted, item_id: UUID, import_id: UUID) 
         workspace_id=write.actor.workspace.pk,
         import_id=None if verdict.outcome == Outcome.SKIPPED else import_id,
         key=verdict.key,
-        fingerprint=verdict.fingerprint if isinstance(verdict, Verdict) else "",
+        fingerprint=verdict.fingerprint,
         changed_at=verdict.changed_at,
         item_id=item_id,
         archive=verdict.archive,

@@ -13,9 +13,8 @@ from memoryhub.actions.conversations import archive_conversation
 from memoryhub.actions.importing import remarks
 from memoryhub.actions.importing.entries import in_utc
 from memoryhub.actions.importing.imprints import Erased, digest_of_values, imprints_by_key, was_taken_back
-from memoryhub.actions.importing.memories import SAMPLE_CHARACTERS
 from memoryhub.actions.importing.survey import key_in_scope
-from memoryhub.actions.importing.verdicts import Verdict
+from memoryhub.actions.importing.verdicts import SAMPLE_CHARACTERS, Verdict
 from memoryhub.actions.indexing import index_turns
 from memoryhub.actions.writing import Write
 from memoryhub.drafts import ConversationDraft

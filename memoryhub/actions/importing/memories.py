@@ -10,14 +10,12 @@ from memoryhub.actions.importing import remarks
 from memoryhub.actions.importing.entries import MemoryEntry
 from memoryhub.actions.importing.imprints import Erased, imprints_by_key, taken_back
 from memoryhub.actions.importing.updates import changes_for, is_as_imported, is_older
-from memoryhub.actions.importing.verdicts import Decided, Verdict
+from memoryhub.actions.importing.verdicts import SAMPLE_CHARACTERS, Decided, Verdict
 from memoryhub.formats.importing.records import Remark
 from memoryhub.models import Imprint, Memory, Workspace
 from memoryhub.queries.imports import Outcome, Sample
 from memoryhub.screening.suspicion import is_suspect
 from memoryhub.vocabulary import LIVE_STATUSES, Source, Status
-
-SAMPLE_CHARACTERS = 500
 
 
 @dataclass(frozen=True, kw_only=True)

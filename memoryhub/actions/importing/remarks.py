@@ -9,6 +9,7 @@ OLDER = Remark(gettext_noop("A newer copy of it has been imported."))
 CHANGED_HERE = Remark(gettext_noop("It has been changed here, and that change stays."))
 DELETED_HERE = Remark(gettext_noop("It was deleted here, and stays deleted."))
 ERASED_HERE = Remark(gettext_noop("It was erased here, and stays erased."))
+GONE_HERE = Remark(gettext_noop("It was deleted or erased here, and does not come back."))
 DELETED_THERE = Remark(gettext_noop("It is marked as deleted."))
 TOO_MANY_TURNS = Remark(gettext_noop("With its new turns, the conversation would be too long."))
 
@@ -20,7 +21,7 @@ OLDER_SNAPSHOT = Remark(
 SECRETS_MASKED = Remark(gettext_noop("Secrets in conversations are masked. The rest of their words is kept."))
 MORE_WARNINGS = Remark(gettext_noop("There are more warnings than are shown."))
 
-SIGNS_OF_AGE = (OLDER, CHANGED_HERE, DELETED_HERE, ERASED_HERE)
+SIGNS_OF_AGE = (OLDER, CHANGED_HERE, DELETED_HERE, ERASED_HERE, GONE_HERE)
 
 
 def remark_of(refusal: Refusal) -> Remark:

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from memoryhub.actions.importing import remarks
-from memoryhub.actions.importing.histories_outcomes import Planted
 from memoryhub.actions.importing.survey import Survey
 from memoryhub.actions.importing.uploads import make_folder
+from memoryhub.actions.importing.verdicts import Verdict
 from memoryhub.formats.importing.records import Remark
 from memoryhub.models import Import
 from memoryhub.queries.imports import Note, Omission, Outcome, Report
@@ -22,13 +22,13 @@ def new_report(survey: Survey) -> Report:
     return report
 
 
-def count(report: Report, verdicts: Iterable[Planted]) -> None:
+def count(report: Report, verdicts: Iterable[Verdict]) -> None:
     for verdict in verdicts:
         setattr(report, verdict.outcome, getattr(report, verdict.outcome) + 1)
         report.held += verdict.held
         if verdict.masked:
             _warn(report, remarks.SECRETS_MASKED)
-        if verdict.older:
+        if verdict.reason in remarks.SIGNS_OF_AGE:
             _warn(report, remarks.OLDER_SNAPSHOT)
         if verdict.outcome == Outcome.CREATED:
             report.conversations += verdict.archive
@@ -36,7 +36,7 @@ def count(report: Report, verdicts: Iterable[Planted]) -> None:
                 report.statuses[status] = report.statuses.get(status, 0) + 1
 
 
-def take_samples(report: Report, verdicts: Iterable[Planted]) -> None:
+def take_samples(report: Report, verdicts: Iterable[Verdict]) -> None:
     samples = (verdict.sample for verdict in verdicts if verdict.sample)
     report.samples += list(islice(samples, SAMPLES - len(report.samples)))
 
@@ -48,7 +48,7 @@ def conclude(report: Report) -> None:
         _warn(report, remarks.NOTHING_NEW)
 
 
-def omissions_among(verdicts: Iterable[Planted]) -> list[Omission]:
+def omissions_among(verdicts: Iterable[Verdict]) -> list[Omission]:
     return [Omission(place=one.place, reason=one.reason, outcome=one.outcome) for one in verdicts if one.reason]
 
 

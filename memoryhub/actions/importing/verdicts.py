@@ -1,22 +1,43 @@
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import NamedTuple, Self
 from uuid import UUID
 
-from memoryhub.actions.importing.histories_outcomes import Planted
-from memoryhub.actions.importing.remarks import SIGNS_OF_AGE
 from memoryhub.formats.importing.records import Remark
-from memoryhub.queries.imports import Outcome
+from memoryhub.queries.imports import Outcome, Sample
+
+SAMPLE_CHARACTERS = 500
 
 
 @dataclass(frozen=True, kw_only=True)
-class Verdict(Planted):
+class Verdict:
     """What is to become of one record. A preview counts it; an import also carries it out."""
 
+    place: str
+    outcome: Outcome
+    reason: Remark | None = None
+    """Why it was skipped or rejected."""
+
+    # The rest is set if it was created or updated.
+    sample: Sample | None = None
+    """Its `status` is the one that a memory is left with."""
+    held: bool = False
+    """It waits for review, as a pending memory or as a card that proposes the change."""
+    masked: bool = False
+    """It is a conversation that held a secret."""
+
+    # As `Imprint` has them. `before` equals `after` if only signals were added, or the change is held.
+    key: str = ""
     fingerprint: str = ""
+    changed_at: datetime | None = None
+    item_id: UUID | None = None
+    archive: bool = False
+    before: int = 0
+    after: int = 0
 
     @classmethod
     def skipping(cls, place: str, reason: Remark) -> Self:
-        return cls(place=place, outcome=Outcome.SKIPPED, reason=reason, older=reason in SIGNS_OF_AGE)
+        return cls(place=place, outcome=Outcome.SKIPPED, reason=reason)
 
     @classmethod
     def rejecting(cls, place: str, reason: Remark) -> Self:

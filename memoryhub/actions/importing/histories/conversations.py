@@ -6,8 +6,10 @@ from uuid import UUID
 
 from django.db.models import Count
 
-from memoryhub.actions.importing.histories_ground import Ground
-from memoryhub.actions.importing.histories_outcomes import CHANGED, DELETED, KNOWN, Planted, planted, skipped
+from memoryhub.actions.importing import remarks
+from memoryhub.actions.importing.histories.ground import Ground
+from memoryhub.actions.importing.histories.outcomes import planted
+from memoryhub.actions.importing.verdicts import Verdict
 from memoryhub.actions.indexing import index_turns
 from memoryhub.actions.inserting import insert_all
 from memoryhub.actions.writing import Write
@@ -23,7 +25,7 @@ class Conversations:
         self._new: list[Conversation] = []
         self._turns: list[tuple[Conversation, Sequence[Turn]]] = []
 
-    def weigh(self, place: str, line: ConversationLine) -> Planted:
+    def weigh(self, place: str, line: ConversationLine) -> Verdict:
         ground = self._ground
         conversation = Conversation(
             id=ground.conversation_ids[line.id],
@@ -35,13 +37,13 @@ class Conversations:
         known = ground.conversations.get(conversation.id)
         before = self._lengths.get(conversation.id, 0)
         if known and known.deleted_at and line.deleted_at:
-            return skipped(place, KNOWN)
+            return Verdict.skipping(place, remarks.KNOWN)
         if (known and known.deleted_at) or (not known and ground.was_erased(conversation)):
-            return skipped(place, DELETED, older=True)
+            return Verdict.skipping(place, remarks.GONE_HERE)
         if known and len(line.turns) <= before:
-            return skipped(place, KNOWN, older=len(line.turns) < before)
+            return Verdict.skipping(place, remarks.OLDER if len(line.turns) < before else remarks.KNOWN)
         if known and known.user_id != conversation.user_id:
-            return skipped(place, CHANGED)
+            return Verdict.skipping(place, remarks.CHANGED_HERE)
         if not known:
             ground.conversations[conversation.id] = conversation
             self._new.append(conversation)

@@ -8,7 +8,7 @@ from uuid import UUID
 
 from memoryhub import access
 from memoryhub.access import Actor
-from memoryhub.actions.importing.histories_ids import local_ids, undone_conversations, undone_memories
+from memoryhub.actions.importing.histories.ids import local_ids, undone_conversations, undone_memories
 from memoryhub.actions.inserting import insert_all
 from memoryhub.drafts.histories import ContentLine, ConversationLine, MemoryLine, SignalLine, Step, VersionLine
 from memoryhub.drafts.importing import ImportOptions

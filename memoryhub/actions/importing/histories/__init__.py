@@ -8,11 +8,12 @@ from django.utils import timezone
 
 from memoryhub import access
 from memoryhub.access import Actor
-from memoryhub.actions.importing.histories_conversations import Conversations
-from memoryhub.actions.importing.histories_ground import Ground
-from memoryhub.actions.importing.histories_memories import NewMemories, Twins, as_memory
-from memoryhub.actions.importing.histories_outcomes import Planted, rejected
-from memoryhub.actions.importing.histories_updates import KnownMemories
+from memoryhub.actions.importing.histories.conversations import Conversations
+from memoryhub.actions.importing.histories.ground import Ground
+from memoryhub.actions.importing.histories.memories import NewMemories, Twins, as_memory
+from memoryhub.actions.importing.histories.updates import KnownMemories
+from memoryhub.actions.importing.remarks import remark_of
+from memoryhub.actions.importing.verdicts import Verdict
 from memoryhub.actions.writing import Write
 from memoryhub.drafts import parse
 from memoryhub.drafts.histories import ConversationLine, MemoryLine, parse_line
@@ -22,17 +23,17 @@ from memoryhub.formats.importing.records import HistoryRecord
 from memoryhub.models import Changeset, Memory, Signal
 from memoryhub.vocabulary import Status
 
-__all__ = ["Planted", "foresee_histories", "plant_histories", "withdraw_signals"]
+__all__ = ["foresee_histories", "plant_histories", "withdraw_signals"]
 
 
-def foresee_histories(records: Sequence[HistoryRecord], options: ImportOptions, *, actor: Actor) -> list[Planted]:
+def foresee_histories(records: Sequence[HistoryRecord], options: ImportOptions, *, actor: Actor) -> list[Verdict]:
     """What `plant_histories` would answer for this chunk, in order. It changes nothing."""
     return _Chunk(records, options, actor, import_id=None).outcomes if records else []
 
 
 def plant_histories(
     write: Write, records: Sequence[HistoryRecord], options: ImportOptions, *, import_id: UUID
-) -> list[Planted]:
+) -> list[Verdict]:
     """Stores one chunk within the caller's write, and answers in order.
 
     It checks every field, and itself tells what is known, newer, deleted or erased, and what must be held. Memories
@@ -78,7 +79,7 @@ class _Chunk:
         self.outcomes = []
         for number, (record, line) in enumerate(zip(records, lines, strict=True)):
             if isinstance(line, Refusal):
-                self.outcomes.append(rejected(record.place, line))
+                self.outcomes.append(Verdict.rejecting(record.place, remark_of(line)))
             elif isinstance(line, ConversationLine):
                 self.outcomes.append(self.conversations.weigh(record.place, line))
             else:

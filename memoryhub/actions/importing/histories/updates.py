@@ -12,9 +12,11 @@ from pydantic_core import to_jsonable_python
 
 from memoryhub.actions.admission import Hold, ask_once
 from memoryhub.actions.cards import retire_cards
-from memoryhub.actions.importing.histories_ground import Ground
-from memoryhub.actions.importing.histories_memories import RECALLABLE, Twins, as_memory, note_stored
-from memoryhub.actions.importing.histories_outcomes import CHANGED, DELETED, KNOWN, REPEAT, Planted, planted, skipped
+from memoryhub.actions.importing import remarks
+from memoryhub.actions.importing.histories.ground import Ground
+from memoryhub.actions.importing.histories.memories import RECALLABLE, Twins, as_memory, note_stored
+from memoryhub.actions.importing.histories.outcomes import planted
+from memoryhub.actions.importing.verdicts import Verdict
 from memoryhub.actions.writing import REVISED_FIELDS, Write
 from memoryhub.drafts import MemoryChanges
 from memoryhub.drafts.histories import MemoryLine
@@ -56,26 +58,26 @@ class KnownMemories:
         signals = Signal.objects.filter(memory__in=ids).exclude(**withdrawn, changeset__undone_at__isnull=False)
         self._signals = Counter(map(_mark_of, signals))
 
-    def weigh(self, place: str, line: MemoryLine, wanted: Memory) -> Planted:
+    def weigh(self, place: str, line: MemoryLine, wanted: Memory) -> Verdict:
         memory = self._ground.memories[wanted.id]
         if memory.status == Status.DELETED and wanted.status != Status.DELETED:
-            return skipped(place, DELETED, older=True)
+            return Verdict.skipping(place, remarks.GONE_HERE)
         if (
             memory._state.adding
             or memory.id in self._planned
             or memory in self._twins.lapsed
             or memory.status == Status.DELETED
         ):
-            return skipped(place, KNOWN)
+            return Verdict.skipping(place, remarks.KNOWN)
         way = self._way(memory, line, wanted)
         if way is None:
-            return skipped(place, CHANGED, older=True)
+            return Verdict.skipping(place, remarks.CHANGED_HERE)
         if way == Way.SIGNAL and (self._reviews or not self.missing_signals(line, memory)):
-            return skipped(place, KNOWN)
+            return Verdict.skipping(place, remarks.KNOWN)
         if way == Way.ASK and _was_asked(memory, wanted):
-            return skipped(place, KNOWN)
+            return Verdict.skipping(place, remarks.KNOWN)
         if way in (Way.CATCH_UP, Way.REVISE) and not self._twins.make_room_for(wanted):
-            return skipped(place, REPEAT)
+            return Verdict.skipping(place, remarks.KNOWN)
         self._planned[memory.id] = Update(way, memory, line)
         after = {Way.CATCH_UP: line.version, Way.REVISE: memory.version + 1}.get(way, memory.version)
         wanted.status = self._status_after(memory, wanted)

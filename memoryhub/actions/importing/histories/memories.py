@@ -7,9 +7,11 @@ from uuid import UUID
 from django.utils import timezone
 
 from memoryhub.actions.admission import gaps_in
-from memoryhub.actions.importing.histories_ground import Ground
-from memoryhub.actions.importing.histories_ids import share_an_origin, undone_memories
-from memoryhub.actions.importing.histories_outcomes import DELETED, REPEAT, Planted, planted, skipped
+from memoryhub.actions.importing import remarks
+from memoryhub.actions.importing.histories.ground import Ground
+from memoryhub.actions.importing.histories.ids import share_an_origin, undone_memories
+from memoryhub.actions.importing.histories.outcomes import planted
+from memoryhub.actions.importing.verdicts import Verdict
 from memoryhub.actions.indexing import index_memories
 from memoryhub.actions.inserting import insert_all
 from memoryhub.actions.writing import Write
@@ -86,11 +88,11 @@ class NewMemories:
         self._ground, self._twins = ground, twins
         self.planned: list[tuple[Memory, MemoryLine]] = []
 
-    def weigh(self, place: str, line: MemoryLine, memory: Memory) -> Planted:
+    def weigh(self, place: str, line: MemoryLine, memory: Memory) -> Verdict:
         if self._ground.was_erased(memory) or self._twins.were_deleted(memory):
-            return skipped(place, DELETED, older=True)
+            return Verdict.skipping(place, remarks.GONE_HERE)
         if self._twins.include(memory) or not self._twins.make_room_for(memory):
-            return skipped(place, REPEAT)
+            return Verdict.skipping(place, remarks.KNOWN)
         if memory.status in RECALLABLE and (
             self._ground.workspace.policy.review_everything or _lacks_review(memory, line)
         ):
