@@ -13,27 +13,36 @@ from memoryhub.archive.envelope import BadBackup
 from memoryhub.archive.manifest import Manifest
 from memoryhub.errors import NotFound, Unavailable
 
+# A real one has a few thousand. A small file could otherwise unpack to gigabytes.
+_MOST_MANIFEST_BYTES = 1 << 20
+
 
 class ArchiveReader:
     """Checks the whole file against its checksum before it hands out anything."""
 
     def __init__(self, file: BinaryIO) -> None:
         self._file = file
-        text = b"".join(self._read_frame(*envelope.unseal(file)))
+        offset, length = envelope.unseal(file)
+        with self._unpacking(offset, length) as frame:
+            text = frame.read(_MOST_MANIFEST_BYTES)
         try:
             self.manifest = Manifest.model_validate_json(text)
         except ValidationError as error:
             raise BadBackup("The backup is damaged: its manifest cannot be read.") from error
+        if any(section.offset + section.length > offset for section in self.manifest.sections):
+            raise BadBackup("The backup is damaged: its manifest points beyond its tables.")
 
     def lines(self, table: str) -> Generator[bytes, None, None]:
         """The rows of one of the manifest's tables."""
         section = {section.table: section for section in self.manifest.sections}[table]
-        return self._read_frame(section.offset, section.length)
+        with self._unpacking(section.offset, section.length) as frame:
+            yield from frame
 
-    def _read_frame(self, offset: int, length: int) -> Generator[bytes, None, None]:
+    @contextmanager
+    def _unpacking(self, offset: int, length: int) -> Iterator[io.BufferedReader]:
         frame = cast(BinaryIO, _Slice(self._file, offset, length))
         try:
-            yield from io.BufferedReader(cast(io.RawIOBase, zstandard.ZstdDecompressor().stream_reader(frame)))
+            yield io.BufferedReader(cast(io.RawIOBase, zstandard.ZstdDecompressor().stream_reader(frame)))
         except zstandard.ZstdError as error:
             raise BadBackup("The backup is damaged: it cannot be decompressed.") from error
 

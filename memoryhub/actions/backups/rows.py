@@ -29,7 +29,7 @@ def read_lines(connection: BaseDatabaseWrapper, table: Table) -> Lines:
         while batch := cursor.fetchmany(BATCH_ROWS):
             try:
                 yield from map(line_of, _converted(batch, encoders))
-            except (ValueError, TypeError) as error:
+            except (ValueError, TypeError, OverflowError, RecursionError) as error:
                 raise DataError(f"{table.name} holds a value that does not fit its column") from error
 
 

@@ -17,6 +17,9 @@ from memoryhub.actions.backups.tables import Schema, UnknownMigration, latest_sc
 from memoryhub.archive import ArchiveReader, BadBackup, Manifest, NewerBackup, Section, Tally, open_archive
 from memoryhub.queries.backup_progress import Stage
 
+# What converting or storing a value of the wrong kind or size raises.
+_MISFITS = (ValueError, TypeError, LookupError, AttributeError, OverflowError, DataError, ProgrammingError)
+
 
 @dataclass(frozen=True)
 class Verification:
@@ -51,12 +54,12 @@ def reloaded(path: Path) -> Iterator[tuple[Verification, BaseDatabaseWrapper]]:
             scratch = stack.enter_context(scratch_database())
             build = migrate if is_older else create_tables
             build(scratch, schema)
-            with as_default(scratch), transaction.atomic():
+            with as_default(scratch), _refusing_misfits(), transaction.atomic():
                 _load(scratch, schema, archive)
                 counts = _compare(scratch, schema, archive.manifest)
             if is_older:
                 migrate(scratch, latest)
-            with as_default(scratch):
+            with as_default(scratch), _refusing_misfits():
                 recalls = recall_samples(archive.manifest.snapshot_at)
         yield Verification(archive.manifest, counts, recalls), scratch
 
@@ -79,12 +82,17 @@ def _schema_for(manifest: Manifest) -> Schema:
 
 def _load(scratch: BaseDatabaseWrapper, schema: Schema, archive: ArchiveReader) -> None:
     meter = Meter(Stage.RELOADING, sum(archive.manifest.counts.values()))
+    load_tables(scratch, schema.tables, lambda table: meter.counting(archive.lines(table.name)))
+
+
+@contextmanager
+def _refusing_misfits() -> Iterator[None]:
     try:
-        load_tables(scratch, schema.tables, lambda table: meter.counting(archive.lines(table.name)))
+        yield
     except IntegrityError as error:
         message = _("The backup's rows break a reference or a constraint: %(cause)s.")
         raise BadBackup(message % {"cause": cause_of(error)}) from error
-    except (ValueError, TypeError, LookupError, AttributeError, DataError, ProgrammingError) as error:
+    except _MISFITS as error:
         raise BadBackup(_("The backup is damaged: a row does not fit its table.")) from error
 
 

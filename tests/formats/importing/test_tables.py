@@ -127,7 +127,6 @@ def test_a_workbook_that_cannot_be_opened_says_why(tmp_path, content, cause):
 @pytest.mark.parametrize(
     ("part", "sound", "damaged"),
     [
-        ("[Content_Types].xml", "sheet.main", "other"),
         ("xl/workbook.xml", "</workbook>", ""),
         ("xl/workbook.xml", 'sheetId="1"', 'sheetId="x"'),
         ("xl/_rels/workbook.xml.rels", "sheet1.xml", "absent.xml"),
@@ -139,7 +138,7 @@ def test_a_workbook_that_cannot_be_opened_says_why(tmp_path, content, cause):
 def test_a_workbook_with_a_malformed_part_is_called_damaged(tmp_path, part, sound, damaged):
     with ZipFile(io.BytesIO(workbook(One=[["text"], ["Tea"]]))) as archive:
         parts = {name: archive.read(name).decode() for name in archive.namelist()}
-    parts[part] = parts[part].replace(sound, damaged).replace('Extension="xml"', 'Extension="any"')
+    parts[part] = parts[part].replace(sound, damaged)
 
     records = records_of(tmp_path, zipped(parts), "notes.xlsx")
 

@@ -82,7 +82,12 @@ class Workbook:
             return self._date(text) if cell.style in self._date_styles else _number(text)
         if cell.type == "b":
             return "TRUE" if text == "1" else "FALSE"
-        return unescape(self._strings[int(text)] if cell.type == "s" else text).strip().replace("\r\n", "\n")
+        return unescape(self._shared(int(text)) if cell.type == "s" else text).strip().replace("\r\n", "\n")
+
+    def _shared(self, number: int) -> str:
+        if number < 0:
+            raise IndexError("Python would count from the end, and give another cell's words")
+        return self._strings[number]
 
     def _date(self, serial: str) -> str:
         with suppress(ValueError, OverflowError):

@@ -3,17 +3,18 @@
 import io
 import shutil
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from tempfile import SpooledTemporaryFile
 from typing import IO
+from xml.parsers.expat import ExpatError
 from zipfile import ZipFile
 
 from memoryhub.formats.importing.archives import ZIP_ERRORS, ZIP_MARK
 from memoryhub.formats.importing.files import File
 from memoryhub.formats.importing.records import Remark, gettext_noop
-from memoryhub.formats.importing.tables.rows import Table
+from memoryhub.formats.importing.tables.rows import Row, Table
 
 SUFFIXES = (".xlsx", ".xlsm")
 OLE_MARK = b"\xd0\xcf\x11\xe0"
@@ -38,8 +39,9 @@ def is_workbook(file: File) -> bool:
         return False
     if file.path.suffix.lower() in SUFFIXES:
         return True
-    with file.open() as stream, ZipFile(stream) as archive:
+    with suppress(*ZIP_ERRORS), file.open() as stream, ZipFile(stream) as archive:
         return "xl/workbook.xml" in archive.namelist()
+    return False
 
 
 @contextmanager
@@ -54,14 +56,25 @@ def sheets_in(file: File) -> Iterator[tuple[list[Table], list[Table]]]:
     with file.open() as stream, SpooledTemporaryFile(IN_MEMORY_BYTES) as copy:
         shutil.copyfileobj(stream, copy)
         _measure(file, copy)
-        book = Workbook(copy)
+        try:
+            book = Workbook(copy)
+        except Exception as error:
+            # openpyxl has no error of its own for a part that is missing or malformed.
+            raise Unreadable(BROKEN) from error
         visible: list[Table] = []
         hidden: list[Table] = []
         for sheet in book.sheets:
             place = f"{file.path}[{sheet.title}]" if len(book.sheets) > 1 else str(file.path)
-            table = Table(place, partial(book.rows, sheet), has_positions=True)
+            table = Table(place, partial(_unless_broken, partial(book.rows, sheet)), has_positions=True)
             (visible if sheet.is_visible else hidden).append(table)
         yield visible, hidden
+
+
+def _unless_broken(rows: Callable[[], Iterator[Row]]) -> Iterator[Row]:
+    try:
+        yield from rows()
+    except (ExpatError, LookupError, ValueError) as error:
+        raise Unreadable(BROKEN) from error
 
 
 def _measure(file: File, stream: IO[bytes]) -> None:
