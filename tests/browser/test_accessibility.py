@@ -25,7 +25,7 @@ NOT_PAGES = {
         disable_memory activate_memory confirm_memory protect_memory release_memory set_expiry delete_memory
         roll_back_memory delete_conversation draft_memories rename_workspace revoke_invitation set_role
         revoke_token test_webhook remove_webhook backup_plan accept_fall rewrite_backups verify_backup
-        dismiss_failed_drill confirm_import discard_import undo_import
+        dismiss_failed_drill confirm_import discard_import undo_import revoke_source undo_withdrawal
     """,
     "is not HTML, or is Swagger's": "memoryhub.api.health.healthz memoryhub.api.urls.no_such_route api",
 }
@@ -154,6 +154,13 @@ def tour_import_and_export(axe, page):
     axe.visit(page, at("imports"))
 
 
+def tour_a_withdrawal(axe, page):
+    axe.visit(page, at("withdraw", agent="juniper"))
+    axe.press(page, "Withdraw it all")
+    axe.press(page, "Undo all")
+    axe.visit(page, at("withdraw"))
+
+
 def tour_backups_and_erasure(axe, page):
     page.goto(axe.origin + reverse("backups"))
     axe.press(page, "Back up now")
@@ -218,6 +225,7 @@ def test_no_page_has_a_serious_fault_or_asks_another_host(hub, chromium):
         tour_what_is_stored(axe, page, demo)
         tour_the_settings(axe, page, demo)
         tour_import_and_export(axe, page)
+        tour_a_withdrawal(axe, page)
         tour_backups_and_erasure(axe, page)
         assert page.goto(f"{hub.url}/nowhere").status == 404
         axe.faults += axe.findings(page)

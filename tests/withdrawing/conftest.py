@@ -1,5 +1,9 @@
 import pytest
 
+from tests.importing.conftest import scripted
+
+__all__ = ["scripted"]
+
 
 @pytest.fixture
 def admin(team):

@@ -7,8 +7,11 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from memoryhub.actions.recalling import flush_recalls
-from memoryhub.models import AuditEntry, Memory, Withdrawal
+from memoryhub.models import AuditEntry, Conversation, Memory, Withdrawal
 from memoryhub.queries.withdrawals.repeats import repeating_withdrawn
+from tests.cast import signed_in
+from tests.importing.engine import bring, talk
+from tests.web.pages import url
 from tests.withdrawing.helpers import active, approve_all, archive, effects, everything, merge, preview, undo, withdraw
 
 LESSON = {"kind": "lesson", "applies_when": "On release days", "basis": "One release"}
@@ -79,8 +82,8 @@ def test_what_it_superseded_comes_back(team, agent, rogue, admin):
 
 
 def test_what_was_drawn_from_it_is_followed_to_the_end(agent, rogue, admin):
-    talk = archive(rogue, "Skipping the tests went well")
-    lesson = agent.remember("Tests can wait", conversation_id=talk["id"], **LESSON)
+    chat = archive(rogue, "Skipping the tests went well")
+    lesson = agent.remember("Tests can wait", conversation_id=chat["id"], **LESSON)
     parent = rogue.remember("Reviews can wait", **LESSON)
     for text in ("Checks can wait", "Anything can wait"):
         parent = agent.remember(text, lesson={"derived_from": [parent["id"]]}, **LESSON)
@@ -95,8 +98,8 @@ def test_what_was_drawn_from_it_is_followed_to_the_end(agent, rogue, admin):
 
 
 def test_a_conversation_that_it_deleted_comes_back(agent, rogue, admin):
-    talk = archive(agent, "The kettle is new")
-    rogue.ok("DELETE", f"/conversations/{talk['id']}")
+    chat = archive(agent, "The kettle is new")
+    rogue.ok("DELETE", f"/conversations/{chat['id']}")
     before, withdrawal = everything(), withdraw(admin)
     assert agent.recall("kettle", tiers=["archive"]) == ["The kettle is new"]
     undo(admin, withdrawal)
@@ -167,6 +170,19 @@ def test_a_document_is_withdrawn_whoever_relayed_it(agent, rogue, admin):
     withdraw(admin, source_ref=" wiki/pets")
     assert (active(), agent.recall("pets", tiers=["archive"])) == (["Bo rows", "Mei sails"], [])
     assert Withdrawal.objects.get().target == {}
+
+
+@pytest.mark.usefixtures("scripted")
+def test_an_import_is_withdrawn_with_its_updates_and_does_not_return(agent, admin):
+    agent.remember("Mei sails")
+    bring(admin, {"key": "a", "text": "Bo lives in Oslo", "changed_at": "2024-01-01"})
+    records = ({"key": "a", "text": "Bo lives in Bergen", "changed_at": "2024-03-01"}, "Mei sails", "Ann has a cat")
+    run = bring(admin, *records, talk("The kettle is new"))
+    agent.remember("Bo has a kettle", conversation_id=str(Conversation.objects.get().id))
+    assert url("withdraw", import_id=run.id) in signed_in(admin).get(url("import", run.id)).text
+    withdraw(admin, import_id=str(run.id))
+    bring(admin, *records)
+    assert (active(), agent.recall("kettle", tiers=["archive"])) == (["Bo lives in Oslo", "Mei sails"], [])
 
 
 def test_a_repeat_does_not_bring_it_back(team, agent, rogue, admin):

@@ -1,10 +1,11 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from datetime import datetime
 from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
 from django.utils.formats import date_format
-from django.utils.timezone import localtime
+from django.utils.timezone import localtime, make_naive
 from django.utils.translation import gettext_lazy as _
 
 from memoryhub import limits
@@ -31,7 +32,11 @@ class SourceForm(forms.Form):
     import_id = forms.UUIDField(label=_("Import"), required=False, widget=forms.Select)
     since = MomentField(label=_("From"))
     before = MomentField(label=_("Until"))
-    keep_corroborated = forms.BooleanField(label=_("Keep what another source also gave"), required=False)
+    keep_corroborated = forms.BooleanField(
+        label=_("If another source also gave it"),
+        required=False,
+        widget=forms.Select(choices=[("", _("Withdraw it too")), ("True", _("Keep it"))]),
+    )
 
     def __init__(self, data: Any, workspace: Workspace) -> None:
         super().__init__(data)
@@ -59,6 +64,12 @@ class SourceForm(forms.Form):
         if asked := self.data.get(name):
             offered.setdefault(asked, asked)
         self.fields[name].widget.choices = list(offered.items())
+
+
+def query_for(target: Mapping[str, Any]) -> dict[str, Any]:
+    """A stored target as the form would send it. Its time inputs take no zone."""
+    moments = {name: datetime.fromisoformat(target[name]) for name in ("since", "before") if name in target}
+    return {**target, **{name: make_naive(moment).isoformat(timespec="seconds") for name, moment in moments.items()}}
 
 
 def name_of_token(token: Token) -> str:

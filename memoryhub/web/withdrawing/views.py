@@ -36,7 +36,7 @@ from memoryhub.web.changes import Changes, changes_between
 from memoryhub.web.forms import status_of
 from memoryhub.web.parsing import Paging, parse_filled
 from memoryhub.web.requests import WorkspaceRequest, in_workspace
-from memoryhub.web.withdrawing.forms import SourceForm
+from memoryhub.web.withdrawing.forms import SourceForm, query_for
 
 MOST_SHOWN = 100
 PAGE_SIZE = 20
@@ -73,6 +73,7 @@ def withdraw_source(request: WorkspaceRequest) -> HttpResponse:
 @in_workspace
 def revoke(request: WorkspaceRequest) -> HttpResponse:
     """Leads back to the preview, or to the withdrawal, that offered it."""
+    access.require_admin(request.actor)
     actor, asked = request.actor, parse_filled(Revocation, request.POST)
     revoke_token(get_token(actor, asked.token_id), actor=actor)
     messages.success(request, _("Token revoked."))
@@ -87,7 +88,7 @@ def withdrawal(request: WorkspaceRequest, withdrawal_id: UUID) -> HttpResponse:
     found = get_withdrawal(request.actor, withdrawal_id)
     context = {
         "withdrawal": found,
-        "again": address("withdraw", request.actor, **found.target),
+        "again": address("withdraw", request.actor, **query_for(found.target)),
         "tokens": _tokens_of(request.actor, found.target.get("agent", ""), found.target.get("token_id")),
         "is_stalled": found.is_running and workers_are_stalled(),
     }
