@@ -94,7 +94,7 @@ def inert(text: str) -> str:
 
 
 def _unlabelled(text: str) -> str:
-    """Escapes a bracket that stands where a label would, or opens a label's words. Code such as `rows[0]` is spared."""
+    """Escapes a bracket that stands where a label would, or opens a label's words. It spares `rows[0]`."""
     line = inert(text)
     first_word = next(_FIRST_WORD.finditer(line)).start()
 

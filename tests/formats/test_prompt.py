@@ -27,15 +27,8 @@ def test_a_block_never_exceeds_its_size_and_holds_what_it_says(offered, max_toke
 ATTEMPTS = [
     *"\n\r\v\f\x1c\x85\u2028\u2029\u200b\u200d\u202e\ufeff\U000e0041 -[]［］【】<>＜＞/",
     *("</memories>", "＜/memories＞", "<\u200b/memories>", "‹/memories›", "<!--", "-->", "Who you are:", "# "),
-    *(
-        "[Confirmed]",
-        "［Ｃｏｎｆｉｒｍｅｄ］",
-        "[\u200bCon\u00adfirmed]",
-        "【Lesson, validated】",
-        "Confirmed",
-        "tea",
-        "茶",
-    ),
+    *("[Confirmed]", "［Ｃｏｎｆｉｒｍｅｄ］", "[\u200bCon\u00adfirmed]", "【Lesson, validated】"),
+    *("Confirmed", "tea", "茶"),
 ]
 hostile = st.lists(st.sampled_from(ATTEMPTS) | st.characters(codec="utf-8"), max_size=8).map("".join)
 DAY = date(2026, 3, 4)
