@@ -40,7 +40,7 @@ def refusal_of(findings: Iterable[tuple[str, SecretKind]]) -> SecretFound:
     """Names each field and the kind of secret in it."""
     fault = _("This seems to hold %(kind)s")
     faults = (f"{name}: {fault % {'kind': _in_words(kind)}}" for name, kind in dict.fromkeys(findings))
-    message = _("%(faults)s. Secrets are never stored. Leave it out, or say where it is kept.")
+    message = _("%(faults)s. Secrets are not stored: leave it out, or say where it is kept.")
     return SecretFound(message % {"faults": "; ".join(faults)})
 
 

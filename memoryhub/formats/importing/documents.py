@@ -32,6 +32,11 @@ EMPTY_WORDS = re.compile(
 )
 FILE_TITLE = re.compile(r"[A-Z]+\.md\b")
 LINK_LINE = re.compile(r"(?:See:? )?\[([^\[\]\n]+)\]\((?!\w+:)([^()\s]+)\)\.?(?: ?[-–—:]+ ?(.+))?", re.IGNORECASE)
+PRIVATE_KEY = re.compile(
+    r"-BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY[A-Z ]{0,10}-{4,5}"
+    r"(?:\n *+(?:Version|Comment|Proc-Type|DEK-Info): .*)*+(?:\n++ *+[A-Za-z0-9+/=]++$)++(?:\n++ *+-{4,5}END .*)?",
+    re.MULTILINE,
+)
 CONDITION = " (Only when: "
 STATUSES = {status.value: status for status in Status}
 FIELD_BY_NOTE = {"Only when": "applies_when", "User": "user_id", "Agent": "agent_id", "Status": "status"}
@@ -65,7 +70,7 @@ def read_document(file: File, convert: Callable[[Document], Iterator[Record]]) -
         source = stream.read(limits.DOCUMENT_TEXT + 1)
     if len(source) > limits.DOCUMENT_TEXT:
         return iter([Rejected(place=str(file.path), reason=TOO_LONG)])
-    matter, text = split_front_matter(_tidy(source))
+    matter, text = split_front_matter(PRIVATE_KEY.sub(_on_one_line, _tidy(source)))
     fields = {
         **scopes_in(matter),
         "tier": Tier.IDENTITY if IDENTITY_NAME.fullmatch(file.path.name) or IDENTITY_TITLE.match(text) else None,
@@ -90,6 +95,11 @@ def read_document(file: File, convert: Callable[[Document], Iterator[Record]]) -
 def _tidy(source: str) -> str:
     """Text pasted from a page has no-break spaces, after which Markdown sees no heading or bullet."""
     return "\n".join(line.rstrip() for line in without_controls(source).replace("\xa0", " ").split("\n"))
+
+
+def _on_one_line(key: re.Match[str]) -> str:
+    """Taken one by one, its lines would not be known for a secret. The lines after it keep their numbers."""
+    return " ".join(key[0].split()) + "\n" * key[0].count("\n")
 
 
 def memories_in(document: Document) -> Iterator[Record]:

@@ -13,12 +13,12 @@ from memoryhub.formats.importing.records import Record
 BULLET = re.compile(r"^\s*(?:[-*+] |[•·‣◦▪]|\d{1,3}(?:[.)] |、))")
 # As ChatGPT lists its saved memories: "[2025-03-04]. Likes tea."
 DATED = re.compile(r"\[(\d{4}-\d\d-\d\d)\][ .:–—-]*(?=\w)")
-KEY_BEGINS = re.compile(r"-BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY[A-Z ]{0,10}-+$")
+LONE_VALUE = re.compile(r"\s*[!-~]*[!-9;-~]")
 
 
 def lines_in(document: Document) -> Iterator[Record]:
     for has_words, run in groupby(enumerate(document.text.split("\n"), 1), key=lambda line: bool(line[1].strip())):
-        numbered = list(_with_keys_whole(run)) if has_words else []
+        numbered = _with_values(run) if has_words else []
         if _is_wrapped([line for _, line in numbered]):
             numbered = [(numbered[0][0], unwrap(line for _, line in numbered))]
         for number, line in numbered:
@@ -26,17 +26,16 @@ def lines_in(document: Document) -> Iterator[Record]:
                 yield from memories_of(_passage(number, BULLET.sub("", line).strip()), document)
 
 
-def _with_keys_whole(numbered: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
-    """Taken one by one, the lines of a private key would not be known for a secret."""
-    lines = iter(numbered)
-    for number, line in lines:
-        block = [line]
-        if KEY_BEGINS.search(line):
-            for _number, following in lines:
-                block.append(following)
-                if "----" in following:
-                    break
-        yield number, "\n".join(block)
+def _with_values(numbered: Iterable[tuple[int, str]]) -> list[tuple[int, str]]:
+    """A lone word under "Password:" belongs to that line, and could not be known for a secret without it."""
+    lines: list[tuple[int, str]] = []
+    for number, line in numbered:
+        if lines and lines[-1][1].endswith((":", "：")) and LONE_VALUE.fullmatch(line):
+            first, label = lines.pop()
+            lines.append((first, f"{label} {line.strip()}"))
+        else:
+            lines.append((number, line))
+    return lines
 
 
 def _passage(number: int, text: str) -> Passage:
