@@ -82,6 +82,7 @@ class MemoryFilter(Scope, total=False):
 class RecallOptions(Scope, total=False):
     limit: int
     tiers: Sequence[Tier]
+    address_prefix: str | None
     include_demoted: bool
     as_of: Moment | None
 

@@ -2,8 +2,9 @@
 
 import asyncio
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from typing import Any
 
 from langgraph.store.base import (
@@ -29,6 +30,8 @@ from memoryhub.client.results import Memory, RecalledMemory
 __all__ = ["ReviewWarning", "Store"]
 
 ANY_LABEL = "*"
+
+Stored = tuple[SearchItem, list[Memory]]
 
 
 class ReviewWarning(UserWarning):
@@ -90,15 +93,15 @@ class Store(BaseStore):
             warnings.warn("A write to the store was left out: a reviewer declined it.", ReviewWarning, stacklevel=4)
 
     def _search(self, op: SearchOp) -> list[SearchItem]:
-        shelf = self._shelf(op.namespace_prefix)
-        stored = shelf.read_under(address_of(op.namespace_prefix), include_held=False).values()
+        shelf, prefix = self._shelf(op.namespace_prefix), address_of(op.namespace_prefix)
+        stored = shelf.read_under(prefix, include_held=False).values()
         items = [(SearchItem(**_fields(memories)), memories) for memories in stored]
         conditions = (op.filter or {}).items()
         items = [one for one in items if all(matches(one[0].value.get(name), wanted) for name, wanted in conditions)]
         end = op.offset + op.limit
         if op.query and has_words(op.query):
             indexed = [one for one in items if one[1][0].metadata.get("index", True)]
-            _score(indexed, shelf, op.query, needed=min(end, len(indexed)))
+            _score(indexed, partial(shelf.recall_under, prefix, op.query), needed=min(end, len(indexed)))
         return sorted((item for item, _memories in items), key=lambda item: -(item.score or 0))[op.offset : end]
 
     def _namespaces(self, op: ListNamespacesOp) -> list[Namespace]:
@@ -131,13 +134,13 @@ def _fields(memories: Sequence[Memory]) -> dict[str, Any]:
     }
 
 
-def _score(items: Sequence[tuple[SearchItem, list[Memory]]], shelf: Shelf, query: str, *, needed: int) -> None:
-    """What is recalled counts as used, so this asks for more only if other memories crowd the items out."""
+def _score(items: Sequence[Stored], recall: Callable[[int], list[RecalledMemory]], *, needed: int) -> None:
+    """What is recalled counts as used, so this asks for more only if what was filtered out crowds the items out."""
     owners = {memory.id: item for item, memories in items for memory in memories}
     for limit in sorted({min(needed, limits.PAGE_ITEMS), limits.PAGE_ITEMS}) if needed > 0 else ():
-        recalled = shelf.client.recall(query, limit=limit, user_id=shelf.user_id, agent_id=shelf.agent_id)
+        recalled = recall(limit)
         for memory in reversed(recalled):
-            if isinstance(memory, RecalledMemory) and memory.id in owners:
+            if memory.id in owners:
                 owners[memory.id].score = memory.score
         if len(recalled) < limit or sum(item.score is not None for item, _memories in items) >= needed:
             return

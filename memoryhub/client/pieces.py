@@ -8,9 +8,10 @@ from fractions import Fraction
 from typing import Any, Self
 
 from memoryhub import limits
+from memoryhub.client.arguments import Scope
 from memoryhub.client.blocking import Client
 from memoryhub.client.calls import parse
-from memoryhub.client.results import Memory, Page, Result
+from memoryhub.client.results import Memory, Page, RecalledMemory, Result
 
 # A memory needs words. This stands in for them in a piece that has none.
 BLANK = "(blank)"
@@ -108,6 +109,10 @@ class Shelf:
     def read_under(self, prefix: str, *, include_held: bool) -> dict[str, list[Memory]]:
         return by_address(self._list(address_prefix=prefix, include_held=include_held))
 
+    def recall_under(self, prefix: str, query: str, limit: int) -> list[RecalledMemory]:
+        found = self.client.recall(query, address_prefix=prefix, limit=limit, **self._scope)
+        return [one for one in found if isinstance(one, RecalledMemory)]
+
     def write(
         self,
         address: str,
@@ -122,7 +127,7 @@ class Shelf:
         return parse(Rewritten, self.client.request("PUT", "/memories/pieces", body))
 
     @property
-    def _scope(self) -> dict[str, str | None]:
+    def _scope(self) -> Scope:
         return {"user_id": self.user_id, "agent_id": self.agent_id}
 
     def _list(self, **wanted: object) -> Iterator[Memory]:

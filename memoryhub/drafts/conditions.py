@@ -107,6 +107,12 @@ def named(condition: Condition, field: str) -> set[str]:
     return {operand for term in terms for operand in term.operands if operand}
 
 
+def asks_for_any(condition: Condition, field: str) -> bool:
+    """Whether it asks for ids that it does not name: with a wildcard, or by ruling others out."""
+    terms = terms_in(condition)
+    return any(term.field == field and (term.operator == Operator.IS_SET) == wanted for term, wanted in terms)
+
+
 def is_scoped(condition: Condition) -> bool:
     """Whether all that it matches belongs to a user, agent, app or run that it names."""
     match condition:

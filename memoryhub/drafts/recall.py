@@ -6,6 +6,7 @@ from pydantic import Field
 from memoryhub import limits
 from memoryhub.drafts.base import Draft
 from memoryhub.drafts.conditions import Condition
+from memoryhub.drafts.memories import Address
 from memoryhub.drafts.values import Label, Moment, QueryText, Visible
 from memoryhub.vocabulary import Tier
 
@@ -17,6 +18,7 @@ class RecallQuery(Draft):
     user_id: Label = Field(default="", description="Adds this user's memories to those that have no user.")
     agent_id: Label = Field(default="", description="Matches memories with this label or none.")
     run_id: Label = Field(default="", description="Matches memories with this label or none.")
+    address_prefix: Address = Field(default="", description="Only memories whose `address` now begins so.")
     include_demoted: bool = False
     as_of: Moment | None = Field(default=None, description="Answer from what was stored at this moment.")
 
@@ -35,4 +37,5 @@ class FilteredQuery:
     condition: Condition
     limit: int
     least_score: float = 0.0
+    with_weak: bool = False
     with_expired: bool = False

@@ -135,7 +135,7 @@ class Reading(Filtered):
 class Search(Reading):
     query: Annotated[QueryText, Visible]
     top_k: int | None = Field(None, ge=1, le=limits.BATCH_ITEMS, validation_alias=AliasChoices("top_k", "limit"))
-    threshold: float = Field(default=0.0, ge=0, le=1)
+    threshold: float | None = Field(default=None, ge=0, le=1)
 
 
 class Paging(Body):

@@ -10,6 +10,7 @@ from memoryhub.drafts.recall import FilteredQuery
 from memoryhub.errors import NotFound
 from memoryhub.mem0.bodies import Listing, Paging, Search
 from memoryhub.mem0.routing import answer, body_of, query_of
+from memoryhub.mem0.scores import as_mem0_score, as_recall_score
 from memoryhub.mem0.shapes import memory_out, page_out, step_out
 from memoryhub.models import Memory, Turn, Version
 from memoryhub.queries.filtering import ids_in_use, numbered_page, readable
@@ -30,13 +31,16 @@ def search(request: HttpRequest, actor: Actor) -> HttpResponse:
         query=body.query,
         condition=body.condition(),
         limit=body.top_k or TOP_K,
-        least_score=body.threshold,
+        least_score=as_recall_score(body.threshold or 0),
+        with_weak=body.threshold == 0,
         with_expired=body.show_expired,
     )
-    found = recall_filtered(query, actor=actor)
-    return answer(
-        {"results": [memory_out(one.item) | {"score": one.score} for one in found if isinstance(one.item, Memory)]}
-    )
+    results = [
+        memory_out(one.item) | {"score": as_mem0_score(one.score)}
+        for one in recall_filtered(query, actor=actor)
+        if isinstance(one.item, Memory)
+    ]
+    return answer({"results": results})
 
 
 def get_all(request: HttpRequest, actor: Actor) -> HttpResponse:

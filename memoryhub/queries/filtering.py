@@ -9,12 +9,20 @@ from uuid import UUID
 from django.db.models import Exists, F, OuterRef, Q
 from django.db.models.expressions import Combinable
 from django.db.models.functions import Least
-from django.utils.translation import gettext as _
 
 from memoryhub import access
 from memoryhub.access import Actor
-from memoryhub.drafts.conditions import APP_KEY, AllOf, Condition, Operator, Term, named, requirements, terms_in
-from memoryhub.errors import Invalid
+from memoryhub.drafts.conditions import (
+    APP_KEY,
+    AllOf,
+    Condition,
+    Operator,
+    Term,
+    asks_for_any,
+    named,
+    requirements,
+    terms_in,
+)
 from memoryhub.models import Memory, Version
 from memoryhub.models.memories import MemoryQuerySet
 from memoryhub.queries.memories import load_disputes
@@ -63,17 +71,16 @@ def last_moment(expires_at: datetime | None) -> datetime | None:
     return expires_at and expires_at - timedelta.resolution
 
 
-def owners_for(actor: Actor, condition: Condition) -> set[str]:
-    """The privacy wall: a filter reaches the users whom it names and what has no user, whatever else it says."""
+def owners_for(actor: Actor, condition: Condition) -> set[str] | None:
+    """The privacy wall: a filter reaches the users whom it asks for, and what has no user. None is everyone."""
     _check_pins(actor, condition)
-    users = (named(condition, "user_id") | {actor.pinned_user_id}) - {""}
-    if not users and (Term("user_id", Operator.IS_SET), True) in terms_in(condition):
-        raise Invalid(_("filters: user_id: Name the users, with a value or “in”. “*” does not reach across them."))
-    return users | {""}
+    if asks_for_any(condition, "user_id") and not actor.pinned_user_id:
+        return None
+    return named(condition, "user_id") | {actor.pinned_user_id, ""}
 
 
 def readable(actor: Actor, condition: Condition, *, with_expired: bool = False) -> Matches:
-    memories = access.visible_memories(actor).filter(user_id__in=owners_for(actor, condition))
+    memories = _owned(access.visible_memories(actor), owners_for(actor, condition))
     if not with_expired:
         return _narrow(memories.active(), condition)
     # What expired while it was held has never been admitted.
@@ -87,7 +94,7 @@ def deletable(actor: Actor, condition: Condition) -> Matches:
     _check_pins(actor, condition)
     memories = _kept(actor).filter(**actor.pins)
     if any(term.field == "user_id" for term, _wanted in terms_in(condition)):
-        memories = memories.filter(user_id__in=owners_for(actor, condition))
+        memories = _owned(memories, owners_for(actor, condition))
     return _narrow(memories, condition)
 
 
@@ -110,6 +117,10 @@ def ids_in_use(actor: Actor) -> list[tuple[str, str]]:
     with_app = memories.filter(metadata__has_any_keys=[APP_KEY, "app_id"]).values_list("metadata", flat=True)
     found |= {("app_id", app_of(metadata)) for metadata in with_app.iterator()}
     return sorted((field, name) for field, name in found if name)
+
+
+def _owned(memories: MemoryQuerySet, owners: set[str] | None) -> MemoryQuerySet:
+    return memories if owners is None else memories.filter(user_id__in=owners)
 
 
 def _kept(actor: Actor) -> MemoryQuerySet:

@@ -38,7 +38,7 @@ def terms_of(content: Content) -> str:
 @dataclass(frozen=True)
 class Scope:
     user_id: str | None
-    """Empty for what has no user; None for what has any user, which only the workers may search."""
+    """Empty for what has no user; None for what has any user, for the workers and for filters that ask for everyone."""
     archive: bool = False
 
     def entries(self, workspace: Workspace) -> QuerySet[SearchEntry]:

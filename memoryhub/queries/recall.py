@@ -11,7 +11,7 @@ from django.utils import timezone
 from memoryhub import access, engines
 from memoryhub.access import Actor
 from memoryhub.drafts import RecallQuery
-from memoryhub.drafts.conditions import Operator, Term, named, requirements
+from memoryhub.drafts.conditions import Operator, Term, asks_for_any, named, requirements
 from memoryhub.drafts.recall import FilteredQuery
 from memoryhub.errors import Unavailable
 from memoryhub.inference.vectors import Floats
@@ -53,6 +53,7 @@ def scope_of(actor: Actor, query: RecallQuery) -> tuple[str, Selection]:
         run_id=query.run_id,
         identity_of=scope["agent_id"] or (actor.name if actor.is_agent else ""),
         include_demoted=query.include_demoted,
+        among=_under(actor, query.address_prefix, scope["user_id"]) if query.address_prefix else None,
     )
 
 
@@ -82,6 +83,11 @@ def load_memories(actor: Actor, query: RecallQuery, ids: Iterable[UUID]) -> list
     return loaded
 
 
+def _under(actor: Actor, prefix: str, user_id: str) -> set[UUID]:
+    memories = access.visible_memories(actor).under(prefix).filter(user_id__in=("", user_id))
+    return set(memories.values_list("pk", flat=True))
+
+
 def _search(actor: Actor, query: RecallQuery) -> dict[UUID, Ranked]:
     user_id, selection = scope_of(actor, query)
     corpora = sorted({tier == Tier.ARCHIVE for tier in query.tiers})
@@ -100,7 +106,7 @@ def _search(actor: Actor, query: RecallQuery) -> dict[UUID, Ranked]:
 def _search_among(actor: Actor, query: FilteredQuery, allowed: Matches) -> dict[UUID, Ranked]:
     owners, among = owners_for(actor, query.condition), None
     match requirements(query.condition):
-        case [Term("user_id", Operator.IN, users)]:
+        case [Term("user_id", Operator.IN, users)] if owners:
             # The usual filter, which the choice of indexes meets without reading a row.
             owners &= set(users)
         case _:
@@ -114,16 +120,17 @@ def _search_among(actor: Actor, query: FilteredQuery, allowed: Matches) -> dict[
     )
     retired = [_index_of(allowed.candidates.filter(status=Status.EXPIRED))] if query.with_expired else []
     vector = _embedded(query.query)
-    scopes = [Scope(owner) for owner in sorted(owners)]
+    limit = query.limit + SPARE_CANDIDATES
+    scopes = [Scope(""), Scope(None)] if owners is None else [Scope(owner) for owner in sorted(owners)]
     with current_indexes(actor.workspace, scopes, with_vectors=vector is not None) as current:
-        ranked = rank([*current, *retired], query.query, vector, selection, query.limit + SPARE_CANDIDATES)
+        ranked = rank([*current, *retired], query.query, vector, selection, limit, weak=query.with_weak)
     return {match.item_id: match for match in ranked}
 
 
 def _sole(query: FilteredQuery, label: str) -> str | None:
     """The one value that the filter names: empty if it names none, and None if several."""
     values = named(query.condition, label)
-    return None if len(values) > 1 else "".join(values)
+    return None if len(values) > 1 or asks_for_any(query.condition, label) else "".join(values)
 
 
 def _index_of(memories: Iterable[Memory]) -> Index:

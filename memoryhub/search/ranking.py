@@ -43,13 +43,18 @@ class Ranked(NamedTuple):
     """The part of the score that other turns added."""
 
 
-def rank(indexes: Sequence[Index], query: str, vector: Vector | None, selection: Selection, limit: int) -> list[Ranked]:
-    """The best first; of equal scores, the newer id. Nothing, unless some entry matches better than by chance."""
+def rank(
+    indexes: Sequence[Index], query: str, vector: Vector | None, selection: Selection, limit: int, *, weak: bool = False
+) -> list[Ranked]:
+    """The best first; of equal scores, the newer id. Nothing, unless some entry matches better than by chance.
+
+    With `weak`, none is left out for matching too little.
+    """
     if not any(map(len, indexes)):
         return []
     corpus = Corpus(indexes, selection)
     meaning = match_meaning(corpus, vector)
-    answers = [one for question in questions_in(query) for one in _answers(corpus, question, meaning, limit)]
+    answers = [one for question in questions_in(query) for one in _answers(corpus, question, meaning, limit, weak)]
     best_of_each: dict[UUID, Ranked] = {}
     for one in sorted(answers, key=lambda one: (one.score, one.item_id), reverse=True):
         best_of_each.setdefault(one.item_id, one)
@@ -81,13 +86,13 @@ def rarity_in(indexes: Sequence[Index]) -> Callable[[str], float]:
     return lambda term: bm25.rarity(sum(index.frequency(term) for index in indexes), size)
 
 
-def _answers(corpus: Corpus, question: str, meaning: MeaningMatch, limit: int) -> list[Ranked]:
+def _answers(corpus: Corpus, question: str, meaning: MeaningMatch, limit: int, weak: bool) -> list[Ranked]:
     keywords = match_keywords(corpus, question)
     in_period = archive.said_in_named_period(corpus, question)
     evidence = float((keywords.in_context / CONVINCING_KEYWORDS + meaning.lift + in_period).max())
     unchecked = float(keywords.in_context[np.isnan(meaning.cosines)].max(initial=0))
     conviction = max(evidence, unchecked / CONVINCING_WITHOUT_VECTOR)
-    if conviction < 1:
+    if conviction < 1 and not weak:
         return []
 
     alone, scores = _blend(keywords, meaning)
@@ -96,8 +101,8 @@ def _answers(corpus: Corpus, question: str, meaning: MeaningMatch, limit: int) -
         kept = archive.circumstances(corpus, keywords.weights.keys(), in_period)
         alone, scores = (kept * archive.with_the_day(one, in_period) for one in (alone, scores))
 
-    top = float(scores.max())
-    cut = top * max(CUT_IN_DOUBT / conviction**DOUBT_DECAY, CUT_WHEN_CERTAIN)
+    top = float(scores.max()) or 1.0
+    cut = 0.0 if weak else top * max(CUT_IN_DOUBT / conviction**DOUBT_DECAY, CUT_WHEN_CERTAIN)
     scale = evidence / (evidence + EVIDENCE_FOR_HALF) / top
     return [
         Ranked(
@@ -107,7 +112,7 @@ def _answers(corpus: Corpus, question: str, meaning: MeaningMatch, limit: int) -
             meaning=None if np.isnan(meaning.cosines[slot]) else float(meaning.cosines[slot]),
             nearby=scale * max(float(scores[slot] - alone[slot]), 0.0),
         )
-        for slot in best(scores, scores >= cut, limit)
+        for slot in best(scores, corpus.selected & (scores >= cut), limit)
     ]
 
 

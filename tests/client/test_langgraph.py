@@ -7,7 +7,9 @@ import pytest
 import time_machine
 from django.utils import timezone
 
+from memoryhub.actions.recalling import flush_recalls
 from memoryhub.client import Invalid
+from memoryhub.models import RecallTally
 from tests.recipes import recipes
 
 # LangGraph is no dependency of the default suite.
@@ -112,6 +114,15 @@ def test_a_query_ranks_within_the_namespace(store, agent):
     assert [item.key for item in store.search(ANN, query="tea", limit=1)] == ["tea"]
     assert [item.key for item in store.search(ANN, offset=1, limit=1)] == ["unindexed"]
     assert [item.key for item in store.search(ANN, filter={"stars": {"$gt": 3}})] == ["tea"]
+
+
+def test_what_lies_outside_the_namespace_neither_hides_a_match_nor_counts_as_used(store, agent):
+    agent.remember("Green tea")
+    store.put(("memories", "anna"), "tea", {"content": "Green tea, green tea"})
+    store.put(ANN, "tea", TEA)
+    assert store.search(ANN, query="green tea")[0].score > 0
+    flush_recalls()
+    assert [tally.memory.text for tally in RecallTally.objects.all()] == [TEA["content"]]
 
 
 @pytest.mark.parametrize(

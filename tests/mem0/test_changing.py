@@ -88,6 +88,7 @@ def test_a_delete_without_a_scope_is_refused(door, stored):
         (OF_ANN, ["B1", "S1"]),
         ({"user_id": "ann", "run_id": "r1"}, ["A2", "B1", "S1"]),
         ({"run_id": "r1"}, ["A2"]),
+        ({"user_id": "*", "run_id": "r1"}, ["A2", "S1"]),
         ({"app_id": "gym"}, ["A1", "B1", "S1"]),
         ({"filters": repr({"OR": [OF_ANN, {"run_id": "r1"}]})}, ["B1"]),
     ],

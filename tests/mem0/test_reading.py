@@ -19,7 +19,7 @@ def tea(agent, outsiders):
     outsiders.agent.store("Another Ann has tea", user_id="ann", agent_id="cook")
 
 
-def test_a_filter_reaches_only_the_users_whom_it_names(door, tea):
+def test_a_filter_reaches_only_the_users_whom_it_asks_for(door, tea):
     for filters, expected in [
         (OF_ANN, [ANN]),
         ({"AND": [OF_ANN, {"agent_id": "*"}]}, [ANN]),
@@ -30,20 +30,24 @@ def test_a_filter_reaches_only_the_users_whom_it_names(door, tea):
         ({"user_id": {"in": ["ann", None]}}, [ANN, SHARED]),
         ({"user_id": {"in": []}}, []),
         ({"OR": [OF_ANN, {"agent_id": "cook"}]}, [ANN, SHARED]),
-        ({"OR": [OF_ANN, {"user_id": "*"}]}, [ANN]),
-        ({"user_id": {"ne": "ann"}}, [SHARED]),
-        ({"OR": [{"NOT": OF_ANN}, {"keywords": "tea"}]}, [SHARED]),
+        ({"OR": [OF_ANN, {"user_id": None, "agent_id": "*"}]}, [ANN, SHARED]),
+        ({"OR": [{"NOT": {"user_id": "*"}}, {"keywords": "tea"}]}, [SHARED]),
+        ({"user_id": "*"}, [ANN, BO]),
+        ({"user_id": {"eq": "*"}}, []),
+        ({"user_id": {"ne": "ann"}}, [BO, SHARED]),
+        ({"NOT": [OF_ANN, {"user_id": None}]}, [BO]),
+        ({"agent_id": "*"}, [SHARED]),
         ({"agent_id": "cook"}, [SHARED]),
         (None, [SHARED]),
     ]:
         assert door.listed(filters) == sorted(door.search("tea", filters)) == expected, filters
-    assert "Name the users" in door.refusal("POST", SEARCH, {"query": "tea", "filters": {"user_id": "*"}})[1]
 
 
 def test_a_pinned_token_stays_pinned(team, agent, tea):
     pinned, other = Door(team.add_agent("aide", pinned_user_id="ann")), agent.remember("Bo rows", user_id="bo")
 
     assert pinned.listed({"user_id": "*"}) == pinned.search("tea", {"user_id": "*"}) == [ANN]
+    assert pinned.listed({"NOT": OF_ANN}) == pinned.search("tea", {"NOT": OF_ANN}) == [SHARED]
     assert pinned.listed(None) == [ANN, SHARED]
     assert pinned.refusal("POST", SEARCH, {"query": "tea", "filters": {"user_id": ["ann", "bo"]}})[0] == 403
     assert {pinned.refusal("GET", f"/v1/memories/{other['id']}/{tail}")[0] for tail in ("", "history/")} == {404}
@@ -59,6 +63,23 @@ def test_a_filtered_search_gives_the_true_top_k(door):
     assert len(door.search("green tea", OF_ANN, top_k=220)) == 220
     found = door.search("tea", OF_ANN | {"metadata": {"trip": True}}, top_k=2)
     assert len(set(found) & set(wanted)) == 2
+
+
+def test_the_very_words_pass_a_threshold_that_is_usual_with_mem0(door, tea):
+    (found,) = door.ok("POST", SEARCH, {"query": ANN, "filters": OF_ANN, "threshold": 0.7})["results"]
+
+    assert door.search(ANN, OF_ANN, threshold=found["score"] - 0.001) == [ANN]
+    assert door.search(ANN, OF_ANN, threshold=found["score"] + 0.001) == []
+
+
+def test_a_threshold_of_zero_keeps_weak_matches_and_nothing_beyond_the_filter(door, tea):
+    door.store("Ann rows", **OF_ANN)
+    door.store("Ann rode", expiration_date="2020-01-01", **OF_ANN)
+
+    assert door.search("weather", OF_ANN) == []
+    assert sorted(door.search("weather", OF_ANN, threshold=0)) == [ANN, "Ann rows"]
+    assert door.search("tea", OF_ANN, threshold=0) == [ANN, "Ann rows"]
+    assert door.search("?", OF_ANN | {"agent_id": "cook"}, threshold=0) == [ANN]
 
 
 def test_a_search_by_meaning_is_filtered_too(team, door, fake_embedder):
