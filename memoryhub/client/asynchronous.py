@@ -5,7 +5,7 @@ import httpx2
 from anyio import sleep
 
 from memoryhub.client import oversight, routes, withdrawals
-from memoryhub.client.base import RETRIES, TIMEOUT, BaseClient, described_as
+from memoryhub.client.base import RETRIES, TIMEOUT, WITHOUT_PROXY, BaseClient, described_as
 from memoryhub.client.calls import Call, Exchange, Listing
 from memoryhub.client.retrying import Outcome, answer_from
 
@@ -44,7 +44,9 @@ class AsyncClient(BaseClient[httpx2.AsyncClient]):
         transport: httpx2.AsyncBaseTransport | None = None,
     ) -> None:
         super().__init__(url, token, retries)
-        self._http = httpx2.AsyncClient(timeout=timeout, transport=transport, follow_redirects=False)
+        self._http = httpx2.AsyncClient(
+            timeout=timeout, transport=transport, mounts=WITHOUT_PROXY, follow_redirects=False
+        )
 
     async def __aenter__(self) -> Self:
         return self

@@ -5,7 +5,7 @@ from typing import Concatenate, ParamSpec, Self, TypeVar
 import httpx2
 
 from memoryhub.client import oversight, routes, withdrawals
-from memoryhub.client.base import RETRIES, TIMEOUT, BaseClient, described_as
+from memoryhub.client.base import RETRIES, TIMEOUT, WITHOUT_PROXY, BaseClient, described_as
 from memoryhub.client.calls import Call, Exchange, Listing
 from memoryhub.client.retrying import Outcome, answer_from
 
@@ -46,7 +46,7 @@ class Client(BaseClient[httpx2.Client]):
         transport: httpx2.BaseTransport | None = None,
     ) -> None:
         super().__init__(url, token, retries)
-        self._http = httpx2.Client(timeout=timeout, transport=transport, follow_redirects=False)
+        self._http = httpx2.Client(timeout=timeout, transport=transport, mounts=WITHOUT_PROXY, follow_redirects=False)
 
     def __enter__(self) -> Self:
         return self

@@ -5,6 +5,8 @@ import re
 import subprocess
 import sys
 from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from threading import Thread
 from typing import get_args
 
 import httpx2
@@ -114,3 +116,20 @@ def test_the_recipes_work_against_a_running_server(hub, monkeypatch, capsys):
     for recipe in recipes("python.md"):
         exec(recipe, {})
         assert capsys.readouterr().out == "Noor prefers short answers\n"
+
+
+def test_a_hub_on_this_machine_is_reached_without_the_proxy(monkeypatch):
+    class Named(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200)
+            self.send_header("Path", self.path)
+            self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), Named) as server:
+        url = f"http://127.0.0.1:{server.server_port}"
+        monkeypatch.setenv("http_proxy", url)
+        monkeypatch.setenv("no_proxy", "")
+        Thread(target=server.handle_request, daemon=True).start()
+        with Client(url, "token") as hub:
+            # A proxy is sent the whole address.
+            assert hub.request("GET", "/policy").headers["Path"] == "/api/v1/policy"
