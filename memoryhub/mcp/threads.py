@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import traceback
 from collections.abc import Callable
 from concurrent.futures import Executor
 from http import HTTPStatus
@@ -41,9 +40,8 @@ def _as_a_request(work: Callable[[], Result]) -> Result:
     except OperationalError as error:
         logger.error("The database is unavailable: %s", error)
         raise Unavailable("The database is busy or cannot be reached. Try again shortly.") from None
-    except Exception as error:
-        frames = "".join(traceback.format_tb(error.__traceback__))
-        logger.error("Unexpected %s in an MCP request:\n%s", type(error).__name__, frames)
+    except Exception:
+        logger.exception("Unexpected error in an MCP request")
         raise Failed("Something went wrong. The server's log has more.") from None
     finally:
         close_old_connections()

@@ -10,6 +10,7 @@ from django.db import OperationalError, connection, connections
 from mcp import MCPError
 
 from memoryhub import asgi, limits
+from memoryhub.logs import DiscreetFormatter
 from memoryhub.mcp.tools import IDENTITY_URI
 from memoryhub.models import Token
 from tests.mcp.clients import bearer, over_http, use_every_tool
@@ -108,6 +109,8 @@ def test_a_bad_request_is_refused_and_kept_out_of_the_log(agent, caplog):
     ("error", "told"), [(KeyError("Ann likes tea"), "went wrong"), (OperationalError("locked"), "Try again")]
 )
 def test_a_failure_is_a_tool_error_that_quotes_no_memory(agent, monkeypatch, caplog, error, told):
+    monkeypatch.setattr(caplog.handler, "formatter", DiscreetFormatter())
+
     def fail(*arguments, **options):
         raise error
 
