@@ -21,6 +21,7 @@ from tests.mem0.door import Door
 VALUE = "fake-pw-123"
 SECRET = f"DB password is {VALUE}"
 KEY = "ghp_" + "Fake0" * 8
+PEM = "-----BEGIN {0}-----\n{1}\n-----END {0}-----".format("PRIVATE KEY", "Fake0" * 12)
 PGP = "-----BEGIN {0}-----\n\n{1}\n{1}\n=abcd\n-----END {0}-----".format("PGP PRIVATE KEY BLOCK", "Fake0" * 12)
 
 MEMORY = {
@@ -50,7 +51,7 @@ MADE_BY_THE_SERVER = {
     "Judgement": {"differences", "key", "relation", "rule"},
     "Memory": {"repeat_key"},
     "Notice": {"subject", "details"},
-    "Proposal": {"rule", "assignee"},
+    "Proposal": {"rule", "assignee", "user_id"},
     "ProposalItem": {"peers"},
     "Signal": {"claim"},
     "WithdrawnClaim": {"claim"},
@@ -204,11 +205,7 @@ def test_the_endpoints_drafts_hold_no_secret(agent, monkeypatch):
     [
         ("a.csv", f"text,tags\nAnn has a cat,{SECRET}\nAnn has a cat,\n{SECRET},\n", {"created": 1, "rejected": 2}),
         ("a.csv", f"text,{KEY}\nAnn has a cat,\nBo has a dog,1\n", {"created": 1, "rejected": 1}),
-        (
-            "a.txt",
-            f"Ann has a cat\n\n-----BEGIN PRIVATE KEY-----\n{'Fake0' * 12}\n-----END PRIVATE KEY-----\n\nBo has a dog\n",
-            {"created": 2, "rejected": 1},
-        ),
+        ("a.txt", f"Ann has a cat\n\n{PEM}\n\nBo has a dog\n", {"created": 2, "rejected": 1}),
         ("a.md", f"# Harbour\n\n{'word ' * 1995}DB password is {VALUE} (staging)\n", {"rejected": 2}),
         ("a.md", f"- Ann has a cat\n\n{PGP}\n\n- Bo has a dog\n", {"created": 2, "rejected": 1}),
         ("a.txt", f"Ann has a cat\nWifi password:\n{VALUE}\n", {"created": 1, "rejected": 1}),
