@@ -45,4 +45,4 @@ def describe_errors(errors: Sequence[Mapping[str, Any]]) -> str:
         place = ".".join(masked(str(step)[: limits.REFERENCE])[:40] for step in error["loc"])
         fault = "Unknown field" if error["type"] == "extra_forbidden" else error["msg"].removeprefix("Value error, ")
         faults.append(f"{place}: {fault}" if place else fault)
-    return "; ".join(faults).encode(errors="replace").decode() + "."
+    return "; ".join(faults).replace("\0", "?").encode(errors="replace").decode() + "."

@@ -54,7 +54,10 @@ def events_in(text: IO[str]) -> Iterator[Event]:
         chunk = _read_whole_escapes(text, size).replace(CLOSING_FENCE, "\n")
         try:
             parser.send(_mend_pairs(chunk).encode(errors="replace")) if chunk else parser.close()
-        except (ijson.JSONError, ValueError, ArithmeticError):
+        except (ijson.JSONError, ValueError, ArithmeticError, SystemError) as error:
+            if isinstance(error, SystemError):
+                # For a number with too many digits, ijson leaves a half-made event that would crash Python if read.
+                del events[-1:]
             yield from events
             raise Broken from None
         yield from events
