@@ -14,7 +14,7 @@ FORM = {"text": "The parrot is green", "kind": "fact", "tier": "fact", "source":
 READ = {"version": 2}
 READ_BOTH = {"version-{memory}": 2, "version-{fellow}": 1}
 SETTINGS = {"open_housekeeping_cards": 7, "identity_tokens": 900, "unconfirmed_days": 90, "trash_days": 9}
-PRUNING = "?prune_below_trust=0.2&spare_from_importance=0.6&unused_days=40&grace_days=9"
+PRUNING = "?prune_below_trust=0.2&spare_from_importance=0.2&unused_days=40&grace_days=9"
 PLAN = {"every_hours": 24, "weekday": 0, "at": "04:00", "time_zone": "UTC"}
 KEEPING = {"keep_days": 7, "keep_weeks": 4, "keep_months": 6}
 WEBHOOK = {"name": "Chat", "url": "{loopback}/other", "language": "en"}
@@ -311,4 +311,19 @@ MCP = [
     Row(WRITERS, "TOOL archive_conversation", TURNS),
 ]
 
-TABLE = [*ENTRANCE, *ACCOUNT, *INSTALLATION, *INBOX, *MEMORIES, *AGENTS, *WORKSPACE, *REST, *MEM0_ROUTES, *MCP]
+WITHDRAWING = [
+    Row(ADMINS, f"GET {W}/agents/withdraw/"),
+    Row(ADMINS, f"GET {W}/agents/withdraw/?agent=scribe"),
+    Row(ADMINS, f"GET {W}/agents/withdraw/?import_id={{imported}}", strangers=200),
+    Row(ADMINS, f"POST {W}/agents/withdraw/?agent=scribe", {"digest": "{withdrawal_plan}"}),
+    Row(ADMINS, f"POST {W}/agents/withdraw/revoke/", {"token_id": "{token}"}),
+    Row(ADMINS, f"GET {W}/agents/withdraw/{{withdrawal}}/"),
+    Row(ADMINS, f"POST {W}/agents/withdraw/{{withdrawal}}/undo/"),
+    Row(ADMINS, f"POST {API}/withdrawals/preview", {"token_id": "{token}"}, writes=False, strangers=200),
+    Row(ADMINS, f"POST {API}/withdrawals", {"agent": "scribe", "digest": "{withdrawal_plan}"}),
+    Row(ADMINS, f"GET {API}/withdrawals/{{withdrawal}}"),
+    Row(ADMINS, f"POST {API}/withdrawals/{{withdrawal}}/undo"),
+]
+
+TABLE = [*ENTRANCE, *ACCOUNT, *INSTALLATION, *INBOX, *MEMORIES, *AGENTS, *WORKSPACE]
+TABLE += [*REST, *MEM0_ROUTES, *MCP, *WITHDRAWING]

@@ -1,6 +1,7 @@
 """What a stranger is told must not depend on what others keep."""
 
 import re
+from unittest.mock import patch
 
 import pytest
 from django.utils import timezone
@@ -39,8 +40,11 @@ def all_that_it_can_read(visitor, ids):
         return row.allowed not in (EVERYONE, NO_ONE) and visitor.has_key_to(row.door) and takes <= ids.keys()
 
     rows = [row for row in TABLE if can_be_asked(row) and not row.should_write and not row.given]
+    # That page draws a new seed each time.
+    rows = [row for row in rows if row.path != "/account/two-factor/"]
     rows.append(Row(READERS, "GET /api/v1/memories/pieces?address_prefix=/notes"))
-    with mcp_in_this_transaction(), rolled_back():
+    # Its own recalls must not be counted either.
+    with mcp_in_this_transaction(), rolled_back(), patch("memoryhub.actions.recalling._buffer", {}):
         return {row.request: FRESH.sub("", visitor.send(row, ids).text) for row in rows}
 
 
@@ -133,7 +137,7 @@ def test_a_hidden_id_is_refused_in_the_words_of_an_unknown_one(team, agent, revi
     assert refusals(conversation["id"], lesson["id"]) == refusals(unknown, unknown)
 
 
-@pytest.mark.parametrize("field", ["author", "actor_name", "actor_kind", "token_id", "workspace"])
+@pytest.mark.parametrize("field", ["actor_name", "actor_kind", "token_id", "workspace"])
 def test_nobody_can_name_the_author(agent, field):
     assert agent.send("POST", "/memories", {"text": "Bo has a boat", field: "member"}).status_code == 422
 
@@ -141,7 +145,7 @@ def test_nobody_can_name_the_author(agent, field):
 def test_labels_and_speakers_do_not_become_the_author(team, agent):
     name, earlier = team.admin.actor.name, list(AuditEntry.objects.values_list("pk", flat=True))
     labels = {"user_id": name, "agent_id": name}
-    memory = agent.remember("Bo has a boat", metadata={"author": name, "actor_id": name}, **labels)
+    memory = agent.remember("Bo has a boat", author=name, metadata={"author": name, "actor_id": name}, **labels)
     agent.signal(memory, "helped", source_ref=name)
     call(agent, "remember", text="Bo has a bike", **labels)
     messages = [{"role": "user", "name": name, "content": "I have a red car."}]

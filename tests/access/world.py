@@ -80,7 +80,7 @@ class World:
         conversation = agent.ok("POST", "/conversations", {"turns": turns, "title": MARK, **ANNS})
         memory = agent.remember(f"The parrot hatched in {MARK}", conversation_id=conversation["id"], **ANNS)
         agent.edit(memory, text=f"The parrot was hatched in {MARK}")
-        fellow = agent.remember(f"Her brother sails to {MARK}", run_id=MARK, **ANNS)
+        fellow = agent.remember(f"Her brother sails to {MARK}", tags=[MARK], **ANNS)
         disabled = agent.remember(f"She collects stamps of {MARK}", **ANNS)
         reviewer.edit(disabled, status="disabled")
         agent.ok("PUT", "/memories/pieces", {"address": "/notes/birds.md", "pieces": [{"text": MARK * 2}], **ANNS})
@@ -103,6 +103,8 @@ class World:
         )
         team.agent.remember("Cy has left for good", user_id="cy")
         erasure = admin.ok("POST", "/erasures", {"user_id": "cy"})
+        team.add_agent("stray").remember("The gate is never locked")
+        withdrawal = admin.ok("POST", "/withdrawals", {"agent": "stray", "digest": self._withdrawal_plan("stray")})
         self._invitation_secret = invitations.invite(Role.VIEWER, actor=admin.actor)
         self._webhook = add_webhook(workspace, name=MARK, url=f"{loopback}/hook", language="en", owner=self.owner)
         with patch("memoryhub.actions.importing.running.safeguard"):
@@ -119,7 +121,10 @@ class World:
             "notice": workspace.notices.create(kind=Notice.Kind.DRIFT, subject="scribe", details=details),
         }
         ids = {name: str(row.id) for name, row in rows.items()}
-        return ids | {"erasure": erasure["id"], "token": str(team.agent.actor.token_id)}
+        return ids | {"erasure": erasure["id"], "withdrawal": withdrawal["id"], "token": str(team.agent.actor.token_id)}
+
+    def _withdrawal_plan(self, agent):
+        return self.team.admin.ok("POST", "/withdrawals/preview", {"agent": agent})["digest"]
 
     def _upload(self, topic):
         file = SimpleUploadedFile(f"{topic}.md", f"- The office keeps a list of {topic}\n".encode())
@@ -156,6 +161,7 @@ class World:
         return {
             "memory_reach": reach_of_memory(admin, self.anns_ids["memory"]).digest,
             "user_reach": reach_of_user(admin, ANN).digest,
+            "withdrawal_plan": self._withdrawal_plan("scribe"),
             "plan": plan_rewind(admin, RewindTarget(to=LONG_AGO)).digest,
             "agent_plan": plan_rewind(admin, RewindTarget(to=LONG_AGO, agent="scribe")).digest,
         }
