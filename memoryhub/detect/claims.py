@@ -63,6 +63,7 @@ def read_claim(text: str) -> Claim:
     in_order = tuple(_resolve_ambiguous([token for token in tokenise(text) if token.role is not Role.FILLER]))
     tokens = _owner_first(list(in_order))
     asserted = _without_former_value(tokens)
+    kept = set(asserted)
     is_change = len(asserted) < len(tokens) or any(t.role in {Role.NOW, Role.BECOME, Role.CEASE} for t in tokens)
     predicate = _predicate_start(asserted)
     subject_end = 1 if predicate is None else predicate
@@ -77,7 +78,7 @@ def read_claim(text: str) -> Claim:
         has_verb=predicate is not None,
         link=next((t for t in asserted[subject_end : subject_end + 1] if t.role in _AUXILIARIES), None),
         negations=tuple(token for token in asserted if token.role in NEGATIONS),
-        retracted=tuple(_content([token for token in tokens if token not in asserted])),
+        retracted=tuple(_content([token for token in tokens if token not in kept])),
         is_past=_is_past(asserted, subject_end),
         is_change=is_change,
         is_question=any(token.key in {"?", "吗"} for token in tokens),

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from memoryhub.language.scripts import in_normal_form
+
 # NFKC would flatten these, and x² is not x2.
 _RAISED_OR_LOWERED = re.compile(r"([²³¹¼½¾\u02b0-\u02b8\u1d2c-\u1d6a\u2070-\u209c\u2150-\u215f]+)")
 _VARIATION_SELECTORS = re.compile(r"[\ufe00-\ufe0f]")
@@ -29,7 +31,7 @@ def _drop_invisible(text: str) -> str:
 def _fold(text: str) -> str:
     parts = _RAISED_OR_LOWERED.split(text)
     # Case folding can undo a composition, hence the second pass.
-    parts[::2] = (unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", part).casefold()) for part in parts[::2])
+    parts[::2] = (in_normal_form("NFKC", in_normal_form("NFKC", part).casefold()) for part in parts[::2])
     return "".join(parts)
 
 

@@ -4,6 +4,7 @@ import re
 import threading
 import unicodedata
 from functools import cache
+from typing import Literal
 
 import Stemmer
 from opencc import OpenCC
@@ -23,6 +24,8 @@ _HAN_RUN = re.compile(f"[{HAN}]+")
 _ACCENTS = re.compile(r"[\u0300-\u036f]")
 _UNACCENTED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "\u0131": "i", "æ": "ae", "œ": "oe"})
 _INVISIBLE = re.compile(r"[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]")
+# Combining marks are among these characters. The last two decompose to one.
+_MAY_COMBINE = re.compile(r"((?:[^\w\x00-\x7f]|[\uff9e\uff9f]){64})")
 
 _converter = cache(OpenCC)
 
@@ -42,12 +45,17 @@ def stem(word: str) -> str:
     return str(_per_thread.stemmer.stemWord(word))
 
 
+def in_normal_form(form: Literal["NFC", "NFKC", "NFKD"], text: str) -> str:
+    """Python sorts a run of combining marks in quadratic time, so one longer than any language has is cut up."""
+    return "".join(unicodedata.normalize(form, part) for part in _MAY_COMBINE.split(text))
+
+
 def fold_letters(text: str) -> str:
     """Fold width, case and accents, and drop invisible characters."""
     if text.isascii():
         return text.lower()
-    decomposed = unicodedata.normalize("NFKD", _INVISIBLE.sub("", text)).casefold()
-    return unicodedata.normalize("NFC", _ACCENTS.sub("", decomposed).translate(_UNACCENTED))
+    decomposed = in_normal_form("NFKD", _INVISIBLE.sub("", text)).casefold()
+    return in_normal_form("NFC", _ACCENTS.sub("", decomposed).translate(_UNACCENTED))
 
 
 def fold_characters(text: str) -> str:
