@@ -2,6 +2,7 @@ import codecs
 import json
 
 import pytest
+from django.core.management import CommandError
 
 from tests.exporting.helpers import as_file, counts, exported, imported, records, texts
 
@@ -57,10 +58,8 @@ def test_a_lost_line_is_noticed(outsiders, file):
 
 
 def test_a_newer_format_is_not_guessed_at(outsiders, file):
-    report = imported(outsiders, file.replace(b'"format_version":1', b'"format_version":2'))
-
-    assert counts(report) == {"rejected": 1}
-    assert "Upgrade" in report["omissions"][0]["reason"]
+    with pytest.raises(CommandError, match="Upgrade"):
+        imported(outsiders, file.replace(b'"format_version":1', b'"format_version":2'))
 
 
 def test_two_exports_in_one_file_add_each_memory_once(outsiders, file):

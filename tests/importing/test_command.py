@@ -66,6 +66,7 @@ def test_another_table_with_the_same_ids_adds_to_the_first_after_a_backup(notes)
     [
         (["missing.csv"], "No such file"),
         ([__file__, "--encoding", "klingon"], "encoding: "),
+        ([__file__, "--format", "mem0"], "No record could be read. test_command.py.*not valid JSON"),
         (["--undo", "soon"], "the id that the import printed"),
         (["--undo", "last"], "no import to undo"),
         (["--undo", "last", "--dry-run"], "takes only"),

@@ -15,7 +15,7 @@ from memoryhub.drafts.base import parse
 from memoryhub.drafts.importing import ImportOptions
 from memoryhub.errors import Invalid
 from memoryhub.formats.importing import read
-from memoryhub.formats.importing.records import Caution, ConversationRecord, MemoryRecord, Record, Skipped
+from memoryhub.formats.importing.records import Caution, ConversationRecord, MemoryRecord, Record, Rejected, Skipped
 from memoryhub.language import normalise
 from memoryhub.models.base import digest_of
 from memoryhub.queries.imports import Note
@@ -40,13 +40,18 @@ class Survey:
         self.cautions: list[Note] = []
         self.superseded: list[MemoryRecord] = []
         self._best: dict[str, Copy] = {}
+        rejections, first_cause = 0, ""
         for record in self._read(self.formats):
             if isinstance(record, Caution):
                 self.cautions.append(Note(place=record.place, reason=record.reason))
                 continue
             if isinstance(record, Keyed) and _is_sound(record):
                 self._take_note(record)
+            elif isinstance(record, Rejected):
+                rejections, first_cause = rejections + 1, first_cause or f"{record.place}: {record.reason}"
             self.total += 1
+        if 0 < rejections == self.total:
+            raise Invalid(_("No record could be read. %(cause)s") % {"cause": first_cause})
 
     def records(self) -> Iterator[Record]:
         """A second reading, in which no two records have one key."""
