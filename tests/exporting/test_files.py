@@ -11,7 +11,7 @@ from memoryhub.formats.exporting import WARNING
 from memoryhub.formats.exporting.markdown import Bullet, as_markdown
 from memoryhub.formats.exporting.table import COLUMNS
 from tests.erasing.helpers import archive
-from tests.exporting.helpers import exported, imported, listed, records, texts
+from tests.exporting.helpers import counts, exported, imported, listed, records, texts
 
 FORMULAS = ["=SUM(A1:A9)", "+1 for tea", "-5 degrees", "@here", "\tindented", "\rreturned", "＝全角", "'=quoted"]
 
@@ -86,6 +86,22 @@ def test_250_memories_fit_200_lines_by_rank(team, reviewer):
     assert bullets(file)[:2] == ["Crate 0 holds pears", "Crate 249 holds pears"]
     assert b"54 of 250 memories omitted" in file
     assert WARNING.encode() in file
+
+
+def test_csv_adds_nothing_to_the_workspace_that_it_came_from(team, reviewer):
+    imported(team, b"text,status\nRows,superseded\nSwims,active\n", name="notes.csv")
+    memory = reviewer.remember("Lives in Oslo")
+    file = exported(team, format="csv")
+    reviewer.edit(memory, text="Lives in Bergen")
+
+    assert counts(imported(team, file, name="export.csv")) == {"skipped": 3}
+
+
+def test_jsonl_from_elsewhere_does_not_bring_back_what_was_corrected_here(team, reviewer, outsiders):
+    outsiders.reviewer.remember("Lives in Oslo")
+    reviewer.edit(reviewer.remember("Lives in Oslo"), text="Lives in Bergen")
+
+    assert counts(imported(team, exported(outsiders))) == {"skipped": 1}
 
 
 def test_markdown_says_whom_a_line_concerns_and_what_is_a_guess(team, agent, reviewer):

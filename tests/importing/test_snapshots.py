@@ -72,6 +72,17 @@ def test_a_damaged_copy_does_not_put_a_sound_one_out(reviewer):
     assert counts(bring(reviewer, {"text": "Bo rows", "observed_at": "soon"}, "Bo rows")) == (1, 0, 0, 1)
 
 
+def test_words_that_were_edited_away_stay_away_until_they_are_told_again(reviewer):
+    reviewer.edit(reviewer.remember(JANUARY["text"]), text=MARCH["text"])
+
+    for record in (JANUARY, JANUARY["text"].upper()):
+        older = bring(reviewer, record)
+        assert (reasons(older), texts()) == ([remarks.CHANGED_HERE], [MARCH["text"]])
+        assert remarks.OLDER_SNAPSHOT in warnings(older)
+    assert counts(bring(reviewer, JANUARY, user_id="al")) == (1, 0, 0, 0)
+    assert counts(bring(reviewer, {"text": JANUARY["text"], "observed_at": timezone.now().isoformat()})) == (1, 0, 0, 0)
+
+
 def test_people_move_back(reviewer):
     bring(reviewer, {**JANUARY, "status": "superseded"}, {**JANUARY, "key": "b"})
 

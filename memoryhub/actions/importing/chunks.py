@@ -88,7 +88,7 @@ def _entry_of(record: Record, actor: Actor, *, hold_all: bool) -> Entry:
 
 def foresee(entries: Sequence[Entry], options: ImportOptions, decided: Decided, *, actor: Actor) -> list[Verdict]:
     histories = [entry for entry in entries if isinstance(entry, HistoryRecord)]
-    answers = foresee_histories(histories, options, actor=actor) if histories else []
+    answers = foresee_histories(histories, options, decided.former_words, actor=actor)
     return _judge(entries, answers, decided, actor)
 
 
@@ -127,7 +127,7 @@ def _judge(entries: Sequence[Entry], histories: Iterable[Verdict], decided: Deci
 def _store(entries: Sequence[Entry], run: Import, decided: Decided, actor: Actor) -> list[Verdict]:
     with writing(actor, Event.MEMORY_IMPORTED) as write:
         histories = [entry for entry in entries if isinstance(entry, HistoryRecord)]
-        planted = plant_histories(write, histories, options_of(run), import_id=run.id) if histories else []
+        planted = plant_histories(write, histories, options_of(run), decided.former_words, import_id=run.id)
         verdicts = _judge(entries, planted, decided, actor)
         _store_memories(write, [verdict for verdict in verdicts if isinstance(verdict, MemoryVerdict)])
         verdicts = [

@@ -67,6 +67,8 @@ class MemoryJudge:
         if twin := self._twin_in_the_way(entry):
             return _skip_for(entry, twin.id, _fate_of(twin, entry))
         is_live = memory.status in LIVE_STATUSES
+        if is_live and self._decided.former_words.outdate(memory, entry.changed_at):
+            return _skip(entry, remarks.CHANGED_HERE)
         holder = self._decided.holders.get(memory.repeat_key)
         if holder and (holder.is_live or not (is_live or entry.record.key)):
             return _skip_for(entry, holder.memory_id, remarks.REPEATED)
@@ -81,6 +83,8 @@ class MemoryJudge:
         twins = [twin for twin in (*self._twins[words], *former) if twin.id not in self._decided.written]
         if live := _first_live(twin for twin in twins if twin.repeat_key == words):
             return live
+        if itself := next((twin for twin in twins if entry.record.key == f"memoryhub:{twin.id}"), None):
+            return itself
         # What arrived as part of the past does not speak against another record: people do move back.
         may_return = entry.record.key or entry.memory.status in LIVE_STATUSES
         return next((twin for twin in twins if not (may_return and _is_bygone(twin))), None)

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from memoryhub.access import Actor
 from memoryhub.actions.backups import safeguard
 from memoryhub.actions.importing import chunks, reporting
+from memoryhub.actions.importing.former_words import FormerWords
 from memoryhub.actions.importing.imprints import imprints_by_key
 from memoryhub.actions.importing.survey import Survey, key_in_scope
 from memoryhub.actions.importing.turns import turn_of
@@ -25,7 +26,7 @@ from memoryhub.vocabulary import Event, Status
 
 def foresee(survey: Survey, report: Report, *, actor: Actor) -> Iterator[list[Omission]]:
     """Fills in the report chunk by chunk, and changes nothing."""
-    decided = Decided()
+    decided = Decided(FormerWords(actor.workspace))
     for records in chunks.chunks_of(survey.records()):
         verdicts = chunks.foresee(chunks.check(records, actor=actor), survey.options, decided, actor=actor)
         reporting.count(report, verdicts)
@@ -53,12 +54,12 @@ def carry_out(run: Import, survey: Survey, whoever_asked: Callable[[], Actor]) -
         if not run.position:
             run.total, run.report = survey.total, reporting.new_report(survey).model_dump(mode="json")
         reporting.keep_first_omissions(run, report_of(run).omitted)
-    decided = Decided()
+    decided = Decided(FormerWords(run.workspace))
     is_safe = bool(report_of(run).changes) or _has_nothing_to_lose(run)
     for records in chunks.chunks_of(islice(survey.records(), run.position, None)):
         actor = whoever_asked()
         entries = chunks.check(records, actor=actor)
-        if not is_safe and (is_safe := _would_change(entries, survey, actor)):
+        if not is_safe and (is_safe := _would_change(entries, survey, decided, actor)):
             safeguard(author=actor, trigger=Backup.Trigger.BEFORE_IMPORT)
         with turn_of(run):
             _refuse_after_a_restore(run)
@@ -80,8 +81,8 @@ def _has_nothing_to_lose(run: Import) -> bool:
     return not (run.workspace.memories.exists() or run.workspace.conversations.exists())
 
 
-def _would_change(entries: Sequence[chunks.Entry], survey: Survey, actor: Actor) -> bool:
-    verdicts = chunks.foresee(entries, survey.options, Decided(), actor=actor)
+def _would_change(entries: Sequence[chunks.Entry], survey: Survey, decided: Decided, actor: Actor) -> bool:
+    verdicts = chunks.foresee(entries, survey.options, Decided(decided.former_words), actor=actor)
     return any(verdict.outcome in (Outcome.CREATED, Outcome.UPDATED) for verdict in verdicts)
 
 

@@ -3,6 +3,7 @@ from datetime import datetime
 from typing import NamedTuple, Self
 from uuid import UUID
 
+from memoryhub.actions.importing.former_words import FormerWords
 from memoryhub.formats.importing.records import Remark
 from memoryhub.queries.imports import Outcome, Sample
 
@@ -56,6 +57,8 @@ class Decided:
     A preview has stored none of it. An import goes by it too, rather than by the rows that it wrote, and so agrees.
     """
 
+    former_words: FormerWords
+    """As of its beginning."""
     keys: set[str] = field(default_factory=set)
     written: set[UUID] = field(default_factory=set)
     holders: dict[str, Holder] = field(default_factory=dict)

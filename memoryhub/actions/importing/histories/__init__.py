@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from memoryhub import access
 from memoryhub.access import Actor
+from memoryhub.actions.importing.former_words import FormerWords
 from memoryhub.actions.importing.histories.conversations import Conversations
 from memoryhub.actions.importing.histories.ground import Ground
 from memoryhub.actions.importing.histories.memories import NewMemories, Twins, as_memory
@@ -26,13 +27,20 @@ from memoryhub.vocabulary import Status
 __all__ = ["foresee_histories", "plant_histories", "withdraw_signals"]
 
 
-def foresee_histories(records: Sequence[HistoryRecord], options: ImportOptions, *, actor: Actor) -> list[Verdict]:
+def foresee_histories(
+    records: Sequence[HistoryRecord], options: ImportOptions, former_words: FormerWords, *, actor: Actor
+) -> list[Verdict]:
     """What `plant_histories` would answer for this chunk, in order. It changes nothing."""
-    return _Chunk(records, options, actor, import_id=None).outcomes if records else []
+    return _Chunk(records, options, former_words, actor, import_id=None).outcomes if records else []
 
 
 def plant_histories(
-    write: Write, records: Sequence[HistoryRecord], options: ImportOptions, *, import_id: UUID
+    write: Write,
+    records: Sequence[HistoryRecord],
+    options: ImportOptions,
+    former_words: FormerWords,
+    *,
+    import_id: UUID,
 ) -> list[Verdict]:
     """Stores one chunk within the caller's write, and answers in order.
 
@@ -42,7 +50,7 @@ def plant_histories(
     """
     if not records:
         return []
-    chunk = _Chunk(records, options, write.actor, import_id)
+    chunk = _Chunk(records, options, former_words, write.actor, import_id)
     chunk.conversations.store(write)
     write.revise_all([(twin, {"status": Status.EXPIRED}) for twin in chunk.twins.lapsed])
     # A correction gives up its old words, which a new memory may need.
@@ -65,7 +73,12 @@ class _Chunk:
     """Decides on every record before anything is stored, so that a preview and an import cannot disagree."""
 
     def __init__(
-        self, records: Sequence[HistoryRecord], options: ImportOptions, actor: Actor, import_id: UUID | None
+        self,
+        records: Sequence[HistoryRecord],
+        options: ImportOptions,
+        former_words: FormerWords,
+        actor: Actor,
+        import_id: UUID | None,
     ) -> None:
         access.require_reviewer(actor)
         lines = [_line_or_refusal(record, options, actor) for record in records]
@@ -75,7 +88,7 @@ class _Chunk:
         wanted = {n: as_memory(ground, line) for n, line in enumerate(lines) if isinstance(line, MemoryLine)}
         self.twins = Twins(ground, [memory.repeat_key for memory in wanted.values()], import_id)
         self.conversations = Conversations(ground)
-        self.new, self.known = NewMemories(ground, self.twins), KnownMemories(ground, self.twins)
+        self.new, self.known = NewMemories(ground, self.twins, former_words), KnownMemories(ground, self.twins)
         self.outcomes = []
         for number, (record, line) in enumerate(zip(records, lines, strict=True)):
             if isinstance(line, Refusal):

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from memoryhub.actions.admission import gaps_in
 from memoryhub.actions.importing import remarks
+from memoryhub.actions.importing.former_words import FormerWords
 from memoryhub.actions.importing.histories.ground import Ground
 from memoryhub.actions.importing.histories.ids import share_an_origin, undone_memories
 from memoryhub.actions.importing.histories.outcomes import planted
@@ -84,14 +85,18 @@ class Twins:
 
 
 class NewMemories:
-    def __init__(self, ground: Ground, twins: Twins) -> None:
-        self._ground, self._twins = ground, twins
+    def __init__(self, ground: Ground, twins: Twins, former_words: FormerWords) -> None:
+        self._ground, self._twins, self._former_words = ground, twins, former_words
         self.planned: list[tuple[Memory, MemoryLine]] = []
 
     def weigh(self, place: str, line: MemoryLine, memory: Memory) -> Verdict:
         if self._ground.was_erased(memory) or self._twins.were_deleted(memory):
             return Verdict.skipping(place, remarks.GONE_HERE)
-        if self._twins.include(memory) or not self._twins.make_room_for(memory):
+        if self._twins.include(memory):
+            return Verdict.skipping(place, remarks.KNOWN)
+        if memory.status in LIVE_STATUSES and self._former_words.outdate(memory, memory.updated_at):
+            return Verdict.skipping(place, remarks.CHANGED_HERE)
+        if not self._twins.make_room_for(memory):
             return Verdict.skipping(place, remarks.KNOWN)
         if memory.status in RECALLABLE and (
             self._ground.workspace.policy.review_everything or _lacks_review(memory, line)
