@@ -19,7 +19,8 @@ from memoryhub import limits
 from memoryhub.detect import leads, noise, pairs, statements, time_bound, tokens
 from memoryhub.errors import Refusal
 from memoryhub.formats import importing, prompt, soul, webhook
-from memoryhub.formats.importing import dates, json_fields, prose
+from memoryhub.formats.importing import dates, prose
+from memoryhub.formats.importing.json.fields import as_tags, snake_case
 from memoryhub.language import analyser, budget, caches, differences, invisibles, repeats, scripts
 from memoryhub.screening import instructions, secrets
 from memoryhub.search import questions
@@ -65,8 +66,8 @@ OF_ONE_TEXT: tuple[Callable[[str], object], ...] = (
     *(analyser.terms, analyser.query_terms, analyser.required_terms, budget.estimate_tokens, repeats.normalise),
     *(invisibles.without_invisibles, scripts.fold_in_place, scripts.fold_vocabulary),
     *(tokens.tokenise, noise.noise_rule, statements.statements_in, questions.questions_in, questions.emphases),
-    *(prompt.identity_line, prompt.inert, webhook.inert, dates.readings_of, json_fields.snake_case),
-    *(json_fields.as_tags, revealing.revealed, secrets.masked, instructions.risky_instruction),
+    *(prompt.identity_line, prompt.inert, webhook.inert, dates.readings_of, snake_case),
+    *(as_tags, revealing.revealed, secrets.masked, instructions.risky_instruction),
 )
 FUNCTIONS: dict[str, Callable[[str], object]] = {
     **{f"{one.__module__.removeprefix('memoryhub.')}.{one.__name__}": one for one in OF_ONE_TEXT},

@@ -7,8 +7,8 @@ from typing import Any
 from memoryhub.formats.importing.base import Format, Options
 from memoryhub.formats.importing.chats import NOT_A_CONVERSATION, Chat, Message, chat_records, lies_in_export
 from memoryhub.formats.importing.files import File
-from memoryhub.formats.importing.json_entries import has_object, read_objects
-from memoryhub.formats.importing.json_fields import as_list, as_object, as_text, first_of, moment
+from memoryhub.formats.importing.json.entries import has_object, read_objects
+from memoryhub.formats.importing.json.fields import as_list, as_object, as_text, first_of, moment
 from memoryhub.formats.importing.records import Record, Remark, Skipped, gettext_noop
 
 Node = dict[str, Any]

@@ -8,8 +8,8 @@ from memoryhub.formats.importing.base import Format, Options
 from memoryhub.formats.importing.chats import NOT_A_CONVERSATION, Chat, Message, chat_records, lies_in_export
 from memoryhub.formats.importing.documents import Document, memories_in
 from memoryhub.formats.importing.files import File
-from memoryhub.formats.importing.json_entries import Entry, entries, has_object, read_objects
-from memoryhub.formats.importing.json_fields import as_list, as_object, as_text, first_of, moment
+from memoryhub.formats.importing.json.entries import Entry, entries, has_object, read_objects
+from memoryhub.formats.importing.json.fields import as_list, as_object, as_text, first_of, moment
 from memoryhub.formats.importing.records import Record, Skipped
 from memoryhub.vocabulary import Source
 

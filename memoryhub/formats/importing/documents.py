@@ -10,8 +10,8 @@ from memoryhub import limits
 from memoryhub.formats.exporting.markdown import is_our_markdown, text_and_notes
 from memoryhub.formats.importing.files import File
 from memoryhub.formats.importing.front_matter import split_front_matter
-from memoryhub.formats.importing.json_entries import is_json
-from memoryhub.formats.importing.json_fields import as_tags, finished, first_of, moment, rated_highly, scopes_in
+from memoryhub.formats.importing.json.entries import is_json
+from memoryhub.formats.importing.json.fields import as_tags, finished, first_of, moment, rated_highly, scopes_in
 from memoryhub.formats.importing.passages import Passage, passages_in
 from memoryhub.formats.importing.prose import without_controls
 from memoryhub.formats.importing.records import MemoryRecord, Record, Rejected, Remark, Skipped, gettext_noop

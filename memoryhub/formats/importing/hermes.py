@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from memoryhub.formats.importing.base import Format
 from memoryhub.formats.importing.documents import Document, may_be_prose, memories_in, read_document
-from memoryhub.formats.importing.json_fields import finished
+from memoryhub.formats.importing.json.fields import finished
 from memoryhub.formats.importing.records import MemoryRecord, Record
 
 SEPARATOR = re.compile(r"^§[ \t]*$", re.MULTILINE)

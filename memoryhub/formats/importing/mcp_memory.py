@@ -5,8 +5,8 @@ from typing import Any
 
 from memoryhub import limits
 from memoryhub.formats.importing.base import Format
-from memoryhub.formats.importing.json_entries import has_object, read_objects
-from memoryhub.formats.importing.json_fields import NO_TEXT, as_text
+from memoryhub.formats.importing.json.entries import has_object, read_objects
+from memoryhub.formats.importing.json.fields import NO_TEXT, as_text
 from memoryhub.formats.importing.prose import fitted, without_controls
 from memoryhub.formats.importing.records import MemoryRecord, Record, Rejected, Remark, Skipped, gettext_noop
 

@@ -3,11 +3,19 @@
 from collections.abc import Iterator
 from typing import Any
 
-from memoryhub.formats.importing import json_fields
 from memoryhub.formats.importing.base import Format
-from memoryhub.formats.importing.json_entries import has_object, read_objects
-from memoryhub.formats.importing.json_fields import as_metadata, as_text, first_of, moment
-from memoryhub.formats.importing.json_memories import dated
+from memoryhub.formats.importing.json.entries import has_object, read_objects
+from memoryhub.formats.importing.json.fields import (
+    DELETED,
+    as_metadata,
+    as_tags,
+    as_text,
+    first_of,
+    moment,
+    rated_highly,
+    scopes_in,
+)
+from memoryhub.formats.importing.json.memories import dated
 from memoryhub.formats.importing.records import MemoryRecord, Record, Remark, Skipped, gettext_noop
 from memoryhub.vocabulary import Status
 
@@ -23,15 +31,15 @@ def _key(content_hash: Any) -> str:
 
 def _convert(place: str, entry: dict[str, Any]) -> Iterator[Record]:
     metadata = {name: value for name, value in as_metadata(entry.get("metadata")).items() if name not in USAGE}
-    tags = [tag for tag in json_fields.as_tags(entry.get("tags")) if tag != "untagged"]
+    tags = [tag for tag in as_tags(entry.get("tags")) if tag != "untagged"]
     if "counter_key" in metadata or "session-counter" in tags:
         yield Skipped(place=place, reason=BOOKKEEPING)
         return
     if entry.get("deleted_at"):
-        yield Skipped(place=place, reason=json_fields.DELETED)
+        yield Skipped(place=place, reason=DELETED)
         return
     successor = _key(entry.get("superseded_by") or metadata.pop("superseded_by", None))
-    scopes = json_fields.scopes_in(entry, metadata)
+    scopes = scopes_in(entry, metadata)
     fields = {
         "text": entry.get("content"),
         **scopes,
@@ -48,7 +56,7 @@ def _convert(place: str, entry: dict[str, Any]) -> Iterator[Record]:
         status=Status.SUPERSEDED if successor else Status.ACTIVE,
         successor=successor,
         changed_at=moment(first_of(entry, "updated_at", "updated_at_iso", "created_at")),
-        matters=json_fields.rated_highly(metadata),
+        matters=rated_highly(metadata),
     )
 
 

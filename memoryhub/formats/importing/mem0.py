@@ -4,11 +4,21 @@ from collections.abc import Iterator
 from datetime import date, time, timedelta
 from typing import Any
 
-from memoryhub.formats.importing import json_fields
 from memoryhub.formats.importing.base import Format
-from memoryhub.formats.importing.json_entries import has_object, read_objects
-from memoryhub.formats.importing.json_fields import as_metadata, as_object, as_text, first_of, moment, snake_case
-from memoryhub.formats.importing.json_memories import dated
+from memoryhub.formats.importing.json.entries import has_object, read_objects
+from memoryhub.formats.importing.json.fields import (
+    DELETED,
+    as_metadata,
+    as_object,
+    as_text,
+    first_of,
+    key_for,
+    moment,
+    rated_highly,
+    scopes_in,
+    snake_case,
+)
+from memoryhub.formats.importing.json.memories import dated
 from memoryhub.formats.importing.records import MemoryRecord, Record, Skipped
 from memoryhub.vocabulary import Status
 
@@ -51,12 +61,12 @@ def _convert(place: str, given: dict[str, Any]) -> Iterator[Record]:
     entry = {snake_case(name): value for name, value in given.items()}
     state = as_text(first_of(entry, "lifecycle_state", "state", "status")).lower()
     if state == "deleted":
-        yield Skipped(place=place, reason=json_fields.DELETED)
+        yield Skipped(place=place, reason=DELETED)
         return
     metadata = as_metadata(entry.get("metadata"))
     fields = {
         "text": _text(entry) or _relation(entry),
-        **json_fields.scopes_in(entry, metadata),
+        **scopes_in(entry, metadata),
         "observed_at": first_of(entry, "observed_at", "created_at", "timestamp", "updated_at"),
         "expires_at": _expiry(entry.get("expiration_date")) or first_of(metadata | entry, "expires_at"),
         "tags": entry.get("categories") or entry.get("tags"),
@@ -65,11 +75,11 @@ def _convert(place: str, given: dict[str, Any]) -> Iterator[Record]:
     yield MemoryRecord(
         place=place,
         fields=fields,
-        key=json_fields.key_for("mem0", entry),
+        key=key_for("mem0", entry),
         status=Status.SUPERSEDED if entry.get("replaced_by") else STATES.get(state, Status.ACTIVE),
-        successor=json_fields.key_for("mem0", {"id": entry.get("replaced_by")}),
+        successor=key_for("mem0", {"id": entry.get("replaced_by")}),
         changed_at=moment(first_of(entry, "updated_at", "created_at")),
-        matters=json_fields.rated_highly(metadata),
+        matters=rated_highly(metadata),
     )
 
 

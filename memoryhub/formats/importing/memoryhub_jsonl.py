@@ -7,7 +7,7 @@ from typing import Any
 from memoryhub.formats.exporting import jsonl
 from memoryhub.formats.importing.base import Format, Options
 from memoryhub.formats.importing.files import File
-from memoryhub.formats.importing.json_entries import NOT_AN_OBJECT, entries, has_object
+from memoryhub.formats.importing.json.entries import NOT_AN_OBJECT, entries, has_object
 from memoryhub.formats.importing.records import Caution, HistoryRecord, Record, Rejected, Remark, gettext_noop
 
 CUT_SHORT = Remark(gettext_noop("The file lacks its last line, so it was cut short. Export it again to get the rest."))

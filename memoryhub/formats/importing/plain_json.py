@@ -4,12 +4,19 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from memoryhub.formats.importing import json_fields
 from memoryhub.formats.importing.base import Format
 from memoryhub.formats.importing.files import File
-from memoryhub.formats.importing.json_entries import SAMPLE_SIZE, SUFFIXES, Entry, entries, is_json
-from memoryhub.formats.importing.json_fields import as_label, as_metadata, as_text, first_of, moment, snake_case
-from memoryhub.formats.importing.json_memories import dated
+from memoryhub.formats.importing.json.entries import SAMPLE_SIZE, SUFFIXES, Entry, entries, is_json
+from memoryhub.formats.importing.json.fields import (
+    as_label,
+    as_metadata,
+    as_text,
+    first_of,
+    key_for,
+    moment,
+    snake_case,
+)
+from memoryhub.formats.importing.json.memories import dated
 from memoryhub.formats.importing.records import Caution, MemoryRecord, Record, Rejected, Remark, gettext_noop
 from memoryhub.vocabulary import Status
 
@@ -73,9 +80,9 @@ def _convert(place: str, given: dict[str, Any], unknown: dict[str, Any]) -> Iter
     yield MemoryRecord(
         place=place,
         fields=fields,
-        key=json_fields.key_for("json", given),
+        key=key_for("json", given),
         status=status,
-        successor=json_fields.key_for("json", {"id": given.get("successor_id")}),
+        successor=key_for("json", {"id": given.get("successor_id")}),
         changed_at=moment(given.get("updated_at")),
         matters=given.get("protected") is True,
     )

@@ -7,10 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from memoryhub import limits
-from memoryhub.formats.importing import json_entries, json_values
 from memoryhub.formats.importing.files import File
-from memoryhub.formats.importing.json_entries import BREAKS_OFF, TOO_LONG, Entry
-from memoryhub.formats.importing.json_values import DAMAGED, TOO_DEEP, TOO_MANY
+from memoryhub.formats.importing.json.entries import BREAKS_OFF, TOO_LONG, Entry, entries
+from memoryhub.formats.importing.json.values import DAMAGED, TOO_DEEP, TOO_MANY
 
 NOTES = [{"text": "Tea at four", "tags": ["a"]}, {"text": "周五开会", "n": 1.5}, {"text": "Ship it", "n": 10**30}]
 VALUES = st.recursive(
@@ -21,7 +20,7 @@ VALUES = st.recursive(
 
 
 def found_in(text):
-    return list(json_entries.entries(File(PurePosixPath("f.json"), lambda: io.BytesIO(text.encode()), "utf-8")))
+    return list(entries(File(PurePosixPath("f.json"), lambda: io.BytesIO(text.encode()), "utf-8")))
 
 
 def values_in(text):
@@ -96,5 +95,5 @@ def test_what_is_too_large_costs_only_its_own_entry(monkeypatch):
 
 @pytest.mark.parametrize("chunk", [1, 5, 9, 1000])
 def test_half_an_emoji_is_replaced_and_a_whole_one_kept(monkeypatch, chunk):
-    monkeypatch.setattr(json_values, "CHUNK", chunk)
+    monkeypatch.setattr("memoryhub.formats.importing.json.values.CHUNK", chunk)
     assert values_in(r'["a\ude00b\ud83d", "\ud83d\ude00\\ud83d"]') == ["a\ufffdb\ufffd", "😀\\ud83d"]

@@ -5,8 +5,8 @@ import pytest
 
 from memoryhub import limits
 from memoryhub.formats.importing.base import DateOrder
-from memoryhub.formats.importing.json_fields import DELETED, NO_TEXT
-from memoryhub.formats.importing.json_values import DAMAGED
+from memoryhub.formats.importing.json.fields import DELETED, NO_TEXT
+from memoryhub.formats.importing.json.values import DAMAGED
 from memoryhub.formats.importing.mcp_memory import INCOMPLETE
 from memoryhub.formats.importing.mcp_memory_service import BOOKKEEPING
 from memoryhub.formats.importing.records import Caution, Rejected, Skipped

@@ -9,7 +9,7 @@ from typing import IO, Any
 
 from memoryhub import limits
 from memoryhub.formats.importing.files import HEAD_CHARACTERS, File
-from memoryhub.formats.importing.json_values import DAMAGED, Broken, Event, build, events_in, parse
+from memoryhub.formats.importing.json.values import DAMAGED, Broken, Event, build, events_in, parse
 from memoryhub.formats.importing.records import Record, Rejected, Remark, gettext_noop
 
 # An object with a list under one of these names only wraps its entries.

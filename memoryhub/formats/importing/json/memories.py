@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from memoryhub.formats.importing.base import Options
-from memoryhub.formats.importing.json_fields import DATE_FIELDS, as_metadata, finished, moment
+from memoryhub.formats.importing.json.fields import DATE_FIELDS, as_metadata, finished, moment
 from memoryhub.formats.importing.records import MemoryRecord, Record
 from memoryhub.formats.importing.tables.date_columns import DateColumn
 from memoryhub.formats.importing.tables.rows import Row, Table
