@@ -83,7 +83,7 @@ def trail_of(actor: Actor, target: WithdrawalTarget) -> Trail:
     elif target.token_id:
         marks = _of_token(actor, target.token_id)
     elif target.import_id:
-        marks = _of_import(actor.workspace, target)
+        marks = _of_import(actor.workspace, target.import_id, target)
     else:
         marks = _of_document(target.source_ref)
     return Trail(actor.workspace, marks, target)
@@ -108,9 +108,9 @@ def _of_token(actor: Actor, token_id: UUID) -> Marks:
     return _of_author({"token_id": token_id}, requests)
 
 
-def _of_import(workspace: Workspace, target: WithdrawalTarget) -> Marks:
-    imprints = Imprint.objects.filter(import_id=target.import_id, workspace=workspace)
-    run = workspace.imports.filter(pk=target.import_id).first()
+def _of_import(workspace: Workspace, import_id: UUID, target: WithdrawalTarget) -> Marks:
+    imprints = Imprint.objects.filter(import_id=import_id, workspace=workspace)
+    run = workspace.imports.filter(pk=import_id).first()
     # A restore brings the imprints without their import.
     if run is None and not imprints.exists():
         raise NotFound(_("No such import."))
@@ -121,7 +121,7 @@ def _of_import(workspace: Workspace, target: WithdrawalTarget) -> Marks:
     held = imprints.filter(before=F("after"), before__gt=0).values("item_id")
     return Marks(
         versions=Q(Exists(made), memory__in=imprints.values("item_id")),
-        signals=Q(within(target, "changeset__created_at"), changeset__batch_id=target.import_id),
+        signals=Q(within(target, "changeset__created_at"), changeset__batch_id=import_id),
         conversations=Q(pk__in=imprints.filter(archive=True, before=0, after__gt=0).values("item_id")),
         requests=Q(items__memory__in=held, details__by=run.actor_name) if run else NOTHING,
     )

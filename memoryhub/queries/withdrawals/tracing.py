@@ -116,7 +116,7 @@ class Tracer:
         if (memory.id, 1) in self._own or self._leans_on_it(_links_of(first), memory.created_at):
             cause = Cause.WRITTEN if (memory.id, 1) in self._own else Cause.DERIVED
             return Trace(memory, cause, ALWAYS, {}, self._rewriters(history))
-        causes = {after.number: cause for before, after in pairwise(history) if (cause := self._cause(before, after))}
+        causes = {after.number: why for before, after in pairwise(history) if (why := self._cause(before, after))}
         if not causes:
             return None
         later = [version for version in history if version.number >= min(causes)]

@@ -105,7 +105,7 @@ def undo(request: WorkspaceRequest, withdrawal_id: UUID) -> HttpResponse:
 def _tokens_of(actor: Actor, agent: str, token_id: UUID | None) -> QuerySet[Token]:
     """Those with which the source can still write."""
     tokens = working_tokens(actor.workspace).select_related("agent", "membership__user").order_by("id")
-    return tokens.filter(agent__name=agent) if agent else tokens.filter(pk=token_id)
+    return tokens.filter(pk=token_id) if token_id else tokens.filter(agent__name=agent)
 
 
 def _preview(actor: Actor, plan: WithdrawalPlan) -> dict[str, Any]:
