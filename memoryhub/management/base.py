@@ -1,3 +1,4 @@
+import io
 import json
 import sys
 from collections.abc import Iterator
@@ -35,6 +36,9 @@ class HubCommand(BaseCommand):
 
     def run_from_argv(self, argv: list[str]) -> None:
         log_what_python_prints()
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            # A terminal or a pipe may have an encoding that lacks a memory's characters.
+            sys.stdout.reconfigure(errors="backslashreplace")
         try:
             super().run_from_argv(argv)
         except CommandError as error:

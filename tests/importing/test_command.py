@@ -1,8 +1,8 @@
 import json
-from io import StringIO
+from io import BytesIO, StringIO, TextIOWrapper
 
 import pytest
-from django.core.management import CommandError, call_command
+from django.core.management import CommandError, call_command, load_command_class
 
 from memoryhub.models import Backup, Import, Memory, Workspace
 from tests.importing.engine import texts
@@ -41,6 +41,18 @@ def test_it_imports_once_and_undoes(notes):
     assert texts() == []
     with pytest.raises(CommandError, match="nothing of this import to undo"):
         run("--undo", first["id"])
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_preview_prints_where_only_ascii_does(notes, monkeypatch):
+    notes.write_text("text\nLikes 茶\n", encoding="utf-8")
+    monkeypatch.setattr("sys.stdout", terminal := TextIOWrapper(BytesIO(), encoding="ascii", write_through=True))
+    monkeypatch.setattr("memoryhub.management.base.log_what_python_prints", lambda: None)
+
+    command = load_command_class("memoryhub", "import")
+    command.run_from_argv(["memoryhub", "import", str(notes), "--workspace", "Harbour", "--dry-run"])
+
+    assert rb"Likes \u8336" in terminal.buffer.getvalue()
 
 
 def test_what_is_held_names_the_policy(team, notes):
