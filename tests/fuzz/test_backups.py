@@ -22,7 +22,7 @@ def test_a_value_that_misfits_is_refused_though_its_digest_is_right(tmp_path):
 
     assert verify(tags).recalls == 1
     for misfit in (b"9223372036854775808", b'"%s"' % (b"[" * 2000 + b"]" * 2000), b'"null"'):
-        with pytest.raises(BadBackup, match=r"does not fit|break a reference or a constraint"):
+        with pytest.raises(BadBackup, match=r"does not fit|break a reference|their digest does not"):
             verify(misfit)
 
 

@@ -1,9 +1,12 @@
 """Two workspaces, to which anything may happen in any order."""
 
+import shutil
 from collections import Counter
 from contextlib import contextmanager
 from datetime import timedelta
+from pathlib import Path
 
+from django.conf import settings
 from django.core.management import call_command
 from django.utils import timezone
 from hypothesis import strategies as st
@@ -54,6 +57,11 @@ def pick(rows, number):
     if not rows:
         raise NotFound("There is none yet.")
     return rows[-1 - number % len(rows)]
+
+
+def shelved(backup):
+    """A copy, since old backups are cleared away as time passes."""
+    return Path(shutil.copy(backup.path, settings.DATA_DIR))
 
 
 class Store(RuleBasedStateMachine):
@@ -162,17 +170,17 @@ class Store(RuleBasedStateMachine):
 
     @rule()
     def back_up(self):
-        self.backups.append((back_up(), stored.versions()))
+        self.backups.append((shelved(back_up()), stored.versions()))
         # A restore of one workspace must leave this alone.
         self.neighbours.agent.store(f"The neighbours have seen {len(self.backups)} backups")
 
     @rule(which=picks, number=picks)
     def restore_memory(self, which, number):
-        backup, saved = pick(self.backups, which)
+        path, saved = pick(self.backups, which)
         ours = {row["memory_id"]: None for row in saved.values() if row["memory__workspace"] == self.workspace.slug}
         with self.attempt("restore a memory"):
             part = Part(memory_id=pick(sorted(ours), number))
-            restore_backup(author=COMMAND_LINE, path=backup.path, part=part, overwrite_newer=True)
+            restore_backup(author=COMMAND_LINE, path=path, part=part, overwrite_newer=True)
             last = max(
                 (row for row in saved.values() if row["memory_id"] == part.memory_id), key=lambda row: row["number"]
             )
@@ -181,10 +189,10 @@ class Store(RuleBasedStateMachine):
     @rule(which=picks, slug=st.sampled_from(["harbour", ""]))
     def restore(self, which, slug):
         """What it displaces is in the safety backup, which a later step may restore in its turn."""
-        (backup, saved), before = pick(self.backups, which), stored.versions()
-        done = restore_backup(author=COMMAND_LINE, path=backup.path, part=Part(workspace=slug), overwrite_newer=True)
+        (path, saved), before = pick(self.backups, which), stored.versions()
+        done = restore_backup(author=COMMAND_LINE, path=path, part=Part(workspace=slug), overwrite_newer=True)
         assert stored.texts_in(done.safety_backup) == {key: row["text"] for key, row in before.items()}
-        self.backups.append((done.safety_backup, before))
+        self.backups.append((shelved(done.safety_backup), before))
         self.owed = {key: row for key, row in saved.items() if slug in ("", row["memory__workspace"])}
         self.owed |= {key: row for key, row in before.items() if slug not in ("", row["memory__workspace"])}
         assert stored.versions() == self.owed

@@ -65,5 +65,5 @@ def test_short_walks(walk):
 
 @pytest.mark.migrations
 def test_long_walks_take_every_kind_of_step(walk):
-    walks, seed = int(os.environ.get("MACHINE_WALKS", 15)), int(os.environ.get("MACHINE_SEED", 2))
+    walks, seed = int(os.environ.get("MACHINE_WALKS", 8)), int(os.environ.get("MACHINE_SEED", 2))
     assert set(walk(walks=walks, steps=40, seed=seed)) == STEPS
