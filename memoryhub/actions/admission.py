@@ -14,6 +14,7 @@ from memoryhub.actions.cards import Finding, open_cards
 from memoryhub.errors import Outdated
 from memoryhub.models import Memory, Proposal
 from memoryhub.models.memories import Content
+from memoryhub.queries.withdrawals.repeats import repeating_withdrawn
 from memoryhub.screening.suspicion import is_suspect
 from memoryhub.vocabulary import ActorKind, Kind, ProposalKind, ProposalStatus, SignalKind, Source, Status, Tier
 
@@ -67,6 +68,10 @@ def holds_change(actor: Actor, memory: Memory, changes: Mapping[str, Any]) -> bo
         return True
     if memory.status == Status.PENDING:
         return False
+    if "text" in changes and repeating_withdrawn(
+        actor.workspace, [Memory(text=changes["text"], user_id=memory.user_id)]
+    ):
+        return True
     revives = changes.get("status") == Status.ACTIVE
     return revives or holds_new(actor, memory) or risk_of({**memory.content(), **changes}) is not None
 

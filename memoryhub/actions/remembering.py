@@ -18,6 +18,7 @@ from memoryhub.drafts import MemoryDraft
 from memoryhub.errors import Refusal
 from memoryhub.models import Memory, Signal
 from memoryhub.models.memories import CONTENT_FIELDS
+from memoryhub.queries.withdrawals.repeats import repeating_withdrawn
 from memoryhub.vocabulary import LIVE_STATUSES, TRUST_SIGNALS, Event, SignalKind, Source, Status, Tier
 
 # After these, the same words make a new memory.
@@ -62,10 +63,20 @@ def remember_all(
                 new.append(memory)
             elif not as_suggestions:
                 repeats.append((memory, candidate))
-        write.create(new)
+        _create(write, new)
         for memory, repeat in repeats:
             _note_repeat(write, memory, repeat)
     return outcomes
+
+
+def _create(write: Write, memories: Sequence[Memory]) -> None:
+    """Words that were withdrawn wait for a reviewer, in whatever scope an agent writes them again."""
+    withdrawn = repeating_withdrawn(write.actor.workspace, memories) if write.actor.is_agent else []
+    for memory in withdrawn:
+        memory.status = Status.PENDING
+    write.create(memories)
+    for memory in withdrawn:
+        admission.ask_once(write.actor, memory, Hold.RESTATED)
 
 
 def _candidate_or_refusal(actor: Actor, draft: MemoryDraft) -> Memory | Refusal:

@@ -197,6 +197,16 @@ def test_a_repeat_does_not_bring_it_back(team, agent, rogue, admin):
     assert repeating_withdrawn(team.workspace, repeats) == []
 
 
+def test_withdrawn_words_are_held_in_another_run_and_as_an_edit(agent, rogue, admin):
+    rogue.remember("Mei sails", run_id="first")
+    rogue.edit(cat := agent.remember("Ann has a cat"), text="Ann has a tiger")
+    withdraw(admin)
+    rogue.remember("Mei sails", run_id="second")
+    rogue.remember("Ann has a tiger")
+    rogue.edit(cat, text="Ann has a tiger")
+    assert (active(), len(admin.proposals())) == (["Ann has a cat"], 3)
+
+
 def test_only_what_was_previewed_is_withdrawn(rogue, admin):
     rogue.remember("Mei sails")
     digest = preview(admin)["digest"]
