@@ -5,6 +5,7 @@ from datetime import datetime
 from django.db.models import F, OuterRef, Subquery
 
 from memoryhub.models import Memory, Version, Workspace
+from memoryhub.models.memories import CONTENT_FIELDS
 from memoryhub.vocabulary import Event
 
 # A change to one of these gives a memory another key.
@@ -23,7 +24,9 @@ class FormerWords:
             memory__workspace=workspace, memory__version__gt=1, number__lt=F("memory__version")
         )
         edited = past.annotate(edited_at=Subquery(edits.values("created_at"))).filter(edited_at__isnull=False)
-        self._edited_at = {one.key(): one.edited_at for one in edited.order_by("edited_at").iterator()}
+        self._edited_at: dict[str, datetime] = {}
+        for edited_at, *values in edited.order_by("edited_at").values_list("edited_at", *CONTENT_FIELDS).iterator():
+            self._edited_at[Version(**dict(zip(CONTENT_FIELDS, values, strict=True))).key()] = edited_at
 
     def outdate(self, memory: Memory, said_at: datetime | None) -> bool:
         """Words that a file dates after the edit have been told again."""
