@@ -1,21 +1,16 @@
 """Errors as RFC 9457 problem documents."""
 
-import logging
 from collections.abc import Callable, Mapping
 from http import HTTPStatus
 
-from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent
-from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse, HttpResponseNotAllowed, JsonResponse
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 from pydantic import BaseModel
 
-from memoryhub import limits
 from memoryhub.drafts import describe_errors
-from memoryhub.errors import Invalid, Refusal, TooLarge, Unauthenticated, Unavailable
+from memoryhub.errors import Invalid, Refusal, Unauthenticated
+from memoryhub.failures import invalid_json, known_refusal, refusal_for
 from memoryhub.logs import route_of
-
-logger = logging.getLogger(__name__)
 
 MEDIA_TYPE = "application/problem+json"
 
@@ -51,16 +46,12 @@ def wrong_method_middleware(get_response: View) -> View:
 
 
 def answer_error(request: HttpRequest, error: Exception | type[Exception]) -> HttpResponse:
-    if refusal := _as_refusal(error):
-        return Problem.of(refusal.status, refusal).response(refusal.headers)
-    logger.exception("Unexpected error in %s", route_of(request))
-    return Problem.of(HTTPStatus.INTERNAL_SERVER_ERROR, "Something went wrong. The server's log has more.").response()
+    refusal = refusal_for(_from_ninja(error) or error, place=route_of(request))
+    return Problem.of(refusal.status, refusal).response(refusal.headers)
 
 
-def _as_refusal(error: object) -> Refusal | None:
+def _from_ninja(error: object) -> Refusal | None:
     match error:
-        case Refusal():
-            return error
         case AuthenticationError():
             return Unauthenticated("Send a token in the header “Authorization: Bearer TOKEN”.")
         case ValidationError():
@@ -70,18 +61,5 @@ def _as_refusal(error: object) -> Refusal | None:
             ]
             return Invalid(describe_errors(errors))
         case HttpError(__cause__=cause):
-            return _as_refusal(cause) or Invalid(f"The body is not valid JSON: {_fault_in_json(cause)}.")
-        case RequestDataTooBig():
-            return TooLarge(f"The body is larger than {limits.BODY_BYTES} bytes.")
-        case TooManyFieldsSent():
-            return Invalid("The query has too many parameters.")
-        case OperationalError():
-            logger.error("The database is unavailable: %s", error)
-            return Unavailable("The database is busy or cannot be reached. Try again shortly.")
+            return known_refusal(cause) or invalid_json(cause)
     return None
-
-
-def _fault_in_json(error: BaseException | None) -> str:
-    if isinstance(error, RecursionError):
-        return "it is nested too deeply"
-    return "it is not UTF-8" if isinstance(error, UnicodeError) else str(error)

@@ -1,23 +1,18 @@
 """What every route shares: the token, the JSON body, and errors in the form that mem0's clients show."""
 
 import json
-import logging
 from collections.abc import Callable, Mapping
 from http import HTTPStatus
 from typing import Any
 
-from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent
-from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.csrf import csrf_exempt
 from pydantic_core import to_json
 
-from memoryhub import limits
 from memoryhub.actions.throttling import admit_request
-from memoryhub.errors import Invalid, Refusal, TooLarge, Unauthenticated, Unavailable
+from memoryhub.errors import Invalid, Unauthenticated
+from memoryhub.failures import invalid_json, refusal_for
 from memoryhub.logs import route_of
-
-logger = logging.getLogger(__name__)
 
 View = Callable[..., HttpResponse]
 
@@ -52,12 +47,8 @@ def answer(data: object, status: HTTPStatus = HTTPStatus.OK, headers: Mapping[st
 def body_of(request: HttpRequest) -> dict[str, Any]:
     try:
         body = json.loads(request.body or b"{}")
-    except RecursionError:
-        raise Invalid("The body is not valid JSON: it is nested too deeply.") from None
-    except UnicodeError:
-        raise Invalid("The body is not valid JSON: it is not UTF-8.") from None
-    except ValueError as error:
-        raise Invalid(f"The body is not valid JSON: {error}.") from None
+    except (RecursionError, ValueError) as error:
+        raise invalid_json(error) from None
     if not isinstance(body, dict):
         raise Invalid("The body must be a JSON object.")
     return body
@@ -77,18 +68,9 @@ def _token(request: HttpRequest) -> str:
 
 
 def _answer_error(request: HttpRequest, error: Exception) -> HttpResponse:
-    match error:
-        case RequestDataTooBig():
-            error = TooLarge(f"The body is larger than {limits.BODY_BYTES} bytes.")
-        case TooManyFieldsSent():
-            error = Invalid("The query has too many parameters.")
-        case OperationalError():
-            logger.error("The database is unavailable: %s", error)
-            error = Unavailable("The database is busy or cannot be reached. Try again shortly.")
-    if isinstance(error, Refusal):
-        return _error(HTTPStatus.BAD_REQUEST if isinstance(error, Invalid) else error.status, str(error), error.headers)
-    logger.exception("Unexpected error in %s", route_of(request))
-    return _error(HTTPStatus.INTERNAL_SERVER_ERROR, "Something went wrong. The server's log has more.")
+    refusal = refusal_for(error, place=route_of(request))
+    status = HTTPStatus.BAD_REQUEST if isinstance(refusal, Invalid) else refusal.status
+    return _error(status, str(refusal), refusal.headers)
 
 
 def _error(status: HTTPStatus, detail: str, headers: Mapping[str, str] | None = None) -> HttpResponse:

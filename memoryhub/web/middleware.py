@@ -1,22 +1,18 @@
-import logging
 from collections.abc import Callable
 from typing import Any
 from urllib.parse import urlsplit
 
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.contrib.auth.views import redirect_to_login
-from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse, HttpResponseNotAllowed
 from django.utils.deprecation import MiddlewareMixin
-from django.utils.translation import gettext as _
 from django_htmx.http import HttpResponseClientRedirect
 from django_htmx.middleware import HtmxDetails
 
 from memoryhub.actions.locking import refuse_if_paused
-from memoryhub.errors import Paused, Refusal, Unavailable
+from memoryhub.errors import Paused
+from memoryhub.failures import known_refusal
 from memoryhub.web.problems import refusal_page, wrong_method
-
-logger = logging.getLogger(__name__)
 
 # These take a token, or nothing, and never a session.
 NOT_PAGES = ("/api/v1/", "/compat/mem0/", "/healthz")
@@ -52,10 +48,8 @@ class RefusalMiddleware(MiddlewareMixin):
         return None
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if isinstance(error, OperationalError):
-            logger.error("The database is unavailable: %s", error)
-            error = Unavailable(_("The database is busy or cannot be reached. Try again shortly."))
-        return refusal_page(request, error) if isinstance(error, Refusal) else None
+        refusal = known_refusal(error)
+        return refusal_page(request, refusal) if refusal else None
 
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         if isinstance(response, HttpResponseNotAllowed) and not request.path_info.startswith(NOT_PAGES):
