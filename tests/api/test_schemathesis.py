@@ -31,6 +31,8 @@ PLACES = {
     "proposals": ["path.proposal_id", "body.proposal_ids[*]"],
     "batches": ["path.batch_id"],
     "versions": ["body.version"],
+    "texts": ["body.text", "body.query", "body.turns[*].text", "body.items[*].text"],
+    "moments": ["body.observed_at", "body.expires_at", "body.as_of", "body.turns[*].at"],
     "users": ["body.user_id", "query.user_id"],
 }
 
@@ -54,6 +56,8 @@ def real_values(hub, admin, agent):
         "proposals": proposals,
         "batches": [batch["id"]],
         "versions": [1, 2],
+        "texts": ["Crate 3 is in bay 4", "周五下午开预算会议", "<b>100%</b> '; -- {{ x }}"],
+        "moments": ["1000-01-01T00:00:00+14:00", "2024-02-29T23:59:59.999999Z"],
         "users": ["ann", "bo"],
     }
 
