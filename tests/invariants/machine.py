@@ -8,6 +8,7 @@ from pathlib import Path
 
 from django.conf import settings
 from django.core.management import call_command
+from django.db.models import Q
 from django.utils import timezone
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
@@ -122,9 +123,11 @@ class Store(RuleBasedStateMachine):
     @rule(span=st.sampled_from([timedelta(hours=1), timedelta(days=8), timedelta(days=200)]))
     def let_time_pass(self, span):
         self.clock.shift(span)
-        waste = set(Memory.objects.with_status(Status.DELETED, Status.MERGED).values_list("id", flat=True))
-        if span > timedelta(days=self.workspace.policy.trash_days):
-            self.emptied |= waste
+        overdue = Q(status=Status.DELETED, updated_at__lt=timezone.now() - timedelta(self.workspace.policy.trash_days))
+        waste = set(Memory.objects.filter(overdue).values_list("id", flat=True))
+        while absorbed := Memory.objects.filter(status=Status.MERGED, successor_id__in=waste).exclude(pk__in=waste):
+            waste |= {memory.id for memory in absorbed}
+        self.emptied |= waste
         spared = [memory for memory in stored.memories() if memory["id"] not in waste]
         empty_trash()
         assert [memory for memory in stored.memories() if memory["id"] not in waste] == spared
