@@ -53,6 +53,7 @@ INSTALLED_APPS = [
 
 MIDDLEWARE = [
     "memoryhub.web.headers.strict_headers_middleware",
+    "memoryhub.api.health.probes_middleware",
     "memoryhub.web.headers.https_middleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",

@@ -1,9 +1,10 @@
 from django.urls import include, path
 
-from memoryhub.api.health import healthz
+from memoryhub.api.health import healthz, readyz
 
 urlpatterns = [
     path("healthz", healthz),
+    path("readyz", readyz),
     path("api/v1/", include("memoryhub.api.urls")),
     path("compat/mem0/", include("memoryhub.mem0.urls")),
     path("", include("memoryhub.web.urls")),

@@ -27,7 +27,9 @@ NOT_PAGES = {
         revoke_token test_webhook remove_webhook backup_plan accept_fall rewrite_backups verify_backup
         dismiss_failed_drill confirm_import discard_import undo_import revoke_source undo_withdrawal
     """,
-    "is not HTML, or is Swagger's": "memoryhub.api.health.healthz memoryhub.api.urls.no_such_route api",
+    "is not HTML, or is Swagger's": """
+        memoryhub.api.health.healthz memoryhub.api.health.readyz memoryhub.api.urls.no_such_route api
+    """,
 }
 
 # The demo has a card of every kind but these two, and no member.
