@@ -22,7 +22,7 @@ class Whose(BaseModel):
 
 class Order(Draft):
     agent_id: Label
-    memory_ids: list[UUID] = Field(description="All of the agent's own lines.")
+    memory_ids: list[UUID] = Field(fail_fast=True, description="All of the agent's own lines.")
 
 
 class IdentityOut(Out):

@@ -8,6 +8,8 @@ from memoryhub.errors import Invalid
 from memoryhub.screening.secrets import masked
 
 MOST_ERRORS_SHOWN = 5
+# Naming each of a million unknown fields would take seconds.
+MOST_UNKNOWN_FIELDS = 50
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -23,6 +25,8 @@ class Draft(BaseModel):
         if not isinstance(data, dict):
             return data
         fields = cls.model_fields
+        if len(data) > len(fields) + MOST_UNKNOWN_FIELDS and cls.model_config["extra"] == "forbid":
+            raise ValueError(f"Has more than {MOST_UNKNOWN_FIELDS} unknown fields")
         return {
             name: fields[name].get_default(call_default_factory=True)
             if value is None and name in fields and not fields[name].is_required()

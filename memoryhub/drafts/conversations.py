@@ -19,4 +19,4 @@ class ConversationDraft(Transcript):
     run_id: Label = ""
     ref: Reference = ""
     title: Reference = ""
-    turns: list[TurnDraft] = Field(min_length=1, max_length=limits.CONVERSATION_TURNS)
+    turns: list[TurnDraft] = Field(min_length=1, max_length=limits.CONVERSATION_TURNS, fail_fast=True)

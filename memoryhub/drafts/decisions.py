@@ -15,6 +15,8 @@ class Choice(Draft):
     contexts: dict[UUID, Note] = Field(default_factory=dict, description="For `keep_both`: each one's `applies_when`.")
     applies_when: Note | None = Field(default=None, description="For `narrow`, or a lesson that is admitted.")
     basis: Note | None = Field(default=None, description="For a lesson that is admitted.")
-    spare: list[UUID] = Field(default_factory=list, description="What on a grouped card to leave as it is.")
+    spare: list[UUID] = Field(
+        default_factory=list, fail_fast=True, description="What on a grouped card to leave as it is."
+    )
     expires_at: Moment | None = Field(default=None, description="For `renew`: the new expiry; by default none.")
     note: Note = ""

@@ -105,8 +105,8 @@ class MemoryLine(ContentLine, Stamped, WithoutSecrets):
     text: MemoryText
     version: int
     updated_at: PastMoment
-    versions: list[VersionLine] = Field(min_length=1)
-    signals: list[SignalLine] = Field(default_factory=list)
+    versions: list[VersionLine] = Field(min_length=1, fail_fast=True)
+    signals: list[SignalLine] = Field(default_factory=list, fail_fast=True)
 
     @model_validator(mode="after")
     def _agrees_with_its_history(self) -> Self:

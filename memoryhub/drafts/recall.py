@@ -14,7 +14,7 @@ from memoryhub.vocabulary import Tier
 class RecallQuery(Draft):
     query: Annotated[QueryText, Visible]
     limit: int = Field(default=10, ge=1, le=limits.PAGE_ITEMS)
-    tiers: list[Tier] = Field(default=[Tier.IDENTITY, Tier.FACT], min_length=1)
+    tiers: list[Tier] = Field(default=[Tier.IDENTITY, Tier.FACT], min_length=1, fail_fast=True)
     user_id: Label = Field(default="", description="Adds this user's memories to those that have no user.")
     agent_id: Label = Field(default="", description="Matches memories with this label or none.")
     run_id: Label = Field(default="", description="Matches memories with this label or none.")

@@ -47,6 +47,8 @@ def _from_repr(value: object) -> object:
 
 def _as_messages(value: object) -> object:
     messages = value if isinstance(value, list) else [value]
+    if len(messages) > limits.BATCH_ITEMS:
+        return messages
     return [{"content": message} if isinstance(message, str) else message for message in messages]
 
 
@@ -122,7 +124,7 @@ class Filtered(Scoped):
 
 
 class Reading(Filtered):
-    categories: list[Label] = Field(default_factory=list)
+    categories: list[Label] = Field(default_factory=list, fail_fast=True)
     start_date: Date | None = None
     end_date: Date | None = None
     show_expired: bool = False
