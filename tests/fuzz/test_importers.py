@@ -14,8 +14,9 @@ TOO_MANY_DIGITS = "9" * 5000
     [
         ("long.json", f'[{{"text": "Tea"}}, {{"id": {TOO_MANY_DIGITS}}}]', "json"),
         ("export.jsonl", r'{"type": "memory", "actor_kind": "agent", "\u0000": 1}', "jsonl"),
+        ("notes.csv", "text,sh\0elf\nTea,top\n", "csv"),
     ],
-    ids=["a number past Python's limit", "a NUL in the name of an unknown field"],
+    ids=["a number past Python's limit", "a NUL in the name of an unknown field", "a NUL in a header"],
 )
 def test_no_reader_stumbles(packing, name, content, format_name):
     assert check(bundle(packing, {name: content.encode()})) == format_name

@@ -20,6 +20,11 @@ class Remark:
     message: str
     values: Mapping[str, str | int] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        # A value may be the name of a column, and PostgreSQL could not store a report with a NUL in it.
+        values = {name: one.replace("\0", "?") if isinstance(one, str) else one for name, one in self.values.items()}
+        object.__setattr__(self, "values", values)
+
     def __str__(self) -> str:
         return self.message % self.values
 
