@@ -1,7 +1,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from pathlib import Path
 
+from django.conf import settings
 from django.db import connection, transaction
 from django.utils.translation import gettext as _
 
@@ -32,7 +34,7 @@ def lock_all() -> None:
 
 @contextmanager
 def locked(workspace: Workspace) -> Iterator[None]:
-    """Raises `Paused` during a restore."""
+    """Raises `Paused` during a restore, and on SQLite after a move."""
     refuse_if_paused()
     with transaction.atomic():
         lock(workspace)
@@ -52,8 +54,23 @@ def others_paused() -> Iterator[None]:
 
 
 def refuse_if_paused() -> None:
+    refuse_if_moved()
     if not _may_write.get() and PAUSE.is_lit():
         raise Paused(_("A backup is being restored, so changes are paused. Nothing was saved; try again shortly."))
+
+
+def refuse_if_moved() -> None:
+    """What SQLite took after a move would never reach PostgreSQL."""
+    if connection.vendor == "sqlite" and moved_sign().exists():
+        message = _(
+            "This installation has moved to PostgreSQL, and nothing was saved. Set MEMORYHUB_DATABASE_URL and start "
+            "again; or, to go back to SQLite, delete %(name)s from the data folder."
+        )
+        raise Paused(message % {"name": moved_sign().name})
+
+
+def moved_sign() -> Path:
+    return Path(settings.DATA_DIR, "moved-to-postgresql.txt")
 
 
 @contextmanager

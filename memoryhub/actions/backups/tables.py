@@ -81,7 +81,7 @@ _LOADING = {
 
 @dataclass(frozen=True)
 class Table:
-    """A backed-up table, as one migration state had it."""
+    """A table, as one migration state had it."""
 
     model: type[Model]
 
@@ -166,3 +166,10 @@ def _located(migrations: Iterable[MigrationKey]) -> tuple[MigrationLoader, list[
 
 def latest_schema() -> Schema:
     return schema_at(tuple(MigrationLoader(None).graph.leaf_nodes()))
+
+
+def whole_schema() -> Schema:
+    """The latest, with the tables that a backup leaves out, and the migrations of every app."""
+    migrations = tuple(MigrationLoader(None).graph.leaf_nodes())
+    models = schema_at(migrations).models
+    return Schema(migrations, tuple(sorted(map(Table, models), key=lambda table: table.name)), models)

@@ -102,15 +102,15 @@ def _compare(scratch: BaseDatabaseWrapper, schema: Schema, manifest: Manifest) -
         tallies[table.name] = tally_table(scratch, table)
         meter.advance(tallies[table.name].rows)
     counts = {section.label: tallies[section.table].rows for section in manifest.sections}
-    differences = [_difference(section, tallies[section.table]) for section in manifest.sections]
+    differences = [difference_in(section.label, section, tallies[section.table]) for section in manifest.sections]
     if any(differences):
         message = _("The reloaded backup differs from its snapshot: %(differences)s.")
         raise Mismatch(message % {"differences": "; ".join(filter(None, differences))}, counts)
     return counts
 
 
-def _difference(expected: Section, found: Tally) -> str | None:
-    facts = {"table": expected.label, "expected": expected.rows, "found": found.rows}
+def difference_in(table: str, expected: Section | Tally, found: Tally) -> str | None:
+    facts = {"table": table, "expected": expected.rows, "found": found.rows}
     if found.rows != expected.rows:
         return _("the count of %(table)s is %(found)d, not %(expected)d") % facts
     if found.digest != expected.digest:
