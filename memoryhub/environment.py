@@ -50,9 +50,13 @@ class OidcSettings:
     client_secret: str = field(repr=False)
 
 
-def data_folder() -> Path:
+def data_path() -> Path:
     folder = Path(os.environ.get("MEMORYHUB_DATA_DIR") or user_data_path("memoryhub", appauthor=False))
-    folder = folder.expanduser().absolute()
+    return folder.expanduser().absolute()
+
+
+def data_folder() -> Path:
+    folder = data_path()
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         # A folder that already holds other things, such as a home folder, is not ours to lock.
@@ -139,6 +143,20 @@ def requests_per_minute() -> int:
     if len(most) > 9 or not most.isdecimal():
         raise Unavailable("MEMORYHUB_REQUESTS_PER_MINUTE must be a number of up to nine digits, or 0 for no limit.")
     return int(most)
+
+
+def log_format() -> str:
+    name = text("MEMORYHUB_LOG_FORMAT", "text").lower()
+    if name not in ("text", "json"):
+        raise Unavailable("MEMORYHUB_LOG_FORMAT must be text or json.")
+    return name
+
+
+def metrics_token() -> str:
+    token = text("MEMORYHUB_METRICS_TOKEN")
+    if not (token.isascii() and token.isprintable()):
+        raise Unavailable("MEMORYHUB_METRICS_TOKEN holds a character that no header can, such as a curly quote.")
+    return token
 
 
 def oidc() -> OidcSettings | None:

@@ -4,6 +4,7 @@ An error's message may quote a row, and a library's arguments may quote a reques
 went wrong, and where.
 """
 
+import json
 import logging
 import re
 import sys
@@ -12,6 +13,7 @@ import traceback
 import warnings
 from collections.abc import Iterator, Mapping
 from copy import copy
+from datetime import UTC, datetime
 from types import TracebackType
 from typing import Any
 
@@ -34,6 +36,25 @@ class DiscreetFormatter(logging.Formatter):
         return "".join(_traceback_of(exc_info[1], seen=set())).rstrip()
 
 
+class JsonFormatter(DiscreetFormatter):
+    """One object a line. It takes none of a record's extra attributes, in which libraries put whole requests."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        entry = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+            "level": record.levelname.lower(),
+            "logger": record.name,
+            "pid": record.process,
+            "message": TOKEN.sub(WITHHELD, _message_of(record)),
+        }
+        if _is_about_a_request(record):
+            entry |= {"route": route_of(vars(record)["request"]), "status": vars(record).get("status_code")}
+        if record.exc_info and (error := record.exc_info[1]):
+            entry["error"] = _class_of(error)
+            entry["traceback"] = TOKEN.sub(WITHHELD, self.formatException(record.exc_info))
+        return json.dumps(entry)
+
+
 def route_of(request: Any) -> str:
     """The pattern that it matched. The path itself may hold a secret or a user's name."""
     return f"{request.method} /{request.resolver_match.route if request.resolver_match else WITHHELD}"
@@ -50,12 +71,18 @@ def log_what_python_prints() -> None:
 
     sys.excepthook = log_error
     threading.excepthook = lambda failure: log_error(failure.exc_type, failure.exc_value)
+    # Celery asks for this too, and only the first call replaces `showwarning`.
+    logging.captureWarnings(True)
     warnings.showwarning = log_warning  # type: ignore[assignment]
 
 
+def _is_about_a_request(record: logging.LogRecord) -> bool:
+    return record.name == "django.request" and hasattr(record, "request")
+
+
 def _message_of(record: logging.LogRecord) -> str:
-    if record.name == "django.request" and hasattr(record, "request"):
-        return f"Answered {getattr(record, 'status_code', WITHHELD)} to {route_of(record.request)}"
+    if _is_about_a_request(record):
+        return f"Answered {vars(record).get('status_code', WITHHELD)} to {route_of(vars(record)['request'])}"
     is_ours = record.name.partition(".")[0] == "memoryhub"
     message = str(_shown(record.msg, trusted=True))
     if isinstance(record.args, Mapping):
@@ -92,4 +119,8 @@ def _traceback_of(error: BaseException | None, seen: set[int]) -> Iterator[str]:
         yield from _traceback_of(member, seen)
     yield "Traceback (most recent call last):\n"
     yield from traceback.format_tb(error.__traceback__)
-    yield f"{type(error).__module__}.{type(error).__qualname__}: {_cause_in(error) or WITHHELD}\n"
+    yield f"{_class_of(error)}: {_cause_in(error) or WITHHELD}\n"
+
+
+def _class_of(error: BaseException) -> str:
+    return f"{type(error).__module__}.{type(error).__qualname__}"
