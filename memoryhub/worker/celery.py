@@ -24,6 +24,8 @@ CLOCK_QUEUE = "memoryhub.clock"
 TICK_SECONDS = 5
 # How long one wake-up call stands for a lane before another is sent.
 WAKE_SECONDS = 2
+# A Redis that vanishes without closing its connections would otherwise be waited for for ever.
+REDIS_SECONDS = 10
 
 app = Celery("memoryhub", broker=settings.REDIS_URL)
 app.conf.update(
@@ -32,6 +34,7 @@ app.conf.update(
     beat_scheduler="celery.beat:Scheduler",
     broker_connection_max_retries=None,
     broker_connection_retry_on_startup=True,
+    broker_transport_options={"socket_connect_timeout": REDIS_SECONDS, "socket_timeout": REDIS_SECONDS},
     task_default_queue=CLOCK_QUEUE,
     task_ignore_result=True,
     task_queues=[Queue(CLOCK_QUEUE), *(Queue(f"memoryhub.{lane}") for lane in Lane)],
@@ -41,13 +44,19 @@ app.conf.update(
 )
 
 _stopping = threading.Event()
+_ticking = threading.Lock()
 _draining = {lane: threading.Lock() for lane in Lane}
 _woken_at = dict.fromkeys(Lane, 0.0)
 
 
 @app.task(name="memoryhub.tick")
 def tick() -> None:
-    fire_due_schedules()
+    # Ticks that piled up behind a slow one would take the threads of the lanes.
+    if _ticking.acquire(blocking=False):
+        try:
+            fire_due_schedules()
+        finally:
+            _ticking.release()
 
 
 @app.task(name="memoryhub.drain")

@@ -83,7 +83,7 @@ def drain(lane: Lane, stopping: threading.Event) -> None:
 
 
 def repeat(step: Callable[[], object], stopping: threading.Event, seconds: float = POLL_SECONDS) -> threading.Thread:
-    """Takes the step after each pause, in a thread that outlasts a database outage and rests during a restore."""
+    """Takes the step after each pause, in a thread that outlasts any failure and rests during a restore."""
 
     def loop() -> None:
         pause = seconds
@@ -95,6 +95,9 @@ def repeat(step: Callable[[], object], stopping: threading.Event, seconds: float
                 pause = seconds
             except Error as error:
                 logger.error("The database is unavailable: %s", error)
+                pause = OUTAGE_SECONDS
+            except Exception:
+                logger.exception("A background step failed, and will be tried again")
                 pause = OUTAGE_SECONDS
         connections.close_all()
 
