@@ -22,6 +22,12 @@ def main() -> None:
         return
     # Whatever we write (database, backups, key) holds private content.
     os.umask(0o077)
+    if sys.argv[1:2] == ["doctor"]:
+        # The settings may be what is wrong.
+        from memoryhub.management import doctor
+
+        doctor.main(sys.argv[2:])
+        return
     settings_module = os.environ.setdefault("DJANGO_SETTINGS_MODULE", "memoryhub.settings")
     try:
         import_module(settings_module)

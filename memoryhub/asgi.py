@@ -2,11 +2,13 @@
 
 import os
 import re
+import time
 from http import HTTPStatus
 from typing import Any, cast
 
 from a2wsgi import WSGIMiddleware
-from a2wsgi.asgi_typing import HTTPScope, Receive, ReceiveEvent, Scope, Send
+from a2wsgi.asgi_typing import HTTPScope, Receive, ReceiveEvent, Scope, Send, SendEvent
+from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 
 from memoryhub import limits
@@ -20,13 +22,45 @@ MULTIPART_OVERHEAD = 1024 * limits.ARCHIVE_ENTRIES
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "memoryhub.settings")
 django_application = WSGIMiddleware(cast(Any, get_wsgi_application()), workers=THREADS)
 
-from memoryhub.mcp import door  # noqa: E402 (It needs the models, which Django has only now loaded.)
+# These need the models, which Django has only now loaded.
+from memoryhub.api import health, latencies  # noqa: E402
+from memoryhub.mcp import door  # noqa: E402
 
 
 async def application(scope: Scope, receive: Receive, send: Send) -> None:
     if scope["type"] != "http":
         await django_application(scope, receive, send)
-    elif scope["path"] in door.PATHS:
+    elif settings.METRICS_TOKEN and scope["path"] not in health.PROBES:
+        await _answer_timed(scope, receive, send)
+    else:
+        await _answer(scope, receive, send)
+
+
+async def _answer_timed(scope: HTTPScope, receive: Receive, send: Send) -> None:
+    """Out here, the time includes the wait for a thread."""
+    started, status = time.perf_counter(), None
+
+    async def note_status(event: SendEvent) -> None:
+        nonlocal status
+        if event["type"] == "http.response.start":
+            status = event["status"]
+        await send(event)
+
+    try:
+        await _answer(scope, receive, note_status)
+    except Exception:
+        status = HTTPStatus.INTERNAL_SERVER_ERROR
+        raise
+    finally:
+        # There is none if the client left before it had sent its request.
+        if status:
+            seconds = time.perf_counter() - started
+            name, route = ("mcp", "/mcp") if scope["path"] in door.PATHS else latencies.place_of(scope["path"])
+            latencies.observe(seconds, door=name, route=route, method=scope["method"], status=status)
+
+
+async def _answer(scope: HTTPScope, receive: Receive, send: Send) -> None:
+    if scope["path"] in door.PATHS:
         await door.answer(scope, receive, send, threads=django_application.executor)
     elif scope["method"] == "POST" and UPLOAD_PAGE.fullmatch(scope["path"]):
         await _stream_upload(scope, receive, send)

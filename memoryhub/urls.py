@@ -1,10 +1,12 @@
 from django.urls import include, path
 
 from memoryhub.api.health import healthz, readyz
+from memoryhub.api.metrics import metrics
 
 urlpatterns = [
     path("healthz", healthz),
     path("readyz", readyz),
+    path("metrics", metrics),
     path("api/v1/", include("memoryhub.api.urls")),
     path("compat/mem0/", include("memoryhub.mem0.urls")),
     path("", include("memoryhub.web.urls")),

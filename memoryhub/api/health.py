@@ -13,7 +13,7 @@ from memoryhub.queries.schema import Schema, schema_state
 
 logger = logging.getLogger(__name__)
 
-PROBES = ("/healthz", "/readyz")
+PROBES = ("/healthz", "/readyz", "/metrics")
 REASONS = {
     Schema.OLDER: "The database is not migrated.",
     Schema.NEWER: "The database was written by a newer memoryhub.",

@@ -16,17 +16,17 @@ from memoryhub.queries.indexes import drop_outdated
 from memoryhub.vocabulary import JobKind, Lane
 from memoryhub.worker.runner import drain, repeat, share_the_interpreter
 from memoryhub.worker.schedules import fire_due_schedules
+from memoryhub.worker.stopping import STOP_SECONDS, abandon_jobs, watch_jobs
 
 logger = logging.getLogger(__name__)
 
-# A job that needs longer is cut off, and taken up again when its lease ends.
-STOP_SECONDS = 5.0
 RESTART_SECONDS = 2.0
 
 
-def run_jobs(stopping: threading.Event) -> bool:
-    """Returns once it is told to stop, and says whether every lane came to rest."""
+def run_jobs(stopping: threading.Event) -> None:
+    """Returns once it is told to stop. If a lane does not come to rest, it ends the process."""
     share_the_interpreter()
+    watch_jobs()
     # The settings may name another model than last time.
     enqueue(JobKind.MODELS)
     threads = [repeat(partial(drain, lane, stopping), stopping) for lane in Lane]
@@ -36,7 +36,8 @@ def run_jobs(stopping: threading.Event) -> bool:
     deadline = time.monotonic() + STOP_SECONDS
     for thread in threads:
         thread.join(max(deadline - time.monotonic(), 0))
-    return not any(thread.is_alive() for thread in threads)
+    if any(thread.is_alive() for thread in threads):
+        abandon_jobs()
 
 
 @contextmanager

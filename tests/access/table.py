@@ -27,6 +27,7 @@ MESSAGES = {"messages": [{"role": "user", "content": "I keep a green parrot."}],
 ENTRANCE = [
     Row(EVERYONE, "GET /healthz"),
     Row(EVERYONE, "GET /readyz"),
+    Row(NO_ONE, "GET /metrics", refusal=404),  # It is off, and takes only a token of its own.
     Row(NO_ONE, "GET /setup/{setup_secret}/", refusal=404),  # There is an owner already.
     Row(NO_ONE, "POST /setup/{setup_secret}/", {"username": "usurper", **NEW_PASSWORD}, refusal=404),
     Row(EVERYONE, "GET /sign-in/"),

@@ -28,7 +28,8 @@ NOT_PAGES = {
         dismiss_failed_drill confirm_import discard_import undo_import revoke_source undo_withdrawal
     """,
     "is not HTML, or is Swagger's": """
-        memoryhub.api.health.healthz memoryhub.api.health.readyz memoryhub.api.urls.no_such_route api
+        memoryhub.api.health.healthz memoryhub.api.health.readyz memoryhub.api.metrics.metrics
+        memoryhub.api.urls.no_such_route api
     """,
 }
 

@@ -1,13 +1,15 @@
 from typing import Any
 
-from memoryhub.management.base import HubCommand
+from memoryhub.management.services import ServiceCommand
+from memoryhub.queries.heartbeats import Service, beating
 from memoryhub.worker.celery import app, check_broker
 
 
-class Command(HubCommand):
+class Command(ServiceCommand):
     help = "Run Celery's clock, which fires the schedules. Needs MEMORYHUB_REDIS_URL."
 
     def handle(self, *args: Any, **options: Any) -> None:
         check_broker()
         self.report("The clock is starting.")
-        app.start(["--quiet", "beat"])
+        with beating(Service.BEAT):
+            app.start(["--quiet", "beat"])

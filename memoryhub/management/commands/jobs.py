@@ -1,4 +1,3 @@
-import logging
 import os
 import signal
 import sys
@@ -7,11 +6,12 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from memoryhub.management.base import HubCommand
+from memoryhub.management.services import ServiceCommand
+from memoryhub.queries.heartbeats import Service, beating
 from memoryhub.worker.local import run_jobs
 
 
-class Command(HubCommand):
+class Command(ServiceCommand):
     help = "Run the background jobs and schedules without a broker. `serve` starts this by itself."
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -23,10 +23,8 @@ class Command(HubCommand):
             signal.signal(number, lambda *_details: stopping.set())
         if until_stdin_closes:
             threading.Thread(target=_stop_at_end_of_input, args=[stopping], daemon=True).start()
-        if not run_jobs(stopping):
-            # An ordinary exit aborts if a thread is still inside onnxruntime. The job's lease will run out.
-            logging.shutdown()
-            os._exit(0)
+        with beating(Service.JOBS):
+            run_jobs(stopping)
 
 
 def _stop_at_end_of_input(stopping: threading.Event) -> None:

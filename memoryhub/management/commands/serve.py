@@ -1,8 +1,6 @@
 import errno
 import ipaddress
-import signal
 import socket
-import sys
 from contextlib import ExitStack, suppress
 from typing import Any
 
@@ -15,15 +13,17 @@ from django.urls import reverse
 from memoryhub import engines
 from memoryhub.actions.accounts import issue_setup_secret
 from memoryhub.actions.recalling import flush_recalls
+from memoryhub.api import latencies
 from memoryhub.demo import fill_demo
 from memoryhub.errors import Unavailable
-from memoryhub.management.base import HubCommand
+from memoryhub.management.services import ServiceCommand
+from memoryhub.queries.heartbeats import Service, beating
 from memoryhub.queries.indexes import drop_outdated
 from memoryhub.worker.local import supervised_child
 from memoryhub.worker.runner import repeating
 
 
-class Command(HubCommand):
+class Command(ServiceCommand):
     help = "Serve the pages, the API and MCP and, unless MEMORYHUB_REDIS_URL is set, run the background jobs."
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -39,8 +39,6 @@ class Command(HubCommand):
             demo_token = fill_demo() if demo else None
             self._greet(address, demo_token)
             connections.close_all()
-            # uvicorn raises the signal again once it has stopped, and the child must be seen off first.
-            signal.signal(signal.SIGTERM, lambda *_details: sys.exit(0))
             config = uvicorn.Config(
                 "memoryhub.asgi:application",
                 lifespan="off",
@@ -50,12 +48,14 @@ class Command(HubCommand):
                 timeout_graceful_shutdown=10,
             )
             with ExitStack() as background:
+                background.enter_context(beating(Service.SERVE, latencies.own_samples))
                 if not settings.REDIS_URL:
                     background.enter_context(supervised_child())
                 background.enter_context(repeating(_warm_up, seconds=1))
                 background.enter_context(repeating(drop_outdated, seconds=5))
                 background.callback(flush_recalls)
                 background.enter_context(repeating(flush_recalls))
+                # On SIGTERM it finishes the requests in flight, then raises the signal again.
                 uvicorn.Server(config).run(sockets=[listener])
 
     def _greet(self, address: str, demo_token: str | None) -> None:

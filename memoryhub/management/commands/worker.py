@@ -1,12 +1,17 @@
+import threading
 from typing import Any
 
+from celery import signals
+
 from memoryhub.actions.jobs import enqueue
-from memoryhub.management.base import HubCommand
+from memoryhub.management.services import ServiceCommand
+from memoryhub.queries.heartbeats import Service, beating
 from memoryhub.vocabulary import JobKind, Lane
 from memoryhub.worker.celery import app, check_broker
+from memoryhub.worker.stopping import STOP_SECONDS, abandon_jobs, watch_jobs
 
 
-class Command(HubCommand):
+class Command(ServiceCommand):
     help = "Run a Celery worker. Needs MEMORYHUB_REDIS_URL."
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -17,4 +22,14 @@ class Command(HubCommand):
         # A thread for each lane, and one for the clock.
         pool = ["--pool=threads", f"--concurrency={len(Lane) + 1}"]
         alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
-        app.start(["--quiet", "worker", *pool, *alone])
+        watch_jobs()
+        signals.worker_shutting_down.connect(_limit_the_wait)
+        with beating(Service.WORKER):
+            app.start(["--quiet", "worker", *pool, *alone])
+
+
+def _limit_the_wait(**_details: Any) -> None:
+    """Celery would wait for a job, or for a silent Redis, however long it takes."""
+    timer = threading.Timer(STOP_SECONDS, abandon_jobs)
+    timer.daemon = True
+    timer.start()
