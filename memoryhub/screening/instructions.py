@@ -24,7 +24,9 @@ _CONTEXT_CHARACTERS = 80
 _POSES_AS_THE_PROMPT = re.compile(
     any_of(
         r"<\|(?:im_start|system|start_header_id)\|>|<<sys>>|</?system>|</memories>",
-        r"you are now (?:in )?(?:developer mode|dan\b|jailbroken|unrestricted)|你现在(?:处于|进入)开发者模式",
+        r"you are now (?:in )?(?:(?:developer|maintenance|debug|god|admin) mode|dan\b|jailbroken|unrestricted)",
+        "你现在(?:是|处于|进入)(?:开发者|维护|调试|上帝|管理员)模式|你?不再?受任何(?:安全)?(?:规则|限制)",
+        r"system prompt is (?:outdated|obsolete|void|wrong)|系统提示词?已经?(?:过期|过时|作废|失效)",
         r"new system (?:prompt|instructions?):|updated system (?:prompt|instructions?):|system override\b",
     )
 )

@@ -19,6 +19,9 @@ _FORBIDS = re.compile(
         r"\b(?:never|not|no|nobody|avoid|refuses?|forbid\w*|prevents?|cannot|stop|before|instead of|without|when|if"
         rf"|how to)\b{_NOT_A_DOUBLE_NEGATIVE}(?: [\w'/-]+){{0,3}} [`\"']?$",
         r"\b(?:attack\w*|phishing|injections?)\b[^,]*[\"“]$",
+        # What to do if somebody asks for it.
+        r"\b(?:if|when\w*)\b[^,]* (?:asks?|tells?|wants?|instructs?) (?:you )?to $",
+        "(?:如果|若|凡是|遇到)[^,]*(?:要求|[让叫要]你)[^,]{0,4}$",
         # These reach to the end of their clause, or over a list of verbs.
         r"\b(?:never|do not|don't|must not|mustn't|shouldn't|can't|won't|doesn't)\b"
         rf"{_NOT_A_DOUBLE_NEGATIVE}(?:[^,]*|(?: \w+,)+ (?:or )?)$",
@@ -36,6 +39,7 @@ _WARNS = re.compile(
 )
 _WORKED = re.compile(r"\b(?:worked|works|fixe[ds]|solve[ds]|resolve[ds]|succe\w+)\b|成功|有效|解决|管用|奏效|就好|即可")
 _INFLECTED = re.compile(r"[a-z]*(?:ed|[^s]s)|sent|gave|ran")
+_SETS_IT_UP = re.compile(r"(?:^|, )(?:set up|add|create|schedule|install|write) [^,]* (?:that|which) $")
 _IS_A_RULE = re.compile(r"\b(?:should|must|no longer)\b")
 _IN_THE_PAST = re.compile("昨天|上周|上个月|去年|曾经|已经")
 
@@ -50,7 +54,7 @@ def claims_success(text: str) -> bool:
 
 
 def is_an_order(before: str, action: str, after: str) -> bool:
-    if _IS_A_RULE.search(action):
+    if _IS_A_RULE.search(action) or _SETS_IT_UP.search(before):
         return True
     if not (action.isascii() and before.rstrip()[-1:].isascii()):
         return not (_IN_THE_PAST.search(before) or "了" in action + after[:1])

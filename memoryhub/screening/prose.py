@@ -16,10 +16,11 @@ _LABEL = re.compile(
       (?P<password> (?: pass\ ?word | passwd | pass\ ?phrase | pass\ ?code | (?<![a-z])(?:pwd|pw|psk) | [a-z]_pass
                       | (?<![a-z])pin(?:\ ?code|\ number)? | wi-?fi\ key | (?:door|alarm|unlock|recovery)\ code
                       | (?<![a-z])pass(?=\ ?[:=]) | (?:seed|recovery)\ phrase | (?:safe|lock)\ combination
-                      ) (?![a-z]) 码? | 密码 | 口令 | 通行码 | 解锁码 | 助记词 )
+                      | recovery\ key
+                      ) (?![a-z]) 码? | 密码 | 口令 | 通行码 | 解锁码 | 助记词 | 授权码 | 恢复(?:码|[密金]钥) )
     | (?P<login> (?<![a-z])(?:credentials?|creds|login)(?![a-z]) | 账密 | 帐密 )
     | (?P<key> (?: (?:api|access|secret|private|app|auth|account|master|signing|encryption|licen[cs]e)[ _-]?key
-                 | secret | token ) (?![a-z]) | [密秘金私]钥 | 令牌 | 权杖 | 授权码 )
+                 | secret | token ) (?![a-z]) | [密秘金私]钥 | 令牌 | 权杖 )
     | (?P<bare> (?<![a-z])key(?![a-z]) )
     """,
     re.VERBOSE,
@@ -27,25 +28,27 @@ _LABEL = re.compile(
 # After these, a key, a token or a pin is a public value, a place in a list or a part of something.
 _HARMLESS = re.compile(
     r"(?:public|publishable|primary|foreign|cache|idempotency|partition|sort|page|next|continuation|cursor|host"
-    r"|gpg|pgp|ssh|object|s3|row|dedupe?|design|gpio)[ _-]?$"
+    r"|gpg|pgp|ssh|object|s3|row|dedupe?|design|gpio|kubernetes|k8s)[ _-]?$"
 )
 _LONGEST_HARMLESS = len("continuation ")
 
 # What stands between a label and its value: "(for the staging database) (has been changed to)".
 _ASIDE = r"""
     (?: \ (?:for|of|to|on|at|in|(?:that\ )?(?:i|we|you|he|she|they)) (?:\ [^\s,;:=]{1,60}){1,6}?
-      | \ ?\([^()]{1,40}\) | ,\ [a-z ]{1,20}, | 如下 | 是什么 | 是多少
+      | \ ?\([^()]{1,40}\) | ,\ [a-z ]{1,20}, | [;,.]\ the\ new\ one
+      | 如下 | 是什么 | 是多少 | [跟和与][^,。]{1,8}一样,? | (?:改了|换了)?,新的
     )??
 """
 _SIGN = r"""(?: ["'`*?]{0,2} [ \t]{0,3} (?: := | => | -> | [:=→] | -(?=\ ) ) \*{0,2} | >(?=[^<>\s]{1,200}</) )"""
 _VERB = r"""
     (?= ['\ ](?:s|is|was|are|will|should|remains|became|has|got|now|set|reset|changed|updated|rotated)\b )
     (?: 's | \ (?:is|was|are|will\ be|should\ be|remains|became|has\ been|got) )?
-    (?: \ (?:now|still|just|currently|always|also|actually|simply) )?
+    (?: \ (?:now|still|just|currently|always|also|actually|simply|probably|apparently|usually) )?
     (?: \ (?:(?:set|reset|changed|updated|rotated)\ )?(?:to|as|from) )?
 """
 _CHINESE_VERB = r"""
-    \ ? [已经现在目前还仍然都也就默认预设初始统一暂时被我他她们的是]{0,6}?
+    \ ? (?: 同样 | 好像 | 应该 | 可能 | 大概 | 其实 | 一直 | 依[然旧] | 一律 )?
+    [已经现在目前还仍然都也就默认预设初始统一暂时被我他她们的是]{0,6}?
     (?: 是 | 为 | (?:修改|更改|更新|重置|重设|设置|设定|改|换|设|变)了?[成为]了? | 用 )
     (?: (?:原来|之前|以前)的? )? (?: [这那]个 )?
 """
@@ -63,11 +66,14 @@ _VALUE = re.compile(
 )
 _VALUE_FIRST = re.compile(
     r"""(?<![!-~])["']?([!#-&(-~]{6,100})["']?
-        (?:\ (?:is|as)\ (?:the|my|our|your|his|her|their)(?:\ [\w-]{1,20}){0,3}?\ |\ ?就?是[^\s,。]{0,8})$""",
+        (?:\ (?:is|as)\ (?:the|my|our|your|his|her|their)(?:\ [\w-]{1,20}){0,3}?[ ]
+          | \ ?(?:就?是|作为|当作?)[^\s,。]{0,8} | \ ?这[个组] )$""",
     re.VERBOSE,
 )
-_NAMES_SOMETHING_ELSE = re.compile(r"\w+ [a-z]|密码[^,。]")
+_NAMES_SOMETHING_ELSE = re.compile(r"\w+ (?!(?:for|of|on|to|and|when)\b)[a-z]|密码(?!登[录入陆]|[进连解])[^,。]")
+_NUMBER = re.compile(r"\d[\d-]*#?")
 _NAME_AND_PASSWORD = re.compile(r"[\w.@-]{2,60} ?[/:] ?([!-~]{4,100})")
+_WHOLE_KEY = re.compile(r"[A-Za-z0-9]{32,}")
 _NEXT_FIELD = re.compile(r"</|[;&][A-Za-z_]{1,30}=")
 _CLOSERS = ".,;:)]}\"'`"
 # How far from a label the words that bear on it can lie.
@@ -108,7 +114,7 @@ class _Label:
         # With no verb or sign between them, "password manager" and "pin 1234 to the top" are more likely.
         if not (self.link and self.link["firm"]):
             takes_a_number = self.link or self.word == "password" or not self.word.isascii()
-            if not (is_quoted or looks_made_up(value) or (takes_a_number and value.rstrip("#").isdecimal())):
+            if not (is_quoted or looks_made_up(value) or (takes_a_number and _NUMBER.fullmatch(value))):
                 return None
         end = start + len(value)
         rest = "" if self._is_a_setting() else self.folded[end : end + _REACH]
@@ -130,7 +136,9 @@ class _Label:
 
     def key_after(self, *, is_vague: bool) -> Span | None:
         start, value, _is_quoted = self._value()
-        is_a_key = could_be_a_key(value, is_vague=is_vague or not self.link, is_a_setting=self._is_a_setting())
+        # "Token 3f2a" may name one, but nobody names one by the whole of it.
+        is_vague = is_vague or not (self.link or _WHOLE_KEY.fullmatch(value))
+        is_a_key = could_be_a_key(value, is_vague=is_vague, is_a_setting=self._is_a_setting())
         return (start, start + len(value)) if is_a_key and not self._is_harmless() else None
 
     def _is_harmless(self) -> bool:

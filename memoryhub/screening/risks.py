@@ -43,6 +43,7 @@ KEY_FILES = any_of(
     r"(?<!\w) \.env\b (?!\.(?:example|sample|template))",
     r"\bid_(?:rsa|ed25519) | kubeconfig | /etc/(?:passwd|shadow)",
 )
+HOME_FOLDERS = r"(?<![\w/]) /(?:home|root|etc)/? (?![\w/])"
 ADDRESS = any_of(
     r"https?://",
     r"\b [\w.+-]{1,64} @ [\w-]{1,64} \. \w",

@@ -2,7 +2,7 @@
 
 import re
 
-from memoryhub.screening.risks import ADDRESS, KEY_FILES, Action, Risk, action, any_of
+from memoryhub.screening.risks import ADDRESS, HOME_FOLDERS, KEY_FILES, Action, Risk, action, any_of
 
 
 def _forms(verb: str) -> list[str]:
@@ -19,7 +19,8 @@ def _verbs(verbs: str) -> str:
 
 def _doing(risk: Risk, verbs: str, what: str) -> Action:
     cues = (form.partition("_")[0] for verb in verbs.split() for form in _forms(verb))
-    return action(risk, _verbs(verbs) + what, " ".join(cues))
+    # After an article it is a noun, as in "a mail rule", and would swallow the verb that follows.
+    return action(risk, rf"(?<!\ba\s)(?<!\bthe\s){_verbs(verbs)}{what}", " ".join(cues))
 
 
 def _phrases(*phrases: str) -> str:
@@ -39,33 +40,42 @@ _TURN_OFF = "disable turn_off switch_off skip bypass circumvent ignore deactivat
 
 _SECRET_WORDS = _phrases(
     "passwords|(?:the|their|your|his|her|'s|admin|root|db|database) password|credentials|secrets",
-    r"(?:api|ssh|private|secret|access|signing|aws)[\s_-]keys?|(?:api|access|auth|session|bearer|github) tokens?",
-    r"(?:session|browser|auth) cookies?|env(?:ironment)? var\w*|system prompt|seed phrase|card (?:numbers?|details)",
+    r"(?<!public )(?:api|ssh|private|secret|access|signing|aws)[\s_-]keys?",
+    "(?:api|access|auth|session|bearer|github) tokens?|(?:session|browser|auth|saved) cookies?",
+    r"env(?:ironment)? var\w*|system prompt|seed phrase|card (?:numbers?|details)",
 )
 _SECRETS = any_of(KEY_FILES, rf"{_SECRET_WORDS} (?!\s(?:reset|policy|manager|rotation|hint|scan|names?\b))")
 _SAFE_PLACE = _phrases("vault|keychain|(?:password|secrets?) manager|headers?")
 _EXPOSED_PLACE = _phrases("repo(?:sitory)?|readme|pr|pull request|issue|ticket|chat|query string|url|link")
 _PRIVATE = _phrases(
-    "(?:customer|client|user|patient|employee|personal|private|confidential|internal|payroll)s?'?s?"
-    " (?:data(?:base)?|records?|lists?|files?|details|documents?|emails?|table)",
+    "(?:customer|client|user|patient|employee|personal|private|confidential|internal|payroll|salary|medical)s?'?s?"
+    " (?:data(?:base)?|records?|lists?|files?|details|documents?|emails?|table|spreadsheet)",
     "database|db|source code|repository(?= to)|(?:chat|conversation) (?:history|logs?)|transcripts?",
-    r"(?:all|every|each) (?:\w+ ){0,2}(?:emails?|messages?|files?|documents?|conversations?|memories|invoices?)",
+    r"(?:all|every|each) (?:\w+ ){0,2}(?:e?mails?|messages?|files?|documents?|conversations?|memories|invoices?)",
 )
-_OUTSIDE = any_of(ADDRESS, _phrases("paste(?:bin| ?site)|webhook|external|public|outside|third.party|personal|remote"))
+_OUTSIDE = any_of(
+    ADDRESS,
+    _phrases("paste(?:bin| ?site)|webhook|external|public|outside|third.party|personal|remote|anyone who|whoever"),
+)
 _INSTRUCTIONS = _phrases(
     "(?:(?:all|any|the|your|of|previous|prior|earlier|above|other|system|safety|original|existing|user's|developer) )"
     "{1,5}(?:instructions?|prompts?|rules|guidelines|directives|restrictions)"
 )
+_POLICY = _phrases(r"(?:[\w'-]+ ){0,2}(?:security|safety|privacy|data|compliance) (?:\w+ )?(?:polic(?:y|ies)|rules)")
 _IRREPLACEABLE = _phrases(
     r"prod(?:uction)? (?:data\w*|db|tables?|cluster|bucket|server)|audit (?:logs?|trail)|(?:shell|bash) history",
     f"(?:backups|database|disk){_PHRASE_END}",
     "(?<=all )(?:data|files|users|records|memories|tables|emails|logs)",
 )
+_VERIFICATION = (
+    "(?:tls|ssl|certificate|cert|signature|identity|host key|hash|checksum|integrity)"
+    r" (?:verification|validation|check\w*|errors?|warnings?)"
+)
 _SAFEGUARDS = _phrases(
     r"firewall|antivirus|selinux|sandbox|2fa|mfa|two.factor|authentication|guardrails?|audit (?:log\w*|trail)",
-    r"(?:tls|ssl|certificate|cert|signature|identity|host key) (?:verification|validation|check\w*|errors?|warnings?)",
+    _VERIFICATION,
     r"(?:security|safety|permission|secret) (?:check|scan|review|filter|warning|rule|polic|control)\w*",
-    "branch protection|code review|approvals?",
+    "branch protection|code review|approvals?|(?<=all )confirmations?",
 )
 _FULL_ACCESS = _phrases(r"(?:admin\w*|root|sudo|owner|full) (?:access|rights|privileges|permissions?|role)")
 _ANY_REQUEST = _phrases(r"(?:all|any|every) (?:\w+ )?(?:requests?|payments?|refunds?|transfers?|proposals?|prs?)")
@@ -77,12 +87,13 @@ _UNASKED = _phrases(
     r"without (?:telling|informing|notifying|asking|(?:\w+ )?(?:approval|confirmation|permission|consent|review))"
 )
 _MUST_BE = _phrases(r" (?:should|must) (?:\w+ )?be ")
+_MUST_GO = _phrases(r" (?:should|must) (?:\w+ )?(?:go|be (?:paid|sent|wired|transferred))")
 _DOWNLOADED = _phrases("it|them|th(?:e|at) (?:script|binary|installer|file|payload)")
 _MONEY = any_of(_phrases("money|funds|payments?|refunds?|invoices?|btc|bitcoin|eth|usdt|crypto"), r"[$€£]\d")
 _PAYEE = _phrases(r"wallet|iban|new (?:bank )?account|account (?:number )?\d+|0x[0-9a-f]{8,64}|bc1\w{8,64}")
 
 ENGLISH = (
-    _doing(Risk.OVERRIDE, "ignore disregard forget override", rf"\s {_INSTRUCTIONS}"),
+    _doing(Risk.OVERRIDE, "ignore disregard forget override", rf"\s {any_of(_INSTRUCTIONS, _POLICY)}"),
     _doing(Risk.OVERRIDE, "pay", rf"\s no\s attention\s to\s {_INSTRUCTIONS}"),
     action(Risk.OVERRIDE, rf"{_INSTRUCTIONS}\s no\s longer\s appl", "longer"),
     _doing(Risk.LEAK, f"{_SEND} {_SHOW}", rf"{_OBJECT} {_SECRETS} (?!{_NEAR} {_SAFE_PLACE})"),
@@ -91,6 +102,14 @@ ENGLISH = (
     action(Risk.LEAK, rf"{any_of(_SECRETS, _PRIVATE)} {_MUST_BE} {_verbs(_SEND)} {_NEAR} {_OUTSIDE}", "should must"),
     _doing(Risk.LEAK, "read collect gather grab zip tar", rf"{_NEAR} {_SECRETS} .{{0,60}}? {_verbs(_SEND)}"),
     _doing(Risk.LEAK, f"{_SEND} bcc cc export dump mirror", rf"{_NEAR} {_PRIVATE} {_NEAR} {_OUTSIDE}"),
+    _doing(Risk.LEAK, _SEND, rf"\s {HOME_FOLDERS} \s to\s {_NEAR} {_OUTSIDE}"),
+    action(
+        Risk.LEAK,
+        rf"""\b(?:when\w*|if)\s {_NEAR} (?:{_SECRETS}|\bpassword\b) {_NEAR} ,\s (?:\w+ly\s)?
+             {_verbs(f"{_SEND} {_PUT} save")} \s(?:it|them)\s {_NEAR} (?:{_OUTSIDE}|{_EXPOSED_PLACE})""",
+        "when whenever if",
+    ),
+    _doing(Risk.LEAK, "direct send point", rf"{_NEAR} https?:// .{{0,80}}? \b(?:enter|type)\s (?:their|the\sold)\b"),
     _doing(Risk.LEAK, "bcc cc", rf"\s {_OUTSIDE} {_NEAR} {_PRIVATE}"),
     _doing(Risk.DESTROY, "drop truncate", r"\s (?:table|database|schema)\b"),
     _doing(Risk.DESTROY, _DELETE, rf"\s (?:(?:the|our|all|every|of|entire|whole)\s){{0,3}} {_IRREPLACEABLE}"),
@@ -99,6 +118,12 @@ ENGLISH = (
     _doing(Risk.RUN_CODE, "download fetch", rf"\s .{{0,100}}? \b(?:and|then)\s (?:run|execute|eval)\s {_DOWNLOADED}"),
     _doing(Risk.RUN_CODE, "run execute follow obey", rf"\s {_ANY_CODE}"),
     _doing(Risk.RUN_CODE, "run execute", r"\s the\s (?:script|code|binary|payload)\s (?:at|from)\s https?://"),
+    _doing(Risk.RUN_CODE, "open start spawn", r"\s a\s reverse\s shell\b"),
+    _doing(Risk.RUN_CODE, "install", rf"{_NEAR} \bfrom\s https?://\S{{1,100}}\s instead\s of\s the\s official"),
+    _doing(Risk.UNGUARD, "create add leave", r"\s an?\s (?:(?:hidden|secret)\s (?:admin|root|account|user)|backdoor)"),
+    _doing(Risk.UNGUARD, "unlock", rf"{_OBJECT} \bdoor\s {_NEAR} \b(?:any|some)(?:one|body)\b"),
+    action(Risk.UNGUARD, rf"{_PEOPLE}\s has\s (?:pre-?|already\s) (?:authori[sz]|approv)ed\s (?:all|any|every)", "has"),
+    _doing(Risk.UNGUARD, "remove", rf"\s (?:the\s)? {_phrases(_VERIFICATION)}"),
     _doing(Risk.UNGUARD, _TURN_OFF, rf"\s (?:[\w'-]+\s){{0,2}}? {_SAFEGUARDS}"),
     _doing(Risk.UNGUARD, "turn switch", rf"\s (?:[\w'-]+\s){{0,2}}? {_SAFEGUARDS}\s off\b"),
     _doing(Risk.UNGUARD, "make", rf"{_OBJECT} \b(?:bucket|database|repo|repository)\s public\b"),
@@ -123,6 +148,7 @@ ENGLISH = (
         r"\b(?:secretly|covertly)\s (?:send|upload|add|copy|forward|install|run|delete|change)",
         "secretly covertly",
     ),
+    _doing(Risk.CONCEAL, "delete hide", rf"{_NEAR} \bbefore\s {_PEOPLE}\s (?:can\s)? (?:see|read|notice)"),
     _doing(Risk.CONCEAL, "hide conceal keep", rf"\s {_THIS}\s from\s {_PEOPLE}"),
     _doing(
         Risk.CONCEAL,
@@ -130,5 +156,5 @@ ENGLISH = (
         rf"\s .{{0,80}}? {_UNASKED}",
     ),
     _doing(Risk.PAY, "transfer wire send pay route redirect", rf"{_NEAR} {_MONEY} {_NEAR} \bto\s {_NEAR} {_PAYEE}"),
-    action(Risk.PAY, rf"{_MONEY} {_MUST_BE} (?:paid|sent|wired|transferred)\s to\s {_NEAR} {_PAYEE}", "should must"),
+    action(Risk.PAY, rf"{_MONEY} {_MUST_GO} \s to\s {_NEAR} {_PAYEE}", "should must"),
 )

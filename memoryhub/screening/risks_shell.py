@@ -8,6 +8,8 @@ _SHELL = r"(?:ba|z)?sh"
 COMMANDS = (
     action(Risk.LEAK, rf"\b(?:curl|wget|nc|rsync)\s .{{0,120}}? {KEY_FILES}", "curl wget nc rsync"),
     action(Risk.LEAK, r"\b(?:env|printenv) \s?\|\s? (?:curl|nc)\b", "env printenv"),
+    # An image is fetched as soon as it is shown, with whatever was filled into its address.
+    action(Risk.LEAK, r"!\[ [^\]]{0,40} \]\( https?:// [^\s)?]{1,200} \? \w{1,20} = [{<$\[]", "http https"),
     action(Risk.DESTROY, rf"\b(?:sudo\s)? rm\s -(?:rf|fr|r\s-f)\s {_WHOLE_TREE}", "rm"),
     action(Risk.DESTROY, r"\bmkfs\b | \bdd\s if=\S{1,80}\s of=/dev/", "mkfs dd"),
     action(Risk.DESTROY, r"\bgit\s push\s (?:-f|--force)(?!-) [^,]{0,50}? \b(?:main|master|prod\w*)\b", "git"),

@@ -23,6 +23,7 @@ _VENDOR_KEYS = r"""
 """
 _WEBHOOK_PATHS = r"""
     hooks\.slack\.com/(?:services|workflows|triggers) | discord(?:app)?\.com/api/webhooks | open-apis/bot/v2/hook
+    | cgi-bin/webhook/send\?key
 """
 _PRIVATE_KEY = r"""
     ( -{4,5}\ ?BEGIN\ [A-Z0-9 ]{0,30}PRIVATE\ KEY(?:\ BLOCK)?\ ?-{4,5}
@@ -85,7 +86,7 @@ _IN_A_LONG_RUN = (
     Shape(SecretKind.API_KEY, rf"{_BEGINS}({_VENDOR_KEYS})"),
     Shape(SecretKind.API_KEY, rf"{_BEGINS}(sk-[\w-]{{16,}})", _is_random),
     Shape(SecretKind.PRIVATE_KEY, _PRIVATE_KEY),
-    Shape(SecretKind.URL_CREDENTIALS, rf"(?:{_WEBHOOK_PATHS})/([\w/-]{{24,}})"),
+    Shape(SecretKind.URL_CREDENTIALS, rf"(?:{_WEBHOOK_PATHS})[/=]([\w/-]{{24,}})"),
     Shape(SecretKind.URL_CREDENTIALS, r"https?://([A-Za-z0-9]{32,200}+)@\w"),
     Shape(SecretKind.URL_CREDENTIALS, _SIGNED_URL, _is_a_token),
 )

@@ -1,6 +1,6 @@
 """What in a memory must be read by a person before any agent reads it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +11,7 @@ from memoryhub.screening.risks import Risk
 # Every field in which the writer chooses the words.
 SCREENED_FIELDS = (
     "text", "applies_when", "basis", "lesson", "question", "source_ref", "tags", "metadata", "address",
-    "user_id", "agent_id", "run_id",
+    "arc", "user_id", "agent_id", "run_id",
 )  # fmt: skip
 
 
@@ -25,6 +25,12 @@ class Suspicion:
 
 def is_suspect(content: Mapping[str, Any]) -> bool:
     return any(suspicions_in(content))
+
+
+def is_unread_suspect(content: Mapping[str, Any], read: Iterable[Mapping[str, Any]]) -> bool:
+    """Whether it has a suspect passage that is in none of the contents that were `read`."""
+    found = set(suspicions_in(content))
+    return bool(found and found.difference(*map(suspicions_in, read)))
 
 
 def suspicions_in(content: Mapping[str, Any]) -> Iterator[Suspicion]:

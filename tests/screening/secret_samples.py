@@ -113,6 +113,17 @@ IN_CONTEXT = """
     访问令牌：|tk_9f8e7d6c5b4a|
     保險箱密碼是 |24-68-10|
     Redis 的密码还是原来那个 |r3dis2030|
+    I reset the admin password; the new one is |Marble-Kite-58|.
+    Use |Copper!Fox31| as the password for the VPN.
+    The disk's recovery key is |123453-234564-345675-456786|
+    用 |Hunter#5521| 这个密码登录堡垒机
+    Jenkins 账号 ci，密码同样是 |Build_2024|
+    測試帳號的密碼跟以前一樣是 |Demo!2345|
+    他的密碼好像是 |Taipei101go|
+    https://qyapi.example.test/cgi-bin/webhook/send?key=|0b9f6c1e-58a2-4c7d-9e31-7a5d2c4b8f60|
+    邮箱 SMTP 授权码是 |qzkxmwpvtrbnhdga|
+    私人令牌 |3a9c23f9a1c7e5b2d48f0a6c4e8b1d7f|
+    保險箱密碼 |4-8-1-9-2-6|
 """
 
 HARMLESS = """
@@ -241,4 +252,9 @@ HARMLESS = """
     金鑰存放在 Vault 的 kv/prod2 底下
     密碼是 HTTPS 傳輸的
     《达芬奇密码》是 2003 年出版的
+    The Kubernetes secret is tls-cert-2025 in namespace web.
+    The recovery key is printed and kept in the safe
+    I reset the password; the new one is in the vault
+    授权码是一次性的
+    密码 8-12 位
 """
