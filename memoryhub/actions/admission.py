@@ -15,7 +15,7 @@ from memoryhub.errors import Outdated
 from memoryhub.models import Memory, Proposal
 from memoryhub.models.memories import Content
 from memoryhub.queries.withdrawals.repeats import repeating_withdrawn
-from memoryhub.screening.suspicion import is_suspect
+from memoryhub.screening.suspicion import is_suspect, is_unread_suspect
 from memoryhub.vocabulary import ActorKind, Kind, ProposalKind, ProposalStatus, SignalKind, Source, Status, Tier
 
 # Only a reviewer can bring these back.
@@ -74,6 +74,12 @@ def holds_change(actor: Actor, memory: Memory, changes: Mapping[str, Any]) -> bo
         return True
     revives = changes.get("status") == Status.ACTIVE
     return revives or holds_new(actor, memory) or risk_of({**memory.content(), **changes}) is not None
+
+
+def still_waits(memory: Memory, content: Mapping[str, Any]) -> bool:
+    """Whether a reviewer who brings this content back would let in something suspect that was never admitted."""
+    admitted = memory.versions.filter(status=Status.ACTIVE)
+    return is_unread_suspect(content, (version.content() for version in admitted))
 
 
 def _was_weighed_by_a_person(memory: Memory) -> bool:

@@ -38,8 +38,11 @@ def edit_memory(memory_id: UUID, changes: MemoryChanges, *, actor: Actor) -> Cha
             return Changed(memory)
         if admission.holds_change(actor, memory, values):
             return Changed(memory, held_as=admission.hold_change(actor, memory, Hold.EDIT, values))
+        revision = with_consequences(memory, values)
+        if _returns_unread(memory, values):
+            revision["status"] = Status.PENDING
         changeset = write.make_undoable()
-        write.revise(memory, **with_consequences(memory, values))
+        write.revise(memory, **revision)
     return Changed(memory, changeset=changeset)
 
 
@@ -66,8 +69,8 @@ def roll_back_memory(memory_id: UUID, *, to: int, version: int, actor: Actor) ->
         if not target.text:
             raise Invalid(_("That version's words went when the trash was emptied."))
         content = target.content()
-        if target.status == Status.PENDING:
-            # Choosing these words is a review of them.
+        if target.status == Status.PENDING and not admission.still_waits(memory, content):
+            # Choosing these words is a review of them. What is suspect needs its card, which shows what is hidden.
             content["status"] = Status.ACTIVE
         if content == memory.content():
             return Changed(memory)
@@ -109,6 +112,14 @@ def reworded(memory: Memory, text: str | None) -> dict[str, Any]:
     if text is None or text == memory.text:
         return {}
     return with_consequences(memory, {"text": text, "source": Source.CONFIRMED})
+
+
+def _returns_unread(memory: Memory, values: dict[str, Any]) -> bool:
+    """Leaving the trash, or getting a later expiry, is no way round a card. A verdict on a held memory stands."""
+    if values.get("status") != Status.ACTIVE or memory.current_status in (Status.PENDING, Status.REJECTED):
+        return False
+    kept = {name: value for name, value in memory.content().items() if name not in values}
+    return admission.still_waits(memory, kept)
 
 
 def _changes_claim(memory: Memory, values: dict[str, Any]) -> bool:
