@@ -14,7 +14,7 @@ from memoryhub.actions.withdrawing.tasks import Task, Verb
 from memoryhub.actions.writing import Write
 from memoryhub.models import Conversation, Memory, ProposalItem, Signal, Version, WithdrawnClaim
 from memoryhub.queries.proposals import open_cards_on
-from memoryhub.queries.withdrawals.plans import DISABLING, clashing
+from memoryhub.queries.withdrawals.plans import DISABLING, OUT_ALREADY, clashing
 from memoryhub.vocabulary import COUNTER_SIGNALS, ProposalKind, ProposalStatus, Status
 
 
@@ -56,13 +56,12 @@ class Stretch:
         write = self._write
         made = list(Version.objects.filter(memory__in=self._on_memories, changeset__batch_id=self._withdrawal_id))
         history = self._history()
-        revisions = self._without_clashes(
-            {
-                memory: history[memory.id, version.number - 1].content()
-                for version in made
-                if (memory := self._memories.get(version.memory_id)) and memory.content() == version.content()
-            }
-        )
+        wanted = {
+            memory: history[memory.id, version.number - 1].content()
+            for version in made
+            if (memory := self._memories.get(version.memory_id)) and memory.content() == version.content()
+        }
+        revisions = self._without_clashes(self._without_orphans(wanted))
         write.revise_all(list(revisions.items()))
         trashed = self._conversations(Verb.TRASH, deleted_in__batch_id=self._withdrawal_id)
         take_out_of_trash(write, trashed)
@@ -90,6 +89,18 @@ class Stretch:
 
     def _history(self) -> dict[tuple[UUID, int], Version]:
         return {(one.memory_id, one.number): one for one in Version.objects.filter(memory__in=self._memories)}
+
+    def _without_orphans(self, revisions: dict[Memory, dict[str, Any]]) -> dict[Memory, dict[str, Any]]:
+        """No memory gives way again to one that has been erased, or that the undo will leave out of use."""
+        successors = Memory.objects.filter(pk__in=[content["successor_id"] for content in revisions.values()])
+        withdrawn = Version.objects.filter(memory__in=successors, changeset__batch_id=self._withdrawal_id)
+        as_withdrawn = {version.memory_id: version.content() for version in withdrawn}
+        lost = {
+            one.id
+            for one in successors
+            if one.erased_at or (one.status in OUT_ALREADY and one.content() != as_withdrawn.get(one.id, one.content()))
+        }
+        return {memory: content for memory, content in revisions.items() if content["successor_id"] not in lost}
 
     def _without_clashes(self, revisions: dict[Memory, dict[str, Any]]) -> dict[Memory, dict[str, Any]]:
         while blocked := clashing(self._workspace, revisions):

@@ -12,6 +12,7 @@ from memoryhub.models import Memory, Version
 from memoryhub.models.memories import CONTENT_FIELDS, Content
 from memoryhub.queries.paging import batched
 from memoryhub.queries.withdrawals.sources import Trail
+from memoryhub.screening.suspicion import SCREENED_FIELDS
 from memoryhub.vocabulary import ActorKind, Event, Kind, Status
 
 ALWAYS = datetime.min.replace(tzinfo=UTC)
@@ -65,7 +66,7 @@ class Tracer:
         self._own: set[tuple[UUID, int]] = set()
         self._unmade: set[tuple[UUID | None, UUID | None]] = set()
         """Merges, by changeset and survivor."""
-        self._suspect = dict.fromkeys(trail.conversations().values_list("id", flat=True), ALWAYS)
+        self._tainted = dict.fromkeys(trail.conversations().values_list("id", flat=True), ALWAYS)
         """From when on a link to this memory or conversation is the source's doing."""
         self._lessons_on: defaultdict[UUID, list[UUID]] = defaultdict(list)
         lessons = trail.workspace.memories.filter(status__in=list(Status), kind=Kind.LESSON)
@@ -77,7 +78,7 @@ class Tracer:
         for versions in (self._trail.versions(), self._trail.approved_versions()):
             self._own.update(versions.values_list("memory_id", "number"))
         found: dict[UUID, Trace] = {}
-        frontier = {memory_id for memory_id, _number in self._own} | self._linked_to(self._suspect)
+        frontier = {memory_id for memory_id, _number in self._own} | self._linked_to(self._tainted)
         while frontier:
             waiting, frontier = frontier, set()
             for batch in batched(waiting):
@@ -90,18 +91,18 @@ class Tracer:
 
     def _spread(self, traces: Sequence[Trace], histories: Mapping[Memory, Sequence[Version]]) -> set[UUID]:
         """Returns the memories that must be looked at, or looked at again."""
-        suspects, survivors = {}, set()
+        tainted, survivors = {}, set()
         for trace in traces:
             memory = trace.memory
-            known = self._suspect.get(memory.id)
+            known = self._tainted.get(memory.id)
             if trace.has_its_words and (known is None or trace.since < known):
-                suspects[memory.id] = trace.since
+                tainted[memory.id] = trace.since
                 for merge in filter(_is_merge, histories[memory]):
                     if merge.successor_id and merge.created_at >= trace.since:
                         self._unmade.add((merge.changeset_id, merge.successor_id))
                         survivors.add(merge.successor_id)
-        self._suspect |= suspects
-        return survivors | self._linked_to([*suspects, *survivors])
+        self._tainted |= tainted
+        return survivors | self._linked_to([*tainted, *survivors])
 
     def _linked_to(self, ids: Iterable[UUID]) -> set[UUID]:
         linked: set[UUID] = set()
@@ -135,7 +136,7 @@ class Tracer:
         return None
 
     def _leans_on_it(self, links: Iterable[UUID], at: datetime) -> bool:
-        return any(link in self._suspect and at >= self._suspect[link] for link in links)
+        return any(link in self._tainted and at >= self._tainted[link] for link in links)
 
     def _rewriters(self, history: Sequence[Version]) -> set[str]:
         return {
@@ -166,7 +167,10 @@ def _origins_without(left_out: Collection[int], history: Sequence[Version]) -> d
         if after.event in REINSTATING and (reinstated := next(earlier, None)):
             origins = reinstated
         elif after.number not in left_out and not (origins["text"].text != before.text and _builds_on(before, after)):
-            origins = origins | {name: after for name, value in content.items() if value != getattr(before, name)}
+            changed = {name: after for name, value in content.items() if value != getattr(before, name)}
+            if _admits(before, after) and _reads_otherwise(origins | changed, after):
+                del changed["status"]
+            origins = origins | changed
         seen.append((content, origins))
     return origins
 
@@ -175,7 +179,16 @@ def _builds_on(before: Version, after: Version) -> bool:
     """An agent reworded the source's words, or a reviewer admitted them. A person's own wording stands."""
     if after.text != before.text:
         return after.actor_kind == ActorKind.AGENT
+    return _admits(before, after)
+
+
+def _admits(before: Version, after: Version) -> bool:
     return (before.status, after.status) == (Status.PENDING, Status.ACTIVE)
+
+
+def _reads_otherwise(origins: Mapping[str, Version], approved: Version) -> bool:
+    """An approval covers only what was read."""
+    return any(getattr(origins[name], name) != getattr(approved, name) for name in (*SCREENED_FIELDS, "kind", "tier"))
 
 
 def _is_merge(version: Version) -> bool:
