@@ -30,18 +30,20 @@ def eventually(check, seconds=60):
 
 
 class Hub(ExitStack):
-    def __init__(self, folder, command=MANAGE):
+    def __init__(self, folder, command=MANAGE, **variables):
+        """A database or a Redis that is named in `variables` is the test's own, and is used as it is."""
         super().__init__()
         self.folder, self.command = folder, command
         self.data = folder / "data"
         self.env = {name: value for name, value in os.environ.items() if name != "DJANGO_SETTINGS_MODULE"}
         self.env["MEMORYHUB_DATA_DIR"] = str(self.data)
-        if server := self.env.get("MEMORYHUB_DATABASE_URL"):
+        if "MEMORYHUB_DATABASE_URL" not in variables and (server := self.env.get("MEMORYHUB_DATABASE_URL")):
             self.env["MEMORYHUB_DATABASE_URL"] = self._new_database(server)
         if broker := self.env.get("MEMORYHUB_REDIS_URL"):
             # Tests that run side by side must not take each other's messages.
             number = os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw")
             self.env["MEMORYHUB_REDIS_URL"] = urlsplit(broker)._replace(path=f"/{number}").geturl()
+        self.env |= variables
 
     def _new_database(self, server):
         name = f"hub_{uuid.uuid4().hex}"
@@ -60,11 +62,10 @@ class Hub(ExitStack):
         assert done.returncode == 0, done.stderr
         return done.stdout.strip()
 
-    def start(self, *arguments):
-        log = self.enter_context((self.folder / f"{arguments[0]}.log").open("w"))
-        process = subprocess.Popen(
-            [*self.command, *arguments], env=self.env, cwd=self.folder, stdin=subprocess.DEVNULL, stdout=log, stderr=log
-        )
+    def start(self, *arguments, name=None, **env):
+        log = self.enter_context((self.folder / f"{name or arguments[0]}.log").open("w"))
+        options = {"cwd": self.folder, "stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
+        process = subprocess.Popen([*self.command, *arguments], env=self.env | env, **options)
         self.callback(_stop, process)
         return process
 
