@@ -6,8 +6,9 @@ from urllib.parse import urlsplit
 
 import dj_database_url
 from django.core.management.color import no_style
-from django.db import DEFAULT_DB_ALIAS, ConnectionHandler
+from django.db import DEFAULT_DB_ALIAS
 from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.utils import ConnectionHandler
 
 from memoryhub.actions.backups.databases import migrate, schema_of
 from memoryhub.actions.backups.tables import Schema
