@@ -15,6 +15,7 @@ from filelock import FileLock
 
 from memoryhub.actions.backups.migrating import back_up_before_migration, catalogue_waiting_backups
 from memoryhub.actions.erasing import replay_erasures
+from memoryhub.actions.locking import refuse_if_moved
 from memoryhub.errors import Refusal, Unavailable
 from memoryhub.logs import log_what_python_prints
 
@@ -48,6 +49,7 @@ class HubCommand(BaseCommand):
 
     def execute(self, *args: Any, **options: Any) -> Any:
         try:
+            refuse_if_moved()
             migrate()
             replay_erasures()
             return super().execute(*args, **options)
