@@ -29,6 +29,7 @@ from memoryhub.client.oversight_results import (
     RewindStep,
 )
 from memoryhub.client.results import (
+    Archived,
     Context,
     Conversation,
     Forgotten,
@@ -49,6 +50,7 @@ from memoryhub.client.withdrawals import Reader, Withdrawal, WithdrawalPlan, Wit
 
 __all__ = [
     "AnswerErased",
+    "Archived",
     "AsyncClient",
     "AuditEntry",
     "Batch",

@@ -124,8 +124,10 @@ class Conversation(Scoped):
     title: str | None
     started_at: datetime
     created_at: datetime
+
+
+class Archived(Conversation):
     secrets_masked: int = 0
-    """Only the answer to archiving it counts them."""
 
 
 class Turn(Result):

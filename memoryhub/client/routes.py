@@ -12,6 +12,7 @@ from memoryhub.client.arguments import Id, Moment, NewMemory, NewTurn, ProposalK
 from memoryhub.client.calls import Call, Exchange, Listing, encode, parse, path_to
 from memoryhub.client.errors import StatusError, error_for
 from memoryhub.client.results import (
+    Archived,
     Context,
     Conversation,
     Forgotten,
@@ -129,9 +130,9 @@ def soul(*, agent_id: str | None = None, user_id: str | None = None, as_of: Mome
     return (yield Call("GET", "/identity/SOUL.md", query=whose)).text
 
 
-def archive(turns: Iterable[NewTurn], **fields: Unpack[arguments.ConversationFields]) -> Exchange[Conversation]:
+def archive(turns: Iterable[NewTurn], **fields: Unpack[arguments.ConversationFields]) -> Exchange[Archived]:
     """Stores a conversation as it was said, for memories to cite and recall to search."""
-    return parse(Conversation, (yield Call("POST", "/conversations", {"turns": list(turns), **fields})))
+    return parse(Archived, (yield Call("POST", "/conversations", {"turns": list(turns), **fields})))
 
 
 def conversation(conversation_id: Id) -> Exchange[Conversation]:
