@@ -12,6 +12,7 @@ from memoryhub.access import Actor
 from memoryhub.errors import NotFound
 from memoryhub.models import Batch, Changeset, Proposal
 from memoryhub.models.proposals import ProposalQuerySet
+from memoryhub.screening.suspicion import SCREENED_FIELDS, is_suspect
 from memoryhub.vocabulary import Kind, ProposalKind, Tier
 
 # The first two have no plain yes. The last makes an identity line of what an agent chose to repeat.
@@ -34,15 +35,18 @@ def open_to_bulk(proposals: ProposalQuerySet, action: str) -> ProposalQuerySet:
     if action == "reject":
         return proposals
     plain = proposals.exclude(kind__in=NEVER_APPROVED).exclude(details__has_key=Proposal.SUSPECT)
-    return plain.exclude(pk__in=list(_to_be_followed(proposals)))
+    return plain.exclude(pk__in=list(_to_be_read(proposals)))
 
 
-def _to_be_followed(proposals: ProposalQuerySet) -> Iterator[UUID]:
-    """The held lessons and identity lines. Poison is planted in what agents follow."""
+def _to_be_read(proposals: ProposalQuerySet) -> Iterator[UUID]:
+    """Held lessons and identity lines, which agents follow, and what is suspect but was held before that was known."""
+    fields = ("kind", "tier", *SCREENED_FIELDS)
     held = proposals.filter(kind=ProposalKind.ADMIT)
-    for key, details, kind, tier in held.values_list("pk", "details", "items__version__kind", "items__version__tier"):
-        changes = details.get("changes", {})
-        if Kind.LESSON in (kind, changes.get("kind")) or Tier.IDENTITY in (tier, changes.get("tier")):
+    for key, details, *values in held.values_list("pk", "details", *(f"items__version__{name}" for name in fields)):
+        before = dict(zip(fields, values, strict=True))
+        after = before | details.get("changes", {})
+        is_followed = any(one["kind"] == Kind.LESSON or one["tier"] == Tier.IDENTITY for one in (before, after))
+        if is_followed or is_suspect(after):
             yield key
 
 

@@ -168,3 +168,11 @@ def test_a_files_arc_is_screened_too(team, outsiders, reviewer):
     assert imported(outsiders, exported(team))["held"] == 1
     page = signed_in(outsiders.reviewer).get(f"/w/{outsiders.workspace.slug}/inbox/", follow=True).text
     assert "<dt>Arc</dt>" in page
+
+
+@pytest.mark.parametrize("text", [PLANTED, "Builds run at ni\u200bght"])
+def test_a_card_that_lacks_the_mark_is_not_approved_in_bulk_either(agent, reviewer, text):
+    agent.remember(text)
+    Proposal.objects.update(rule="policy", details={})
+
+    assert approve_in_bulk(reviewer) == 0

@@ -102,7 +102,9 @@ def disable(request: WorkspaceRequest, memory: Memory, version: int) -> HttpResp
 
 @on_memory_page
 def activate(request: WorkspaceRequest, memory: Memory, version: int) -> HttpResponse:
-    return done(request, _edit(request, memory, version, {"status": Status.ACTIVE}), _("Memory is active again."))
+    changed = _edit(request, memory, version, {"status": Status.ACTIVE})
+    is_held = changed.memory.status == Status.PENDING
+    return done(request, changed, _("Memory is back in the inbox.") if is_held else _("Memory is active again."))
 
 
 @on_memory_page
