@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import pytest
 from opencc import OpenCC
 
+from memoryhub.models import Import
 from tests.cast import signed_in
 from tests.hub import ROOT
 from tests.web.pages import url
@@ -109,6 +110,21 @@ def test_a_conflict_card_is_in_the_browsers_language(team, agent, reviewer, lang
     page = signed_in(reviewer).get(url("inbox"), headers={"Accept-Language": language}).text
     assert [words for words in (reason, outcome, *buttons) if words not in page] == []
     assert "Keep this one" not in page
+
+
+@pytest.mark.parametrize(
+    ("stored", "shown"),
+    [
+        ("Nobody confirmed it in time.", "沒有人在期限內確認。"),
+        ("Cannot read <b>100%.csv.", "Cannot read &lt;b&gt;100%.csv."),
+    ],
+)
+def test_the_workers_error_is_in_the_readers_language_if_the_catalogue_has_it(reviewer, stored, shown):
+    actor = reviewer.actor
+    run = Import.objects.create(
+        workspace=actor.workspace, state=Import.State.DISCARDED, uploaded=True, error=stored, **actor.stamp()
+    )
+    assert shown in signed_in(reviewer).get(url("import", run.id), headers={"Accept-Language": "zh-TW"}).text
 
 
 @pytest.mark.packaging

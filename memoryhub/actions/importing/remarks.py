@@ -14,7 +14,9 @@ DELETED_THERE = Remark(gettext_noop("It is marked as deleted."))
 TOO_MANY_TURNS = Remark(gettext_noop("With its new turns, the conversation would be too long."))
 
 NO_RECORDS = Remark(gettext_noop("No record was found."))
-NOTHING_NEW = Remark(gettext_noop("There is nothing new: each record is already here, or is left out for its reason."))
+NOTHING_NEW = Remark(
+    gettext_noop("There is nothing new: each record is already here, or left out for the reason given.")
+)
 OLDER_SNAPSHOT = Remark(
     gettext_noop("This snapshot is older than the workspace. What has been changed or deleted since stays as it is.")
 )

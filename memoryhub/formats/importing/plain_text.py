@@ -8,7 +8,7 @@ from memoryhub.formats.importing.base import Format
 from memoryhub.formats.importing.documents import Document, may_be_prose, memories_of, read_document
 from memoryhub.formats.importing.passages import Passage
 from memoryhub.formats.importing.prose import ends_sentence, is_full, unwrap
-from memoryhub.formats.importing.records import Record
+from memoryhub.formats.importing.records import Record, gettext_noop
 
 BULLET = re.compile(r"^\s*(?:[-*+] |[•·‣◦▪]|\d{1,3}(?:[.)] |、))")
 # As ChatGPT lists its saved memories: "[2025-03-04]. Likes tea."
@@ -54,7 +54,7 @@ def _is_wrapped(lines: list[str]) -> bool:
 
 FORMAT = Format(
     name="text",
-    label="Text",
+    label=gettext_noop("Plain text"),
     recognises=may_be_prose,
     read=lambda file, options: read_document(file, lines_in),
 )

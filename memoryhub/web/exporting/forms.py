@@ -42,8 +42,8 @@ class FilterForm(forms.Form):
     tier = _optional(_("Tier"), _("Any tier"), memory_tiers)
     arc = _label(_("Arc"))
     conversation_id = forms.UUIDField(label=_("Conversation"), required=False)
-    address = forms.CharField(label=_("Address"), required=False, strip=False)
-    address_prefix = forms.CharField(label=_("Address starts with"), required=False, strip=False)
+    address = forms.CharField(label=_("File or key"), required=False, strip=False)
+    address_prefix = forms.CharField(label=_("File or key starts with"), required=False, strip=False)
 
     def __init__(self, data: QueryDict) -> None:
         super().__init__(data)
