@@ -23,6 +23,7 @@ JUDGE_MODEL = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
 ENDPOINT = environment.endpoint()
 
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+SECURE_REDIRECT_EXEMPT = ["^(healthz|readyz|metrics)$"]
 PUBLIC_URL: str | None = None
 if _public := environment.public_url():
     PUBLIC_URL = f"{_public.scheme}://{_public.netloc}"
@@ -53,9 +54,9 @@ INSTALLED_APPS = [
 
 MIDDLEWARE = [
     "memoryhub.web.headers.strict_headers_middleware",
-    "memoryhub.api.health.probes_middleware",
     "memoryhub.web.headers.https_middleware",
     "django.middleware.security.SecurityMiddleware",
+    "memoryhub.api.health.probes_middleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",

@@ -23,7 +23,7 @@ Handler = Callable[[HttpRequest], HttpResponse]
 
 
 def probes_middleware(get_response: Handler) -> Handler:
-    """Probes come in plain HTTP to whatever address the process has, so they skip the checks of host and scheme."""
+    """Probes come to whatever address the process has, so they skip the check of the host name, and all after it."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         if request.path_info not in PROBES:
