@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from memoryhub.language.scripts import HAN, fold_characters, fold_in_place
 from memoryhub.screening.findings import Secret, SecretKind
-from memoryhub.screening.values import could_be_a_key, looks_made_up, password_length
+from memoryhub.screening.values import could_be_a_key, looks_like_a_password, looks_made_up, password_length
 
 Span = tuple[int, int]
 
@@ -14,9 +14,9 @@ _CUE = re.compile("pass|pw|psk|pin|key|code|cred|login|secret|token|phrase|combi
 _LABEL = re.compile(
     r"""
       (?P<password> (?: pass\ ?word | passwd | pass\ ?phrase | pass\ ?code | (?<![a-z])(?:pwd|pw|psk) | [a-z]_pass
-                      | (?<![a-z])pin(?:\ ?code|\ number)? | wi-?fi\ key | (?:door|alarm|unlock|recovery)\ code
+                      | (?<![a-z])pin(?:\ ?code|\ number)? | wi-?fi\ key
                       | (?<![a-z])pass(?=\ ?[:=]) | (?:seed|recovery)\ phrase | (?:safe|lock)\ combination
-                      | recovery\ key
+                      | recovery\ key | (?:door|gate|lockbox|alarm|unlock|recovery)\ code
                       ) (?![a-z]) 码? | 密码 | 口令 | 通行码 | 解锁码 | 助记词 | 授权码 | 恢复(?:码|[密金]钥) )
     | (?P<login> (?<![a-z])(?:credentials?|creds|login)(?![a-z]) | 账密 | 帐密 )
     | (?P<key> (?: (?:api|access|secret|private|app|auth|account|master|signing|encryption|licen[cs]e)[ _-]?key
@@ -70,6 +70,9 @@ _VALUE_FIRST = re.compile(
           | \ ?(?:就?是|作为|当作?)[^\s,。]{0,8} | \ ?这[个组] )$""",
     re.VERBOSE,
 )
+_LATER_IN_THE_SENTENCE = re.compile(
+    r"(?:[^.。\n]|\.(?=\S)){1,80}?(?:: |\b(?:is|now|be) |[是为:] ?)([!-+\--~]{8,100}?)(?=$|[\s,;。]|\.(?!\S))"
+)
 _NAMES_SOMETHING_ELSE = re.compile(r"\w+ (?!(?:for|of|on|to|and|when)\b)[a-z]|密码(?!登[录入陆]|[进连解])[^,。]")
 _NUMBER = re.compile(r"\d[\d-]*#?")
 _NAME_AND_PASSWORD = re.compile(r"[\w.@-]{2,60} ?[/:] ?([!-~]{4,100})")
@@ -88,7 +91,10 @@ def labelled_secrets(text: str, lowered: str) -> Iterator[Secret]:
     for found in _LABEL.finditer(folded):
         label = _Label(text, folded, found)
         if found["password"]:
-            kind, span = SecretKind.PASSWORD, label.password_after() or label.password_before()
+            kind, span = (
+                SecretKind.PASSWORD,
+                label.password_after() or label.password_before() or label.password_later(),
+            )
         elif found["login"]:
             kind, span = SecretKind.PASSWORD, label.password_after_a_name()
         else:
@@ -127,6 +133,11 @@ class _Label:
             return None
         found = _VALUE_FIRST.search(self.folded, max(self.start - _REACH, 0), self.start)
         return found.span(1) if found and looks_made_up(self.text[found.start(1) : found.end(1)]) else None
+
+    def password_later(self) -> Span | None:
+        """As in "the password, which Bo chose, is Tundra#5x". So far from its label, it must look the part."""
+        found = self.word not in ("pin", "pass", "pwd") and _LATER_IN_THE_SENTENCE.match(self.folded, self.end)
+        return found.span(1) if found and looks_like_a_password(self.text[found.start(1) : found.end(1)]) else None
 
     def password_after_a_name(self) -> Span | None:
         if not (found := self.link and _NAME_AND_PASSWORD.match(self.text, self.link.end())):

@@ -74,6 +74,12 @@ def looks_made_up(value: str) -> bool:
     return bool(is_mixed) and not _ADDRESS_OR_TICKET.fullmatch(value)
 
 
+def looks_like_a_password(value: str) -> bool:
+    """As password rules demand, with a capital, a digit and a sign; and unlike a path, a file or a version."""
+    demanded = ("[a-z]", "[A-Z]", r"\d", "[!@#$%^&*-]")
+    return all(re.search(kind, value) for kind in demanded) and not re.search("[./:=]", value) and looks_made_up(value)
+
+
 def _is_a_passphrase(words: list[str]) -> bool:
     if len(words) >= SEED_PHRASE_WORDS:
         return not any(word in stop_words.ENGLISH for word in words)

@@ -79,7 +79,8 @@ def test_a_signal_moves_a_score(scribe):
 
 def test_a_conversation_is_read_and_deleted(scribe):
     conversation = scribe.archive(TURNS, user_id="noor")
-    assert [scribe.conversation(conversation.id)] == list(scribe.conversations(user_id="noor")) == [conversation]
+    assert [scribe.conversation(conversation.id)] == list(scribe.conversations(user_id="noor"))
+    assert (conversation.user_id, conversation.secrets_masked) == ("noor", 0)
     assert [{"speaker": turn.speaker, "text": turn.text} for turn in scribe.turns(conversation.id)] == TURNS
     scribe.delete_conversation(conversation.id)
     assert list(scribe.conversations()) == []

@@ -4,6 +4,9 @@
 IN_CONTEXT = """
     DB password is |fake-pw-123|
     DB password is |fake-pw-123|.
+    The vault's password is kept alike everywhere: |Fjord#Made5up|
+    Temporary password issued to Ivo: |Heron-4410-Teal|.
+    仓库电脑的密码换了，现在是 |Fk2031!made|
     The password for the staging database is |Tr0ub4dor&3| and it expires in May
     My wifi password is |swordfish|.
     my password's |hunter2|
@@ -135,6 +138,9 @@ HARMLESS = """
     The password is in 1Password.
     the primary key is order_id
     The password is required.
+    The password bug was fixed in commit: 3f2a9c1d8e7b
+    The password rules are in this file: Policy-2031.pdf
+    The password reset ticket is AUTH-20311
     The password is case-sensitive
     The password is bcrypt-hashed
     The password is rotated every ninety days.
