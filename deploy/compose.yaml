@@ -14,8 +14,7 @@ x-memoryhub: &memoryhub
     dockerfile: deploy/Dockerfile
   init: true
   cap_drop: [ALL]
-  # A job that needs longer is cut off, and taken up again when its lease ends.
-  stop_grace_period: 60s
+  stop_grace_period: 30s
   env_file: .env
   environment:
     MEMORYHUB_URL: ${MEMORYHUB_URL:?Set it in deploy/.env}
@@ -27,11 +26,6 @@ x-memoryhub: &memoryhub
     - data:/data
     - backups:/data/backups
     - models:/cache
-  depends_on:
-    postgres:
-      condition: service_healthy
-    redis:
-      condition: service_healthy
 
 services:
   web:
@@ -45,14 +39,22 @@ services:
       timeout: 10s
       # An upgrade backs up and migrates before it listens.
       start_period: 10m
+    depends_on:
+      postgres: {condition: service_healthy}
 
   worker:
     <<: *memoryhub
     command: [worker]
+    depends_on: &after-web
+      # So that one container alone sets the new volumes up.
+      web: {condition: service_started}
+      postgres: {condition: service_healthy}
+      redis: {condition: service_healthy}
 
   beat:
     <<: *memoryhub
     command: [beat]
+    depends_on: *after-web
 
   postgres:
     <<: *service
