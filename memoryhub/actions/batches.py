@@ -1,10 +1,8 @@
 """Decides many proposals at once, and undoes them at once. One that cannot be decided does not stop the rest."""
 
 from contextlib import suppress
-from dataclasses import replace
 from uuid import UUID
 
-from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from memoryhub import access
@@ -13,11 +11,12 @@ from memoryhub.actions.backups import safeguard
 from memoryhub.actions.decisions import decide, undo_changeset
 from memoryhub.actions.jobs import enqueue
 from memoryhub.actions.locking import locked
+from memoryhub.actions.resuming import member_who_asked, refuse_after_a_restore
 from memoryhub.drafts import BatchDraft, Choice
 from memoryhub.errors import Invalid, NotFound, Outdated, Paused, Refusal
-from memoryhub.models import AuditEntry, Backup, Batch, Changeset, User
+from memoryhub.models import Backup, Batch, Changeset
 from memoryhub.queries.batches import get_batch, open_to_bulk
-from memoryhub.vocabulary import Event, JobKind
+from memoryhub.vocabulary import JobKind
 
 # So many are done in one turn at the lock. A batch that is no larger needs neither a worker nor a backup.
 STEP = 10
@@ -47,25 +46,18 @@ def run_batch_job(key: str) -> None:
     batch = Batch.objects.select_related("workspace").get(pk=key)
     try:
         if batch.state == Batch.State.DECIDING and batch.position == 0:
-            safeguard(author=_whoever_asked(batch), trigger=Backup.Trigger.BEFORE_BULK_CHANGE)
+            safeguard(author=member_who_asked(batch), trigger=Backup.Trigger.BEFORE_BULK_CHANGE)
         while batch.is_running:
             with locked(batch.workspace):
                 batch.refresh_from_db()
                 if batch.is_running:
-                    _refuse_to_decide_after_a_restore(batch)
-                    _take_step(batch, _whoever_asked(batch))
+                    if batch.state == Batch.State.DECIDING:
+                        refuse_after_a_restore(batch)
+                    _take_step(batch, member_who_asked(batch))
     except Paused:
         raise
     except Refusal as refusal:
         _stop_short(batch, refusal)
-
-
-def _refuse_to_decide_after_a_restore(batch: Batch) -> None:
-    """Whoever restored asked for the data as it was, and not for that with the rest of a batch on top."""
-    here = Q(workspace=batch.workspace_id) | Q(workspace=None)
-    restores = AuditEntry.objects.filter(here, event=Event.BACKUP_RESTORED, created_at__gt=batch.created_at)
-    if batch.state == Batch.State.DECIDING and (restore := restores.first()):
-        raise Outdated(_("%(actor)s restored a backup.") % {"actor": restore.actor_name})
 
 
 def _stop_short(batch: Batch, refusal: Refusal) -> None:
@@ -82,16 +74,6 @@ def _set_going(batch: Batch, actor: Actor) -> Batch:
     else:
         enqueue(JobKind.BULK, str(batch.id))
     return batch
-
-
-def _whoever_asked(batch: Batch) -> Actor:
-    """Looked up at every step, so that removing a member stops their batch."""
-    name = batch.undone_by or batch.actor_name
-    if user := User.objects.filter(username=name, is_active=True).first():
-        with suppress(NotFound):
-            if (actor := access.actor_for_user(user, batch.workspace_id)).can_review:
-                return actor if batch.undone_by else replace(actor, token_id=batch.token_id)
-    raise Invalid(_("It was stopped, because %(name)s is no longer a reviewer here.") % {"name": name})
 
 
 def _take_step(batch: Batch, actor: Actor) -> None:

@@ -10,7 +10,6 @@ from django.core.management import BaseCommand, CommandError, CommandParser, cal
 from django.core.management.commands.migrate import Command as DjangoMigrate
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import DatabaseError, connection
-from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
 from memoryhub.actions.backups.migrating import back_up_before_migration, catalogue_waiting_backups
@@ -18,6 +17,7 @@ from memoryhub.actions.erasing import replay_erasures
 from memoryhub.actions.locking import refuse_if_moved
 from memoryhub.errors import Refusal, Unavailable
 from memoryhub.logs import log_what_python_prints
+from memoryhub.queries.schema import Schema, schema_state
 
 MIGRATION_LOCK = 0x6D68_0001
 
@@ -95,11 +95,10 @@ def migration_turn() -> Iterator[None]:
 
 
 def has_pending_migrations() -> bool:
-    executor = MigrationExecutor(connection)
-    known = executor.loader.graph.nodes
-    if any(app == "memoryhub" and (app, name) not in known for app, name in executor.loader.applied_migrations):
+    state = schema_state()
+    if state == Schema.NEWER:
         raise Unavailable("The database was written by a newer memoryhub. Upgrade this installation.")
-    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+    return state == Schema.OLDER
 
 
 def _database_name() -> str:

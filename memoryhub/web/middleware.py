@@ -14,8 +14,8 @@ from memoryhub.errors import Paused
 from memoryhub.failures import known_refusal
 from memoryhub.web.problems import refusal_page, wrong_method
 
-# These take a token, or nothing, and never a session.
-NOT_PAGES = ("/api/v1/", "/compat/mem0/", "/healthz")
+# These take a token, and never a session.
+NOT_PAGES = ("/api/v1/", "/compat/mem0/")
 
 
 class SignInRequiredMiddleware(LoginRequiredMiddleware):

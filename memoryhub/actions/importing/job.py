@@ -1,7 +1,6 @@
 """The worker's part in an import, and the clearing of what nobody came back for."""
 
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 
 from django.db import InterfaceError, OperationalError
@@ -17,8 +16,9 @@ from memoryhub.actions.importing.turns import Overtaken, turn_of
 from memoryhub.actions.importing.undoing import take_back
 from memoryhub.actions.importing.uploads import KEEP_FILES, remove_files, remove_leftovers, source_of
 from memoryhub.actions.locking import locked
-from memoryhub.errors import Invalid, NotFound, Paused, Refusal
-from memoryhub.models import Import, User
+from memoryhub.actions.resuming import member_who_asked
+from memoryhub.errors import Paused, Refusal
+from memoryhub.models import Import
 from memoryhub.queries.imports import options_of
 
 
@@ -55,16 +55,10 @@ def _work_on(run: Import) -> None:
 
 def whoever_asked(run: Import) -> Actor:
     """Looked up at every step, so that removing a member stops their import, and a new policy holds at once."""
-    is_undo = run.state == Import.State.UNDOING
-    name = run.undone_by if is_undo else run.actor_name
-    if name == COMMAND_LINE.name:
-        run.workspace.refresh_from_db()
-        return access.operator_of(run.workspace)
-    if user := User.objects.filter(username=name, is_active=True).first():
-        with suppress(NotFound):
-            if (actor := access.actor_for_user(user, run.workspace_id)).can_review:
-                return actor if is_undo else replace(actor, token_id=run.token_id)
-    raise Invalid(_("It was stopped, because %(name)s is no longer a reviewer here.") % {"name": name})
+    if (run.undone_by or run.actor_name) != COMMAND_LINE.name:
+        return member_who_asked(run)
+    run.workspace.refresh_from_db()
+    return access.operator_of(run.workspace)
 
 
 def stop_short(run: Import, why: str) -> None:

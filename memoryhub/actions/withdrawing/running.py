@@ -1,26 +1,23 @@
 """A small withdrawal is made at once. A worker makes a large one in stretches, between which others can write."""
 
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import replace
 from uuid import UUID
 
-from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from memoryhub import access
 from memoryhub.access import Actor
 from memoryhub.actions.backups import safeguard
 from memoryhub.actions.importing.turns import Pace
 from memoryhub.actions.jobs import enqueue
 from memoryhub.actions.locking import locked
+from memoryhub.actions.resuming import member_who_asked, refuse_after_a_restore
 from memoryhub.actions.withdrawing.stretches import Stretch
 from memoryhub.actions.withdrawing.tasks import STRETCH, Task, first_stretch, tasks_of
 from memoryhub.actions.writing import writing
 from memoryhub.drafts.withdrawing import WithdrawalTarget
-from memoryhub.errors import Invalid, NotFound, Outdated, Paused, Refusal
-from memoryhub.models import AuditEntry, Backup, Changeset, User, Withdrawal
+from memoryhub.errors import Invalid, Outdated, Paused, Refusal
+from memoryhub.models import Backup, Changeset, Withdrawal
 from memoryhub.queries.withdrawals import get_withdrawal, plan_withdrawal, trail_of
 from memoryhub.vocabulary import Event, JobKind
 
@@ -65,13 +62,14 @@ def run_withdrawal_job(key: str) -> None:
         if withdrawal.state == State.CHECKING:
             _check(withdrawal)
         if withdrawal.state == State.WITHDRAWING and withdrawal.position == 0:
-            safeguard(author=_whoever_asked(withdrawal), trigger=Backup.Trigger.BEFORE_BULK_CHANGE)
+            safeguard(author=member_who_asked(withdrawal, needs_admin=True), trigger=Backup.Trigger.BEFORE_BULK_CHANGE)
         while withdrawal.is_running:
             with pace.kept(), locked(withdrawal.workspace):
                 withdrawal.refresh_from_db(fields=PROGRESS)
                 if withdrawal.is_running:
-                    _refuse_after_a_restore(withdrawal)
-                    _advance(withdrawal, _whoever_asked(withdrawal))
+                    if withdrawal.state == State.WITHDRAWING:
+                        refuse_after_a_restore(withdrawal)
+                    _advance(withdrawal, member_who_asked(withdrawal, needs_admin=True))
     except Paused:
         raise
     except Refusal as refusal:
@@ -79,7 +77,7 @@ def run_withdrawal_job(key: str) -> None:
 
 
 def _check(withdrawal: Withdrawal) -> None:
-    tasks = _tasks_as_previewed(withdrawal, _whoever_asked(withdrawal))
+    tasks = _tasks_as_previewed(withdrawal, member_who_asked(withdrawal, needs_admin=True))
     with locked(withdrawal.workspace):
         withdrawal.refresh_from_db()
         if withdrawal.state == State.CHECKING:
@@ -122,24 +120,6 @@ def _advance(withdrawal: Withdrawal, actor: Actor) -> None:
         withdrawal.position += len(tasks)
         withdrawal.state = State.WITHDRAWING if withdrawal.position < withdrawal.total else State.WITHDRAWN
     withdrawal.save(update_fields=PROGRESS)
-
-
-def _whoever_asked(withdrawal: Withdrawal) -> Actor:
-    """Looked up for every stretch, so that removing an admin stops their withdrawal."""
-    name = withdrawal.undone_by or withdrawal.actor_name
-    if user := User.objects.filter(username=name, is_active=True).first():
-        with suppress(NotFound):
-            if (actor := access.actor_for_user(user, withdrawal.workspace_id)).is_admin:
-                return actor if withdrawal.undone_by else replace(actor, token_id=withdrawal.token_id)
-    raise Invalid(_("It was stopped, because %(name)s is no longer an admin here.") % {"name": name})
-
-
-def _refuse_after_a_restore(withdrawal: Withdrawal) -> None:
-    """Its version numbers may mean something else now."""
-    here = Q(workspace=withdrawal.workspace_id) | Q(workspace=None)
-    restores = AuditEntry.objects.filter(here, event=Event.BACKUP_RESTORED, created_at__gt=withdrawal.created_at)
-    if withdrawal.state == State.WITHDRAWING and (restore := restores.first()):
-        raise Outdated(_("%(actor)s restored a backup.") % {"actor": restore.actor_name})
 
 
 def _stop_short(withdrawal: Withdrawal, refusal: Refusal) -> None:
