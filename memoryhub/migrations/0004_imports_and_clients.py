@@ -32,6 +32,12 @@ class Migration(migrations.Migration):
                     models.JSONField(blank=True, default=dict, help_text="As `drafts.importing.ImportOptions`."),
                 ),
                 (
+                    "language",
+                    models.CharField(
+                        default="en", help_text="Of whoever asked, for the reasons it stores.", max_length=16
+                    ),
+                ),
+                (
                     "state",
                     models.CharField(
                         choices=[
