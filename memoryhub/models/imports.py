@@ -35,6 +35,7 @@ class Import(Attributed):
     name = models.CharField(max_length=limits.LABEL, blank=True, help_text="Of its file or folder.")
     uploaded = models.BooleanField(help_text="Otherwise a command reads the files where they lie.")
     options = models.JSONField(default=dict, blank=True, help_text="As `drafts.importing.ImportOptions`.")
+    language = models.CharField(max_length=16, default="en", help_text="Of whoever asked, for the reasons it stores.")
     state = models.CharField(max_length=16, choices=State, default=State.PREVIEWING)
     report = models.JSONField(default=dict, blank=True, help_text="As `queries.imports.Report`.")
     position = models.PositiveIntegerField(default=0, help_text="How many records this state has dealt with.")

@@ -2,6 +2,7 @@ import threading
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils import translation
 
 from memoryhub.models import Import, Memory
 from memoryhub.vocabulary import Lane
@@ -102,3 +103,13 @@ def test_only_the_workspace_s_reviewers_see_an_import(browser, team, outsiders):
     assert signed_in(team.viewer).get(path).status_code == 403
     assert signed_in(outsiders.admin).get(path).status_code == 404
     assert signed_in(outsiders.admin).get(path.replace("harbour", "elsewhere")).status_code == 404
+
+
+def test_a_reason_is_given_in_the_language_of_whoever_uploaded(browser):
+    browser.defaults["HTTP_ACCEPT_LANGUAGE"] = "zh-TW"
+    file = SimpleUploadedFile("notes.csv", b"text\nAnn has a cat\nDB password is fake-pw-123\n")
+    waiting = browser.post(url("imports"), {"files": file}, follow=True)
+    with translation.override("en"):
+        preview = after_the_job(waiting)
+    assert "密碼" in preview.text
+    assert "fake-pw-123" not in preview.text

@@ -4,7 +4,7 @@ from contextlib import suppress
 from functools import partial
 
 from django.db import InterfaceError, OperationalError
-from django.utils import timezone
+from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from memoryhub import access
@@ -24,8 +24,12 @@ from memoryhub.queries.imports import options_of
 
 def run_import_job(key: str) -> None:
     run = Import.objects.select_related("workspace").filter(pk=key, state__in=Import.AT_WORK).first()
-    if run is None:
-        return
+    if run is not None:
+        with translation.override(run.language):
+            _attempt(run)
+
+
+def _attempt(run: Import) -> None:
     try:
         _work_on(run)
     except Overtaken:

@@ -5,6 +5,7 @@ from typing import Any
 from uuid import UUID
 
 from django.utils import timezone
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from memoryhub import access
@@ -87,7 +88,7 @@ def _set_going(run: Import, state: Import.State, **changes: Any) -> Import:
     now = timezone.now()
     for name, value in {"state": state, "position": 0, "error": "", "begun_at": now, **changes}.items():
         setattr(run, name, value)
-    run.updated_at = now
+    run.updated_at, run.language = now, get_language()
     run.save()
     enqueue(JobKind.IMPORT, str(run.id))
     return run
