@@ -3,11 +3,14 @@
 import logging
 import threading
 import time
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import redis
 from celery import Celery, signals
 from django.conf import settings
+from django.db import Error
 from kombu import Queue
 from kombu.exceptions import OperationalError
 
@@ -51,24 +54,27 @@ _woken_at = dict.fromkeys(Lane, 0.0)
 
 @app.task(name="memoryhub.tick")
 def tick() -> None:
-    # Ticks that piled up behind a slow one would take the threads of the lanes.
-    if _ticking.acquire(blocking=False):
-        try:
-            fire_due_schedules()
-        finally:
-            _ticking.release()
+    _unless_under_way(_ticking, fire_due_schedules)
 
 
 @app.task(name="memoryhub.drain")
 def drain(name: str) -> None:
     lane = Lane(name)
-    # One thread per lane, so that a slow lane cannot take the threads of the others.
-    if _draining[lane].acquire(blocking=False):
-        try:
-            runner.drain(lane, _stopping)
-        finally:
-            _woken_at[lane] = 0.0
-            _draining[lane].release()
+    if _unless_under_way(_draining[lane], partial(runner.drain, lane, _stopping)):
+        _woken_at[lane] = 0.0
+
+
+def _unless_under_way(turn: threading.Lock, work: Callable[[], None]) -> bool:
+    """Each lane has one thread, and so has the clock: one that is slow cannot take the threads of the others."""
+    if not turn.acquire(blocking=False):
+        return False
+    try:
+        work()
+    except Error as error:
+        logger.error("The database is unavailable: %s", error)
+    finally:
+        turn.release()
+    return True
 
 
 def wake_lanes() -> None:
