@@ -16,7 +16,7 @@ from memoryhub.queries.indexes import drop_outdated
 from memoryhub.vocabulary import JobKind, Lane
 from memoryhub.worker.runner import drain, repeat, share_the_interpreter
 from memoryhub.worker.schedules import fire_due_schedules
-from memoryhub.worker.stopping import STOP_SECONDS, abandon_jobs, watch_jobs
+from memoryhub.worker.stopping import STOP_SECONDS, abandon_jobs
 
 logger = logging.getLogger(__name__)
 
@@ -26,7 +26,6 @@ RESTART_SECONDS = 2.0
 def run_jobs(stopping: threading.Event) -> None:
     """Returns once it is told to stop. If a lane does not come to rest, it ends the process."""
     share_the_interpreter()
-    watch_jobs()
     # The settings may name another model than last time.
     enqueue(JobKind.MODELS)
     threads = [repeat(partial(drain, lane, stopping), stopping) for lane in Lane]

@@ -20,6 +20,8 @@ logger = logging.getLogger(__name__)
 POLL_SECONDS = 0.5
 OUTAGE_SECONDS = 5.0
 
+_under_way: set[Job] = set()
+
 
 def share_the_interpreter() -> None:
     """For a process that drains lanes side by side.
@@ -54,9 +56,24 @@ def help_with(kind: JobKind, key: str) -> None:
         time.sleep(POLL_SECONDS)
 
 
-def _run(job: Job) -> None:
+def jobs_under_way() -> set[Job]:
+    """In this process."""
+    return _under_way.copy()
+
+
+@contextmanager
+def _holding(job: Job) -> Iterator[None]:
+    _under_way.add(job)
     try:
         with repeating(partial(jobs.renew_lease, job), seconds=jobs.LEASE.total_seconds() / 4):
+            yield
+    finally:
+        _under_way.discard(job)
+
+
+def _run(job: Job) -> None:
+    try:
+        with _holding(job):
             HANDLERS[JobKind(job.kind)](job.key)
     except Exception as error:
         was_paused = isinstance(error, Paused) or (isinstance(error, OperationalError) and PAUSE.is_lit())

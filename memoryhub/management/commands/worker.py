@@ -8,7 +8,7 @@ from memoryhub.management.services import ServiceCommand
 from memoryhub.queries.heartbeats import Service, beating
 from memoryhub.vocabulary import JobKind, Lane
 from memoryhub.worker.celery import app, check_broker
-from memoryhub.worker.stopping import STOP_SECONDS, abandon_jobs, watch_jobs
+from memoryhub.worker.stopping import STOP_SECONDS, abandon_jobs
 
 
 class Command(ServiceCommand):
@@ -22,7 +22,6 @@ class Command(ServiceCommand):
         # A thread for each lane, and one for the clock.
         pool = ["--pool=threads", f"--concurrency={len(Lane) + 1}"]
         alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
-        watch_jobs()
         signals.worker_shutting_down.connect(_limit_the_wait)
         with beating(Service.WORKER):
             app.start(["--quiet", "worker", *pool, *alone])
