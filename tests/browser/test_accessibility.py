@@ -27,6 +27,7 @@ NOT_PAGES = {
         revoke_token test_webhook remove_webhook backup_plan accept_fall rewrite_backups verify_backup
         dismiss_failed_drill confirm_import discard_import undo_import revoke_source undo_withdrawal
     """,
+    "answers mem0's clients": "memoryhub.mem0.routing.route.<locals>.dispatch memoryhub.mem0.routing.no_such_route",
     "is not HTML, or is Swagger's": """
         memoryhub.api.health.healthz memoryhub.api.health.readyz memoryhub.api.metrics.metrics
         memoryhub.api.urls.no_such_route api
