@@ -10,6 +10,9 @@ from typing import Any
 from django.db import DEFAULT_DB_ALIAS, connections, models, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
 
+# COPY takes more round trips to begin, and far less for each row.
+FEWEST_TO_COPY = 20
+
 
 def insert_all(rows: Iterable[models.Model]) -> None:
     """All of one model, and with plain values. A key that the database assigns is not read back."""
@@ -21,9 +24,14 @@ def insert_all(rows: Iterable[models.Model]) -> None:
     columns = [_prepared(field, list(map(attrgetter(field.attname), rows)), connection) for field in fields]
     quote = connection.ops.quote_name
     names, slots = ", ".join(quote(str(field.column)) for field in fields), ", ".join(["%s"] * len(fields))
-    statement = f"INSERT INTO {quote(meta.db_table)} ({names}) VALUES ({slots})"
+    table, values = f"{quote(meta.db_table)} ({names})", list(zip(*columns, strict=True))
     with transaction.atomic(savepoint=False), connection.cursor() as cursor:
-        cursor.executemany(statement, list(zip(*columns, strict=True)))
+        if connection.vendor == "postgresql" and len(rows) >= FEWEST_TO_COPY:
+            with connection.wrap_database_errors, cursor.copy(f"COPY {table} FROM STDIN") as copy:
+                for one in values:
+                    copy.write_row(one)
+        else:
+            cursor.executemany(f"INSERT INTO {table} VALUES ({slots})", values)
     for row in rows:
         row._state.adding, row._state.db = False, connection.alias
 
