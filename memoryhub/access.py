@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 from uuid import UUID
 
-from django.db.models import Model, Q, QuerySet
+from django.db.models import Exists, Model, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -206,9 +206,10 @@ def visible_conversations(actor: Actor, *, or_deleted: bool = False) -> QuerySet
 def visible_proposals(actor: Actor) -> ProposalQuerySet:
     proposals = Proposal.objects.filter(workspace=actor.workspace)
     if actor.pins:
-        hidden = Memory.objects.filter(workspace=actor.workspace).exclude(_within_pins(actor))
-        others = Conversation.objects.filter(workspace=actor.workspace).exclude(_within_pins(actor))
-        proposals = proposals.exclude(items__memory__in=hidden).exclude(conversation_items__conversation__in=others)
+        # Given a list of all that is hidden, SQLite would walk it for each card.
+        hidden = Memory.objects.filter(proposal_items__proposal=OuterRef("pk")).exclude(_within_pins(actor))
+        others = Conversation.objects.filter(proposal_items__proposal=OuterRef("pk")).exclude(_within_pins(actor))
+        proposals = proposals.filter(~Exists(hidden), ~Exists(others))
     return proposals
 
 

@@ -4,7 +4,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from memoryhub import environment, limits
+from memoryhub import access, environment, limits
 from memoryhub.actions import throttling
 from memoryhub.errors import TooMany, Unavailable
 from memoryhub.models import Memory, Proposal
@@ -107,3 +107,9 @@ def test_a_request_with_a_key_is_parsed_once_and_before_the_lock(agent, monkeypa
     assert (post("/memories", {"text": ""}), steps) == (422, [])
     assert (post("/memories", draft), steps[0], steps.count("parse")) == (201, "parse", 1)
     assert (post("/memories/batch", {"items": [draft]}), steps[0], steps.count("parse")) == (200, "parse", 1)
+
+
+def test_a_pinned_tokens_cards_are_not_each_compared_with_all_that_is_hidden(team):
+    cards = access.visible_proposals(team.add_agent("phone", pinned_user_id="bo").actor)
+
+    assert "IN (SELECT" not in str(cards.query)
