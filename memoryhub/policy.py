@@ -4,7 +4,7 @@ import math
 from enum import StrEnum, auto
 from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, FailFast, Field, model_validator
 
 from memoryhub.scoring import importance, trust
 from memoryhub.vocabulary import ProposalKind, Tier
@@ -80,11 +80,21 @@ class Policy(BaseModel):
     trash_days: int = Field(default=30, ge=1, le=3650)
     """How long what was deleted can be brought back. Then its words are removed."""
 
-    sensitivity: Annotated[dict[ProposalKind, Sensitivity], AfterValidator(_tunable)] = Field(default_factory=dict)
+    sensitivity: Annotated[dict[ProposalKind, Sensitivity], FailFast(), AfterValidator(_tunable)] = Field(
+        default_factory=dict
+    )
     """By proposal kind; `normal` where it is not given."""
 
-    autopilot: Annotated[dict[ProposalKind, Bar], AfterValidator(_low_risk)] = Field(default_factory=dict)
+    autopilot: Annotated[dict[ProposalKind, Bar], FailFast(), AfterValidator(_low_risk)] = Field(default_factory=dict)
     """By proposal kind, the confidence from which one applies itself. Off where it is not given."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_few_fields(cls, data: object) -> object:
+        """Naming each of a million unknown fields would take seconds."""
+        if isinstance(data, dict) and len(data) > 2 * len(cls.model_fields):
+            raise ValueError("Has too many unknown fields")
+        return data
 
     def sensitivity_of(self, kind: ProposalKind) -> Sensitivity:
         return self.sensitivity.get(kind, Sensitivity.NORMAL)

@@ -3,7 +3,7 @@ from typing import Annotated, Any
 from uuid import UUID
 
 from ninja import Query, Router, Status
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator
+from pydantic import BaseModel, BeforeValidator, Field, PlainValidator
 
 from memoryhub import access, limits
 from memoryhub.actions.editing import delete_memory, edit_memory, roll_back_memory
@@ -15,6 +15,7 @@ from memoryhub.api.auth import Request
 from memoryhub.api.problems import Problem
 from memoryhub.api.schemas import MemoryOut, PageOut, Paging, RefusedOut, RewrittenOut, SignalOut, UsageOut, VersionOut
 from memoryhub.drafts import MemoryChanges, MemoryDraft, MemoryFilter, SignalDraft, parse
+from memoryhub.drafts.base import Draft
 from memoryhub.drafts.pieces import PieceFilter, Rewrite
 from memoryhub.errors import Invalid, Refusal, TooLarge
 from memoryhub.models import Memory, Signal, Version
@@ -43,9 +44,7 @@ def _draft_or_refusal(item: object) -> MemoryDraft | Refusal:
 Item = Annotated[MemoryDraft | Refusal, PlainValidator(_draft_or_refusal, json_schema_input_type=MemoryDraft)]
 
 
-class Batch(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class Batch(Draft):
     items: Annotated[list[Item], Field(max_length=limits.BATCH_ITEMS), BeforeValidator(_few_enough)]
 
 

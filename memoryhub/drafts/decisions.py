@@ -12,7 +12,9 @@ class Choice(Draft):
     action: Label = Field(description="One of the proposal's `actions`.")
     keep: UUID | None = Field(default=None, description="The memory that wins a conflict or survives a merge.")
     text: MemoryText | None = Field(default=None, description="New wording for what is kept, or a question's answer.")
-    contexts: dict[UUID, Note] = Field(default_factory=dict, description="For `keep_both`: each one's `applies_when`.")
+    contexts: dict[UUID, Note] = Field(
+        default_factory=dict, fail_fast=True, description="For `keep_both`: each one's `applies_when`."
+    )
     applies_when: Note | None = Field(default=None, description="For `narrow`, or a lesson that is admitted.")
     basis: Note | None = Field(default=None, description="For a lesson that is admitted.")
     spare: list[UUID] = Field(

@@ -43,8 +43,12 @@ def _with_layout(text: str, metadata: Mapping[str, Any]) -> str:
 
 class Rewrite(PieceScope):
     address: Annotated[Address, Visible]
-    pieces: list[PieceDraft] = Field(max_length=limits.BATCH_ITEMS, description="All of them. The rest are deleted.")
-    read: dict[UUID, int] | None = Field(default=None, description="The version of every piece that was read, by id.")
+    pieces: list[PieceDraft] = Field(
+        max_length=limits.BATCH_ITEMS, fail_fast=True, description="All of them. The rest are deleted."
+    )
+    read: dict[UUID, int] | None = Field(
+        default=None, fail_fast=True, description="The version of every piece that was read, by id."
+    )
     moved_from: Address = Field(default="", description="Takes over the pieces at this address.")
 
     @model_validator(mode="after")
