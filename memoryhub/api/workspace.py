@@ -53,7 +53,7 @@ def change_policy(request: Request, body: Policy) -> Policy:
 
 @router.post("/rewind/preview", response=PlanOut)
 def preview_rewind(request: Request, body: RewindTarget) -> dict[str, Any]:
-    """What rolling back to a moment would change. It changes nothing."""
+    """For admins. What rolling back to a moment would change. It changes nothing."""
     plan = plan_rewind(request.auth, body)
     return {"steps": list(map(_step, plan.steps)), "skipped": list(map(_step, plan.skipped)), "digest": plan.digest}
 

@@ -55,6 +55,7 @@ class RewindPlan:
 
 
 def plan_rewind(actor: Actor, target: RewindTarget) -> RewindPlan:
+    access.require_admin(actor)
     memories = _changed_since(actor, target)
     # A memory that a backup brought back from the emptied trash can have versions without words.
     versions = Version.objects.current_at(target.to).filter(memory__in=memories).exclude(text="")

@@ -22,6 +22,7 @@ TEXT = {"text": "The parrot is green"}
 TURNS = {"turns": [{"speaker": "Bo", "text": "I saw a parrot"}]}
 SEARCH = {"query": "parrot", "tiers": ["identity", "fact", "archive"], "user_id": "{user}"}
 FILTER = {"query": "parrot", "filters": {"user_id": "{user}"}}
+ACROSS_USERS = [{"user_id": "*"}, {"user_id": {"ne": "cy"}}, {"NOT": [{"user_id": None}]}]
 MESSAGES = {"messages": [{"role": "user", "content": "I keep a green parrot."}], "user_id": "{user}"}
 
 ENTRANCE = [
@@ -224,6 +225,7 @@ REST = [
     Row(WRITERS, f"POST {API}/memories", {"conversation_id": TALK, **TEXT}, strangers=422),
     Row(WRITERS, f"POST {API}/memories/batch", {"items": [TEXT]}),
     Row(READERS, f"GET {API}/memories?q=parrot"),
+    Row(READERS, f"GET {API}/memories?address_prefix=/notes"),
     Row(READERS, f"GET {API}/memories/pieces?address_prefix=/notes&user_id={{user}}&agent_id=scribe"),
     Row(WRITERS, f"PUT {API}/memories/pieces", {"address": "/notes/birds.md", "pieces": [TEXT]}),
     Row(READERS, f"GET {API}/{MEMORY}"),
@@ -269,7 +271,7 @@ REST = [
     ),
     Row(READERS, f"GET {API}/policy"),
     Row(ADMINS, f"PATCH {API}/policy", {"trash_days": 9}),
-    Row(READERS, f"POST {API}/rewind/preview", {"to": "2020-01-01T00:00Z"}, writes=False),
+    Row(ADMINS, f"POST {API}/rewind/preview", {"to": "2020-01-01T00:00Z"}, writes=False),
     Row(ADMINS, f"POST {API}/rewind", {"to": "2020-01-01T00:00Z", "digest": "{plan}"}),
     Row(ADMINS, f"GET {API}/audit"),
     Row(ADMINS, f"GET {API}/erasures"),
@@ -282,6 +284,11 @@ MEM0_ROUTES = [
     Row(WRITERS, f"POST {MEM0}/v3/memories/add/", MESSAGES),
     Row(READERS, f"POST {MEM0}/v3/memories/search/", FILTER, writes=False),
     Row(READERS, f"POST {MEM0}/v3/memories/", {"filters": {"user_id": "{user}"}}, writes=False),
+    *(
+        Row(READERS, f"POST {MEM0}/v3/memories/{route}", {**query, "filters": filters}, writes=False)
+        for route, query in (("search/", {"query": "parrot"}), ("", {}))
+        for filters in ACROSS_USERS
+    ),
     Row(READERS, f"GET {MEM0}/v1/memories/?user_id={{user}}"),
     Row(WRITERS, f"POST {MEM0}/v1/memories/", {"infer": False, **MESSAGES}),
     Row(WRITERS, f"DELETE {MEM0}/v1/memories/?user_id={{user}}"),

@@ -45,7 +45,7 @@ def all_that_it_can_read(visitor, ids):
     rows.append(Row(READERS, "GET /api/v1/memories/pieces?address_prefix=/notes"))
     # Its own recalls must not be counted either.
     with mcp_in_this_transaction(), rolled_back(), patch("memoryhub.actions.recalling._buffer", {}):
-        return {row.request: FRESH.sub("", visitor.send(row, ids).text) for row in rows}
+        return {f"{row.request} {row.body}": FRESH.sub("", visitor.send(row, ids).text) for row in rows}
 
 
 def test_another_workspace_changes_no_page_and_no_answer(team, outsiders, time_machine):
@@ -57,7 +57,7 @@ def test_another_workspace_changes_no_page_and_no_answer(team, outsiders, time_m
     before = all_that_it_can_read(visitor, ids)
 
     plant(team, user_id="ann")
-    assert sum(row.allowed == MEMBERS and row.request in before for row in TABLE) > 15
+    assert sum(row.allowed == MEMBERS and f"{row.request} {row.body}" in before for row in TABLE) > 15
     assert all_that_it_can_read(visitor, ids) == before
 
 

@@ -84,7 +84,8 @@ def test_rolling_an_agent_back_leaves_the_others(team, agent, moment):
 
 
 def test_a_rewind_needs_an_admin_and_a_preview_that_still_holds(team, agent, moment):
-    plan, refused = rewind(team.reviewer, to=moment)
+    plan = team.admin.ok("POST", "/rewind/preview", {"to": moment})
+    refused = team.reviewer.send("POST", "/rewind", {"to": moment, "digest": plan["digest"]})
     agent.remember("Eli has an owl")
 
     late = team.admin.send("POST", "/rewind", {"to": moment, "digest": plan["digest"]})
