@@ -49,6 +49,8 @@ def undo_changeset(changeset_id: UUID, *, actor: Actor) -> None:
     access.require_reviewer(actor)
     with writing(actor, Event.CHANGE_UNDONE) as write:
         changeset = access.get_changeset(actor, changeset_id)
+        if changeset.event in (Event.SOURCE_WITHDRAWN, Event.MEMORY_REWOUND):
+            access.require_admin(actor)
         if changeset.undone_at:
             raise Outdated(_("This has already been undone."))
         _undo(write, changeset)
