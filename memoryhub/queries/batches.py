@@ -35,7 +35,7 @@ def open_to_bulk(proposals: ProposalQuerySet, action: str) -> ProposalQuerySet:
     if action == "reject":
         return proposals
     plain = proposals.exclude(kind__in=NEVER_APPROVED).exclude(details__has_key=Proposal.SUSPECT)
-    return plain.exclude(pk__in=list(_to_be_read(proposals)))
+    return plain.exclude(pk__in=list(_to_be_read(plain)))
 
 
 def _to_be_read(proposals: ProposalQuerySet) -> Iterator[UUID]:

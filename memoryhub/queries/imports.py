@@ -15,8 +15,7 @@ from memoryhub.access import Actor
 from memoryhub.drafts.importing import ImportOptions
 from memoryhub.errors import NotFound
 from memoryhub.formats.importing.records import Remark
-from memoryhub.models import Conversation, Import, Imprint
-from memoryhub.models.memories import MemoryQuerySet
+from memoryhub.models import Import, Imprint
 from memoryhub.screening.secrets import masked
 from memoryhub.vocabulary import Kind, Status, Tier
 
@@ -134,12 +133,3 @@ def imprints_of(run: Import) -> QuerySet[Imprint]:
 
 def can_be_undone(run: Import) -> bool:
     return run.state == Import.State.IMPORTING or (not run.is_busy and imprints_of(run).exists())
-
-
-def memories_of(actor: Actor, run: Import) -> MemoryQuerySet:
-    """Those that it created or updated, unless that was undone."""
-    return access.visible_memories(actor).filter(pk__in=imprints_of(run).values("item_id"))
-
-
-def conversations_of(actor: Actor, run: Import) -> QuerySet[Conversation]:
-    return access.visible_conversations(actor).filter(pk__in=imprints_of(run).values("item_id"))

@@ -6,7 +6,7 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django.views.decorators.http import require_POST, require_safe
 from pydantic import BaseModel, Field
 
 from memoryhub import limits
@@ -36,12 +36,10 @@ from memoryhub.web.addresses import address
 from memoryhub.web.forms import status_of
 from memoryhub.web.importing.forms import OptionsForm, uploads_in
 from memoryhub.web.parsing import Paging, parse_filled
-from memoryhub.web.requests import WorkspaceRequest, for_reviewers
+from memoryhub.web.requests import WorkspaceRequest, for_reviewers, page_with_form
 
 PAGE_SIZE = 20
 OMISSIONS_SHOWN = 10
-
-page_with_form = require_http_methods(["GET", "HEAD", "POST"])
 
 
 class OmissionsPage(BaseModel):

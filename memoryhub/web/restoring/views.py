@@ -5,7 +5,6 @@ from uuid import UUID
 from django.conf import settings
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_http_methods
 
 from memoryhub import access
 from memoryhub.actions.restoring import confirm_restore, request_preview
@@ -15,10 +14,8 @@ from memoryhub.queries.backup_progress import current_progress
 from memoryhub.queries.jobs import workers_are_stalled
 from memoryhub.queries.previews import Preview
 from memoryhub.queries.restores import get_restore, recent_restores, restorable_backup, stage_of, uncatalogued_files
-from memoryhub.web.requests import Request
+from memoryhub.web.requests import Request, page_with_form
 from memoryhub.web.restoring.forms import FileForm, PartForm
-
-page_with_form = require_http_methods(["GET", "HEAD", "POST"])
 
 
 @page_with_form
