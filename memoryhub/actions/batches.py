@@ -11,9 +11,9 @@ from memoryhub.actions.backups import safeguard
 from memoryhub.actions.decisions import decide, undo_changeset
 from memoryhub.actions.jobs import enqueue
 from memoryhub.actions.locking import locked
-from memoryhub.actions.resuming import member_who_asked, refuse_after_a_restore
+from memoryhub.actions.resuming import member_who_asked, stopping_if_refused, work_through
 from memoryhub.drafts import BatchDraft, Choice
-from memoryhub.errors import Invalid, NotFound, Outdated, Paused, Refusal
+from memoryhub.errors import Invalid, NotFound, Outdated
 from memoryhub.models import Backup, Batch, Changeset
 from memoryhub.queries.batches import get_batch, open_to_bulk
 from memoryhub.vocabulary import JobKind
@@ -44,28 +44,10 @@ def undo_batch(batch_id: UUID, *, actor: Actor) -> Batch:
 
 def run_batch_job(key: str) -> None:
     batch = Batch.objects.select_related("workspace").get(pk=key)
-    try:
+    with stopping_if_refused(batch, _end):
         if batch.state == Batch.State.DECIDING and batch.position == 0:
             safeguard(author=member_who_asked(batch), trigger=Backup.Trigger.BEFORE_BULK_CHANGE)
-        while batch.is_running:
-            with locked(batch.workspace):
-                batch.refresh_from_db()
-                if batch.is_running:
-                    if batch.state == Batch.State.DECIDING:
-                        refuse_after_a_restore(batch)
-                    _take_step(batch, member_who_asked(batch))
-    except Paused:
-        raise
-    except Refusal as refusal:
-        _stop_short(batch, refusal)
-
-
-def _stop_short(batch: Batch, refusal: Refusal) -> None:
-    """An undo that was asked for in the meantime has a job of its own, and goes on."""
-    with locked(batch.workspace):
-        if Batch.objects.filter(pk=batch.pk, state=batch.state).exists():
-            batch.error = str(refusal)
-            _end(batch)
+        work_through(batch, _take_step, progress=("state", "position", "undone_by", "error"))
 
 
 def _set_going(batch: Batch, actor: Actor) -> Batch:

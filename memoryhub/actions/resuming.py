@@ -1,23 +1,56 @@
-"""What work that a person set going checks again at every step, since much can happen between two."""
+"""Work that a person set going, and that a job takes on step by step. Much can happen between two steps."""
 
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
+from typing import TypeVar
 
 from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from memoryhub import access
 from memoryhub.access import Actor
-from memoryhub.errors import Invalid, NotFound, Outdated
+from memoryhub.actions.locking import locked
+from memoryhub.actions.pacing import locked_with_rests
+from memoryhub.errors import Invalid, NotFound, Outdated, Paused, Refusal
 from memoryhub.models import AuditEntry, Batch, Import, User, Withdrawal
 from memoryhub.vocabulary import Event
 
 Work = Batch | Import | Withdrawal
+Bulk = TypeVar("Bulk", Batch, Withdrawal)
 
 
-def member_who_asked(work: Work, *, needs_admin: bool = False) -> Actor:
+def work_through(work: Bulk, take_step: Callable[[Bulk, Actor], None], *, progress: Sequence[str]) -> None:
+    """Each step has a turn at the lock. `progress` names the fields that an undo or another worker may change."""
+    while work.is_running:
+        with locked_with_rests(work.workspace):
+            work.refresh_from_db(fields=progress)
+            if work.is_running:
+                if not work.undone_by:
+                    refuse_after_a_restore(work)
+                take_step(work, member_who_asked(work))
+
+
+@contextmanager
+def stopping_if_refused(work: Bulk, stop: Callable[[Bulk], None]) -> Iterator[None]:
+    """A pause is left to the job, which tries again."""
+    try:
+        yield
+    except Paused:
+        raise
+    except Refusal as refusal:
+        refused_state = work.state
+        with locked(work.workspace):
+            work.refresh_from_db()
+            # An undo that was asked for in the meantime has a job of its own, and goes on.
+            if work.state == refused_state:
+                work.error = str(refusal)
+                stop(work)
+
+
+def member_who_asked(work: Work) -> Actor:
     """For the work, or for its undo. Removing that member stops it."""
-    name = work.undone_by or work.actor_name
+    name, needs_admin = work.undone_by or work.actor_name, isinstance(work, Withdrawal)
     if user := User.objects.filter(username=name, is_active=True).first():
         with suppress(NotFound):
             actor = access.actor_for_user(user, work.workspace_id)
@@ -30,6 +63,8 @@ def member_who_asked(work: Work, *, needs_admin: bool = False) -> Actor:
 
 def refuse_after_a_restore(work: Work) -> None:
     """Whoever restored asked for the data as it was, and not for that with the rest of this work on top."""
+    # An import can be confirmed hours after its upload.
+    since = work.begun_at if isinstance(work, Import) else work.created_at
     here = Q(workspace=work.workspace_id) | Q(workspace=None)
-    if restore := AuditEntry.objects.filter(here, event=Event.BACKUP_RESTORED, created_at__gt=work.created_at).first():
+    if restore := AuditEntry.objects.filter(here, event=Event.BACKUP_RESTORED, created_at__gt=since).first():
         raise Outdated(_("%(actor)s restored a backup.") % {"actor": restore.actor_name})

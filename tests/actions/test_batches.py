@@ -1,6 +1,9 @@
-import pytest
+import itertools
 
-from memoryhub.actions import batches
+import pytest
+from django.db import connection
+
+from memoryhub.actions import batches, pacing
 from memoryhub.actions.batches import run_batch_job
 from memoryhub.errors import Paused, Unavailable
 from memoryhub.models import Backup, Membership, Memory
@@ -132,6 +135,17 @@ class TestALargeBatch:
         run_batch_job(batch["id"])
 
         assert statuses() == ["pending"] * 12
+
+    def test_lets_go_of_sqlites_lock_between_stretches(self, batch, monkeypatch):
+        clock, held_while_resting = itertools.count(step=pacing.REST_SECONDS / 10), []
+        monkeypatch.setattr(pacing, "_pace", pacing._Pace())
+        monkeypatch.setattr(pacing, "STRETCH_SECONDS", 0)
+        monkeypatch.setattr(pacing, "monotonic", lambda: 100 + next(clock))
+        monkeypatch.setattr(pacing, "sleep", lambda _seconds: held_while_resting.append(connection.in_atomic_block))
+
+        run_batch_job(batch["id"])
+
+        assert held_while_resting == ([False] if connection.vendor == "sqlite" else [])
 
     @pytest.fixture
     def paused_midway(self, batch, monkeypatch):

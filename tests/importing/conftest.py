@@ -10,6 +10,6 @@ def scripted(monkeypatch):
     backups = []
     monkeypatch.setitem(FORMATS, SCRIPTED.name, SCRIPTED)
     monkeypatch.setattr("memoryhub.actions.importing.chunks.CHUNK_RECORDS", 3)
-    monkeypatch.setattr("memoryhub.actions.importing.turns.REST_SECONDS", 0)
+    monkeypatch.setattr("memoryhub.actions.pacing.REST_SECONDS", 0)
     monkeypatch.setattr("memoryhub.actions.importing.running.safeguard", lambda **about: backups.append(about))
     return backups

@@ -3,9 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
-from django.db.models import Q
-from django.utils.translation import gettext as _
-
 from memoryhub.access import Actor
 from memoryhub.actions.backups import safeguard
 from memoryhub.actions.importing import chunks, reporting
@@ -15,10 +12,10 @@ from memoryhub.actions.importing.survey import Survey, key_in_scope
 from memoryhub.actions.importing.turns import turn_of
 from memoryhub.actions.importing.uploads import remove_files
 from memoryhub.actions.importing.verdicts import Decided
+from memoryhub.actions.resuming import refuse_after_a_restore
 from memoryhub.actions.writing import writing
-from memoryhub.errors import Outdated
 from memoryhub.formats.importing.records import MemoryRecord
-from memoryhub.models import AuditEntry, Backup, Import, Memory
+from memoryhub.models import Backup, Import, Memory
 from memoryhub.queries.imports import Omission, Outcome, Report, report_of
 from memoryhub.queries.paging import batched
 from memoryhub.vocabulary import Event, Status
@@ -62,7 +59,7 @@ def carry_out(run: Import, survey: Survey, whoever_asked: Callable[[], Actor]) -
         if not is_safe and (is_safe := _would_change(entries, survey, decided, actor)):
             safeguard(author=actor, trigger=Backup.Trigger.BEFORE_IMPORT)
         with turn_of(run):
-            _refuse_after_a_restore(run)
+            refuse_after_a_restore(run)
             verdicts = chunks.store(records, entries, run, decided, actor=actor)
             reporting.count(report := report_of(run), verdicts)
             reporting.add_omissions(run, omissions := reporting.omissions_among(verdicts))
@@ -84,13 +81,6 @@ def _has_nothing_to_lose(run: Import) -> bool:
 def _would_change(entries: Sequence[chunks.Entry], survey: Survey, decided: Decided, actor: Actor) -> bool:
     verdicts = chunks.foresee(entries, survey.options, Decided(decided.former_words), actor=actor)
     return any(verdict.outcome in (Outcome.CREATED, Outcome.UPDATED) for verdict in verdicts)
-
-
-def _refuse_after_a_restore(run: Import) -> None:
-    """Whoever restored asked for the data as it was, and not for that with the rest of an import on top."""
-    here = Q(workspace=run.workspace_id) | Q(workspace=None)
-    if restore := AuditEntry.objects.filter(here, event=Event.BACKUP_RESTORED, created_at__gt=run.begun_at).first():
-        raise Outdated(_("%(actor)s restored a backup.") % {"actor": restore.actor_name})
 
 
 def _link_to_successors(run: Import, records: Sequence[MemoryRecord], actor: Actor) -> None:

@@ -8,15 +8,14 @@ from django.utils.translation import gettext as _
 
 from memoryhub.access import Actor
 from memoryhub.actions.backups import safeguard
-from memoryhub.actions.importing.turns import Pace
 from memoryhub.actions.jobs import enqueue
 from memoryhub.actions.locking import locked
-from memoryhub.actions.resuming import member_who_asked, refuse_after_a_restore
+from memoryhub.actions.resuming import member_who_asked, stopping_if_refused, work_through
 from memoryhub.actions.withdrawing.stretches import Stretch
 from memoryhub.actions.withdrawing.tasks import STRETCH, Task, first_stretch, tasks_of
 from memoryhub.actions.writing import writing
 from memoryhub.drafts.withdrawing import WithdrawalTarget
-from memoryhub.errors import Invalid, Outdated, Paused, Refusal
+from memoryhub.errors import Invalid, Outdated
 from memoryhub.models import Backup, Changeset, Withdrawal
 from memoryhub.queries.withdrawals import get_withdrawal, plan_withdrawal, trail_of
 from memoryhub.vocabulary import Event, JobKind
@@ -57,27 +56,17 @@ def undo_withdrawal(withdrawal_id: UUID, *, actor: Actor) -> Withdrawal:
 
 
 def run_withdrawal_job(key: str) -> None:
-    withdrawal, pace = Withdrawal.objects.select_related("workspace").get(pk=key), Pace()
-    try:
+    withdrawal = Withdrawal.objects.select_related("workspace").get(pk=key)
+    with stopping_if_refused(withdrawal, _stop):
         if withdrawal.state == State.CHECKING:
             _check(withdrawal)
         if withdrawal.state == State.WITHDRAWING and withdrawal.position == 0:
-            safeguard(author=member_who_asked(withdrawal, needs_admin=True), trigger=Backup.Trigger.BEFORE_BULK_CHANGE)
-        while withdrawal.is_running:
-            with pace.kept(), locked(withdrawal.workspace):
-                withdrawal.refresh_from_db(fields=PROGRESS)
-                if withdrawal.is_running:
-                    if withdrawal.state == State.WITHDRAWING:
-                        refuse_after_a_restore(withdrawal)
-                    _advance(withdrawal, member_who_asked(withdrawal, needs_admin=True))
-    except Paused:
-        raise
-    except Refusal as refusal:
-        _stop_short(withdrawal, refusal)
+            safeguard(author=member_who_asked(withdrawal), trigger=Backup.Trigger.BEFORE_BULK_CHANGE)
+        work_through(withdrawal, _advance, progress=PROGRESS)
 
 
 def _check(withdrawal: Withdrawal) -> None:
-    tasks = _tasks_as_previewed(withdrawal, member_who_asked(withdrawal, needs_admin=True))
+    tasks = _tasks_as_previewed(withdrawal, member_who_asked(withdrawal))
     with locked(withdrawal.workspace):
         withdrawal.refresh_from_db()
         if withdrawal.state == State.CHECKING:
@@ -122,12 +111,9 @@ def _advance(withdrawal: Withdrawal, actor: Actor) -> None:
     withdrawal.save(update_fields=PROGRESS)
 
 
-def _stop_short(withdrawal: Withdrawal, refusal: Refusal) -> None:
-    """An undo that was asked for in the meantime has a job of its own, and goes on."""
-    with locked(withdrawal.workspace):
-        if still := Withdrawal.objects.defer("tasks").filter(pk=withdrawal.pk, state=withdrawal.state).first():
-            still.state, still.error = State.STOPPED, str(refusal)
-            _save_without_words(still)
+def _stop(withdrawal: Withdrawal) -> None:
+    withdrawal.state = State.STOPPED
+    _save_without_words(withdrawal)
 
 
 def _save_without_words(withdrawal: Withdrawal, *fields: str) -> None:
