@@ -25,12 +25,12 @@ class ErasureOut(Out):
     counts: dict[str, int] = Field(description="Of `memories`, `conversations`, `turns` and `signals`.")
 
 
-class ReachOut(Out):
+class ErasurePlanOut(Out):
     memory_ids: list[UUID] = Field(description="The memory, and the others that would go with it.")
     turn_ids: list[UUID] = Field(description="What `sources=true` would add.")
 
 
-@router.get("/memories/{uuid:memory_id}/erasure", response=ReachOut)
+@router.get("/memories/{uuid:memory_id}/erasure", response=ErasurePlanOut)
 def preview_erasure(request: Request, memory_id: UUID) -> dict[str, Any]:
     """For admins. What erasing this memory would reach. It changes nothing."""
     memories = reach_of_memory(request.auth, memory_id).memories

@@ -38,8 +38,8 @@ def wrong_method_middleware(get_response: View) -> View:
         response = get_response(request)
         if isinstance(response, HttpResponseNotAllowed) and request.path.startswith("/api/"):
             allowed = response["Allow"]
-            response = Problem.of(HTTPStatus.METHOD_NOT_ALLOWED, f"This route takes {allowed}.").response()
-            response["Allow"] = allowed
+            problem = Problem.of(HTTPStatus.METHOD_NOT_ALLOWED, f"This route takes {allowed}.")
+            return problem.response({"Allow": allowed})
         return response
 
     return middleware

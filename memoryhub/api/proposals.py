@@ -38,25 +38,25 @@ def create_decision(request: Request, proposal_id: UUID, body: Choice) -> Propos
 
 
 @router.post("/{uuid:proposal_id}/undo", response=ProposalOut)
-def undo(request: Request, proposal_id: UUID) -> ProposalOut:
+def create_decision_undo(request: Request, proposal_id: UUID) -> ProposalOut:
     """Reopens the proposal. Answers 409 if one of its memories has changed since."""
     return ProposalOut.of(undo_decision(proposal_id, actor=request.auth))
 
 
 @router.put("/{uuid:proposal_id}/assignee", response=ProposalOut)
-def assign(request: Request, proposal_id: UUID, body: Assignment) -> ProposalOut:
+def change_assignee(request: Request, proposal_id: UUID, body: Assignment) -> ProposalOut:
     """Says who should look at it. Any reviewer can still decide it."""
     return ProposalOut.of(triage.assign(proposal_id, body, actor=request.auth))
 
 
 @router.put("/{uuid:proposal_id}/snooze", response=ProposalOut)
-def snooze(request: Request, proposal_id: UUID, body: Snooze) -> ProposalOut:
+def change_snooze(request: Request, proposal_id: UUID, body: Snooze) -> ProposalOut:
     """Takes it out of everyone's inbox for a while. It stays open."""
     return ProposalOut.of(triage.snooze(proposal_id, body, actor=request.auth))
 
 
 @router.delete("/{uuid:proposal_id}/snooze", response=ProposalOut)
-def wake(request: Request, proposal_id: UUID) -> ProposalOut:
+def remove_snooze(request: Request, proposal_id: UUID) -> ProposalOut:
     return ProposalOut.of(triage.wake(proposal_id, actor=request.auth))
 
 

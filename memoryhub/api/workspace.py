@@ -1,5 +1,6 @@
 """What concerns the token's workspace as a whole."""
 
+from http import HTTPStatus
 from typing import Any
 from uuid import UUID
 
@@ -18,19 +19,19 @@ from memoryhub.queries.rewinding import Effect, Step, plan_rewind
 router = Router(tags=["workspace"])
 
 
-class Rewind(RewindTarget):
+class ConfirmedRewind(RewindTarget):
     digest: str = Field(description="From the preview.")
 
 
-class StepOut(Out):
+class RewindStepOut(Out):
     memory_id: UUID
     effect: Effect
     to_version: int | None
 
 
-class PlanOut(Out):
-    steps: list[StepOut]
-    skipped: list[StepOut] = Field(description="Another memory now says the same as these did.")
+class RewindPlanOut(Out):
+    steps: list[RewindStepOut]
+    skipped: list[RewindStepOut] = Field(description="Another memory now says the same as these did.")
     digest: str
 
 
@@ -51,7 +52,7 @@ def change_policy(request: Request, body: Policy) -> Policy:
     return policy
 
 
-@router.post("/rewind/preview", response=PlanOut)
+@router.post("/rewind/preview", response=RewindPlanOut)
 def preview_rewind(request: Request, body: RewindTarget) -> dict[str, Any]:
     """For admins. What rolling back to a moment would change. It changes nothing."""
     plan = plan_rewind(request.auth, body)
@@ -59,16 +60,18 @@ def preview_rewind(request: Request, body: RewindTarget) -> dict[str, Any]:
 
 
 @router.post("/rewind", response=ChangeOut)
-def create_rewind(request: Request, body: Rewind) -> ChangeOut:
+def create_rewind(request: Request, body: ConfirmedRewind) -> ChangeOut:
     """For admins. Answers 409 if the preview no longer holds."""
     return ChangeOut(change_id=rewind(body, previewed=body.digest, actor=request.auth).id)
 
 
 @router.post("/changes/{uuid:change_id}/undo", response={204: None})
-def undo_change(request: Request, change_id: UUID) -> Status[None]:
+def create_change_undo(request: Request, change_id: UUID) -> Status[None]:
     undo_changeset(change_id, actor=request.auth)
-    return Status(204, None)
+    return Status(HTTPStatus.NO_CONTENT, None)
 
 
-def _step(step: Step) -> StepOut:
-    return StepOut(memory_id=step.memory.id, effect=step.effect, to_version=step.then.number if step.then else None)
+def _step(step: Step) -> RewindStepOut:
+    return RewindStepOut(
+        memory_id=step.memory.id, effect=step.effect, to_version=step.then.number if step.then else None
+    )

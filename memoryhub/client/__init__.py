@@ -23,10 +23,14 @@ from memoryhub.client.oversight_results import (
     Change,
     Comment,
     Erasure,
+    ErasurePlan,
     Policy,
-    Reach,
+    Reader,
     RewindPlan,
     RewindStep,
+    Withdrawal,
+    WithdrawalPlan,
+    WithdrawalStep,
 )
 from memoryhub.client.results import (
     Archived,
@@ -46,7 +50,6 @@ from memoryhub.client.results import (
     Version,
     Written,
 )
-from memoryhub.client.withdrawals import Reader, Withdrawal, WithdrawalPlan, WithdrawalStep
 
 __all__ = [
     "AnswerErased",
@@ -62,6 +65,7 @@ __all__ = [
     "Context",
     "Conversation",
     "Erasure",
+    "ErasurePlan",
     "Forbidden",
     "Forgotten",
     "HubError",
@@ -76,7 +80,6 @@ __all__ = [
     "Proposal",
     "Question",
     "RateLimited",
-    "Reach",
     "Reader",
     "RecalledMemory",
     "RecalledTurn",

@@ -136,3 +136,15 @@ class PolicyChanges(TypedDict, total=False):
     trash_days: int
     sensitivity: Mapping[ProposalKind, Literal["off", "low", "normal", "high"]]
     autopilot: Mapping[ProposalKind, float]
+
+
+class WithdrawalTarget(TypedDict, total=False):
+    """Exactly one of the first four."""
+
+    agent: str | None
+    token_id: Id | None
+    source_ref: str | None
+    import_id: Id | None
+    since: Moment | None
+    before: Moment | None
+    keep_corroborated: bool

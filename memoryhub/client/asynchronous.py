@@ -4,7 +4,7 @@ from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 import httpx2
 from anyio import sleep
 
-from memoryhub.client import oversight, routes, withdrawals
+from memoryhub.client import oversight, routes
 from memoryhub.client.base import RETRIES, TIMEOUT, WITHOUT_PROXY, BaseClient, described_as
 from memoryhub.client.calls import Call, Exchange, Listing
 from memoryhub.client.retrying import Outcome, answer_from
@@ -123,11 +123,11 @@ class AsyncClient(BaseClient[httpx2.AsyncClient]):
     update_policy = _method(oversight.update_policy)
     preview_rewind = _method(oversight.preview_rewind)
     rewind = _method(oversight.rewind)
-    preview_withdrawal = _method(withdrawals.preview_withdrawal)
-    withdraw = _method(withdrawals.withdraw)
-    withdrawal = _method(withdrawals.withdrawal)
-    undo_withdrawal = _method(withdrawals.undo_withdrawal)
     undo_change = _method(oversight.undo_change)
+    preview_withdrawal = _method(oversight.preview_withdrawal)
+    withdraw = _method(oversight.withdraw)
+    withdrawal = _method(oversight.withdrawal)
+    undo_withdrawal = _method(oversight.undo_withdrawal)
     preview_erasure = _method(oversight.preview_erasure)
     erase_user = _method(oversight.erase_user)
     erasures = _iterator(oversight.erasures)

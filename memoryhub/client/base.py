@@ -34,6 +34,13 @@ class BaseClient(Generic[Http]):
         self._headers = httpx2.Headers({"Authorization": f"Bearer {token}", "User-Agent": f"memoryhub/{__version__}"})
         self._retries = retries
 
+    def __init_subclass__(cls) -> None:
+        """A method goes by the name under which it is called, which for `list` cannot be its route's."""
+        super().__init_subclass__()
+        for name, method in vars(cls).items():
+            if inspect.isfunction(method) and "__signature__" in vars(method):
+                method.__name__, method.__qualname__ = name, f"{cls.__name__}.{name}"
+
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.url!r})"
 
@@ -61,10 +68,9 @@ class BaseClient(Generic[Http]):
 
 
 def described_as(route: Callable[..., Any], method: Method) -> Method:
-    """Gives a method its route's name, arguments and text, for `help` and for frameworks that make tools of it."""
+    """Gives a method its route's arguments and text, for `help` and for frameworks that make tools of it."""
     own = inspect.Parameter("self", inspect.Parameter.POSITIONAL_ONLY)
     signature = inspect.Signature([own, *inspect.signature(route).parameters.values()])
-    method.__name__ = method.__qualname__ = route.__name__
     method.__doc__ = route.__doc__
     method.__annotations__ = {name: kind for name, kind in route.__annotations__.items() if name != "return"}
     vars(method)["__signature__"] = signature

@@ -6,7 +6,18 @@ from typing import Literal, Unpack
 from memoryhub.client import arguments
 from memoryhub.client.arguments import Id, Moment
 from memoryhub.client.calls import Call, Exchange, Listing, parse, path_to
-from memoryhub.client.oversight_results import AuditEntry, Batch, Change, Comment, Erasure, Policy, Reach, RewindPlan
+from memoryhub.client.oversight_results import (
+    AuditEntry,
+    Batch,
+    Change,
+    Comment,
+    Erasure,
+    ErasurePlan,
+    Policy,
+    RewindPlan,
+    Withdrawal,
+    WithdrawalPlan,
+)
 from memoryhub.client.results import Identity, Memory, Page, Proposal
 
 
@@ -81,9 +92,9 @@ def undo_change(change_id: Id) -> Exchange[None]:
     yield Call("POST", path_to("changes", change_id, "undo"))
 
 
-def preview_erasure(memory_id: Id) -> Exchange[Reach]:
+def preview_erasure(memory_id: Id) -> Exchange[ErasurePlan]:
     """What `forget` would reach with `erase`, and the turns that `sources` would add."""
-    return parse(Reach, (yield Call("GET", path_to("memories", memory_id, "erasure"))))
+    return parse(ErasurePlan, (yield Call("GET", path_to("memories", memory_id, "erasure"))))
 
 
 def erase_user(user_id: str) -> Exchange[Erasure]:
@@ -99,3 +110,21 @@ def erasures() -> Listing[Erasure]:
 def audit(**wanted: Unpack[arguments.AuditFilter]) -> Listing[AuditEntry]:
     """Newest first."""
     return Listing(Page[AuditEntry], "/audit", wanted)
+
+
+def preview_withdrawal(**target: Unpack[arguments.WithdrawalTarget]) -> Exchange[WithdrawalPlan]:
+    """What a source wrote, what came of that, and who recalled it."""
+    return parse(WithdrawalPlan, (yield Call("POST", "/withdrawals/preview", target)))
+
+
+def withdraw(*, digest: str, **target: Unpack[arguments.WithdrawalTarget]) -> Exchange[Withdrawal]:
+    """Takes the preview's `digest`. A worker makes a large withdrawal, and `withdrawal` tells how far it is."""
+    return parse(Withdrawal, (yield Call("POST", "/withdrawals", {**target, "digest": digest})))
+
+
+def withdrawal(withdrawal_id: Id) -> Exchange[Withdrawal]:
+    return parse(Withdrawal, (yield Call("GET", path_to("withdrawals", withdrawal_id))))
+
+
+def undo_withdrawal(withdrawal_id: Id) -> Exchange[Withdrawal]:
+    return parse(Withdrawal, (yield Call("POST", path_to("withdrawals", withdrawal_id, "undo"))))

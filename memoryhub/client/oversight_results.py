@@ -55,7 +55,7 @@ class Change(Result):
     change_id: UUID
 
 
-class Reach(Result):
+class ErasurePlan(Result):
     memory_ids: list[UUID]
     turn_ids: list[UUID]
 
@@ -75,3 +75,36 @@ class AuditEntry(Result):
     actor_name: str
     token_id: UUID | None
     ids: list[str]
+
+
+class WithdrawalStep(Result):
+    memory_id: UUID
+    cause: str
+    effect: str
+    also_given_by: list[str]
+
+
+class Reader(Result):
+    name: str
+    memories: int
+    times: int
+    last_at: datetime
+
+
+class WithdrawalPlan(Result):
+    steps: list[WithdrawalStep]
+    signal_ids: list[UUID]
+    conversation_ids: list[UUID]
+    restored_conversation_ids: list[UUID]
+    proposal_ids: list[UUID]
+    recalled_by: list[Reader]
+    digest: str
+
+
+class Withdrawal(Result):
+    id: UUID
+    state: str
+    done: int
+    total: int
+    skipped: int
+    error: str

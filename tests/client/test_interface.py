@@ -14,7 +14,7 @@ import pytest
 
 from memoryhub import client, drafts, vocabulary
 from memoryhub.api.urls import api
-from memoryhub.client import AsyncClient, Client, arguments
+from memoryhub.client import AsyncClient, Client, arguments, errors, oversight, results, routes
 from memoryhub.drafts.audit import AuditFilter
 from memoryhub.policy import Policy
 from tests.hub import ROOT
@@ -49,6 +49,27 @@ def test_every_route_has_a_method():
 def test_both_clients_and_the_docs_have_the_same_methods():
     assert methods(Client) == methods(AsyncClient)
     assert methods(Client) <= set(re.findall(r"`(\w+)", (ROOT / "docs/python.md").read_text(encoding="utf-8")))
+
+
+@pytest.mark.parametrize("kind", [Client, AsyncClient])
+def test_a_method_goes_by_the_name_under_which_it_is_called(kind):
+    assert {name for name in methods(kind) if getattr(kind, name).__name__ != name} == set()
+
+
+def test_every_result_and_error_that_a_caller_can_meet_is_exported():
+    def results_in(annotation):
+        if inspect.isclass(annotation) and issubclass(annotation, results.Result):
+            yield annotation
+            parts = [field.annotation for field in annotation.model_fields.values()]
+        else:
+            parts = get_args(annotation)
+        for part in parts:
+            yield from results_in(part)
+
+    functions = [one for module in (routes, oversight) for _name, one in inspect.getmembers(module, inspect.isfunction)]
+    met = {result for one in functions for result in results_in(one.__annotations__["return"])}
+    met |= {one for _name, one in inspect.getmembers(errors, inspect.isclass) if issubclass(one, Exception)}
+    assert {one.__name__ for one in met} == set(client.__all__) - {"Client", "AsyncClient", "NewMemory", "NewTurn"}
 
 
 def test_results_have_the_fields_that_the_api_answers():

@@ -1,7 +1,7 @@
 import pytest
 
 from memoryhub.client import Conflict
-from memoryhub.client.withdrawals import WithdrawalTarget
+from memoryhub.client.arguments import WithdrawalTarget
 from memoryhub.drafts import withdrawing
 
 
