@@ -17,3 +17,8 @@ def set_preferences(user: User, *, language: str, time_zone: str, uses_shortcuts
     user.language, user.time_zone = language, time_zone
     user.uses_shortcuts, user.wants_digest = uses_shortcuts, wants_digest
     user.save(update_fields=["language", "time_zone", "uses_shortcuts", "wants_digest"])
+
+
+def switch_shortcuts(user: User, *, on: bool) -> None:
+    user.uses_shortcuts = on
+    user.save(update_fields=["uses_shortcuts"])

@@ -15,7 +15,7 @@ from memoryhub.actions.locking import locked
 from memoryhub.actions.screening import screen
 from memoryhub.drafts.inbox import Assignment, CommentDraft, Snooze
 from memoryhub.errors import Invalid, Outdated
-from memoryhub.models import Comment, Presence, Proposal, User
+from memoryhub.models import Comment, Presence, Proposal
 from memoryhub.models.base import Scoped
 from memoryhub.queries.beacons import PAUSE
 from memoryhub.queries.triage import PRESENCE_LASTS, present_at, reviewers_of
@@ -75,11 +75,6 @@ def look_at(proposal_id: UUID, *, actor: Actor) -> list[str]:
                 update_fields=["proposal_id", "seen_at"],
             )
     return [one.name for one in present if one.name != actor.name]
-
-
-def switch_shortcuts(user: User, *, on: bool) -> None:
-    user.uses_shortcuts = on
-    user.save(update_fields=["uses_shortcuts"])
 
 
 @contextmanager

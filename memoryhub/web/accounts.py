@@ -10,15 +10,18 @@ from django.views.decorators.http import require_safe
 from memoryhub import access
 from memoryhub.actions import accounts
 from memoryhub.errors import Invalid
-from memoryhub.web.forms import NewAccountForm, WorkspaceForm, status_of
+from memoryhub.web.entrance.forms import NewAccountForm
+from memoryhub.web.forms import page_with_form, posted, status_of
 from memoryhub.web.requests import Request, WorkspaceRequest, in_workspace, usual_workspace
+from memoryhub.web.team.forms import WorkspaceForm
 
 
 @login_not_required
+@page_with_form
 @sensitive_post_parameters()
 def setup(request: HttpRequest, secret: str) -> HttpResponse:
     accounts.check_setup_secret(secret)
-    form = NewAccountForm(request.POST or None)
+    form = NewAccountForm(posted(request))
     if form.is_valid():
         try:
             owner = accounts.create_owner(
@@ -47,9 +50,10 @@ def workspace_home(request: WorkspaceRequest) -> HttpResponse:
     return redirect("inbox", request.actor.workspace.slug)
 
 
+@page_with_form
 def new_workspace(request: Request) -> HttpResponse:
     access.owner_as_author(request.user)
-    form = WorkspaceForm(request.POST or None)
+    form = WorkspaceForm(posted(request))
     if form.is_valid():
         try:
             return redirect("inbox", accounts.create_workspace(form.cleaned_data["name"], user=request.user).slug)

@@ -1,105 +1,22 @@
-"""Fields that read what was typed, and the forms for accounts."""
+"""What the views of pages with a form share."""
 
 from http import HTTPStatus
-from typing import Any
 
-from django import forms
-from django.contrib.auth import forms as auth_forms
-from django.contrib.auth.password_validation import validate_password
-from django.utils.translation import gettext_lazy as _
+from django.forms import BaseForm
+from django.http import HttpRequest, QueryDict
+from django.views.decorators.http import require_http_methods
 
-from memoryhub import limits
-from memoryhub.models import User
-from memoryhub.web.parsing import as_typed, is_untouched
+from memoryhub.errors import Refusal
+
+page_with_form = require_http_methods(["GET", "HEAD", "POST"])
 
 
-class TypedField(forms.CharField):
-    """Keeps text as it was typed, spaces and all."""
-
-    def __init__(self, *, rows: int, required: bool = False, **options: Any) -> None:
-        super().__init__(strip=False, required=required, widget=forms.Textarea({"rows": rows}), **options)
-
-    def to_python(self, value: Any) -> str:
-        return as_typed(super().to_python(value) or "")
-
-    def has_changed(self, initial: Any, data: Any) -> bool:
-        return not is_untouched(data or "", initial or "")
+def posted(request: HttpRequest) -> QueryDict | None:
+    """The data to bind a form to. A POST that has no fields still binds it."""
+    return request.POST if request.method == "POST" else None
 
 
-class LinesField(TypedField):
-    """A list, with one item to a line."""
-
-    def __init__(self, **options: Any) -> None:
-        super().__init__(rows=2, **options)
-
-    def prepare_value(self, value: Any) -> Any:
-        return "\n".join(value) if isinstance(value, list) else value
-
-    def clean(self, value: Any) -> list[str]:
-        return [line.strip() for line in super().clean(value).split("\n") if line.strip()]
-
-    def has_changed(self, initial: Any, data: Any) -> bool:
-        return super().has_changed(self.prepare_value(initial), data)
-
-
-class LineField(forms.CharField):
-    def __init__(self, **options: Any) -> None:
-        super().__init__(required=False, **options)
-
-    def has_changed(self, initial: Any, data: Any) -> bool:
-        # A one-line input drops the line breaks of the value that it is given.
-        return bool((data or "") != as_typed(self.prepare_value(initial) or "").replace("\n", ""))
-
-
-class TagsField(LineField):
-    def prepare_value(self, value: Any) -> Any:
-        return ", ".join(value) if isinstance(value, list) else value
-
-    def clean(self, value: Any) -> list[str]:
-        return [tag.strip() for tag in super().clean(value).replace("，", ",").split(",") if tag.strip()]
-
-
-class MomentField(forms.DateTimeField):
-    """Shows whole seconds. Django then ignores the microseconds when it looks for a change."""
-
-    def __init__(self, **options: Any) -> None:
-        widget = forms.DateTimeInput({"type": "datetime-local", "step": 1}, format="%Y-%m-%dT%H:%M:%S")
-        super().__init__(required=False, widget=widget, **options)
-
-
-class UsernameField(auth_forms.UsernameField):
-    def __init__(self, **options: Any) -> None:
-        usual: dict[str, Any] = {"label": _("Username"), "widget": forms.TextInput({"autofocus": True})}
-        super().__init__(max_length=limits.NAME, **usual | options)
-
-
-class NewPasswordField(forms.CharField):
-    def __init__(self, **options: Any) -> None:
-        widget = forms.PasswordInput({"autocomplete": "new-password"})
-        help_text = _("At least 10 characters, and not a common one.")
-        super().__init__(strip=False, widget=widget, help_text=help_text, **options)
-
-
-class EmailField(forms.EmailField):
-    def __init__(self, **options: Any) -> None:
-        options.setdefault("label", _("Email"))
-        widget = forms.EmailInput({"autocomplete": "email"})
-        super().__init__(max_length=User._meta.get_field("email").max_length, widget=widget, **options)
-
-
-class WorkspaceForm(forms.Form):
-    name = forms.CharField(label=_("Workspace name"), max_length=limits.NAME)
-
-
-class NewAccountForm(forms.Form):
-    username = UsernameField()
-    password = NewPasswordField(label=_("Password"))
-
-    def clean_password(self) -> str:
-        password: str = self.cleaned_data["password"]
-        validate_password(password, User(username=self.cleaned_data.get("username", "")))
-        return password
-
-
-def status_of(form: forms.Form) -> HTTPStatus:
-    return HTTPStatus.UNPROCESSABLE_ENTITY if form.errors else HTTPStatus.OK
+def status_of(form: BaseForm | None = None, *, refusal: Refusal | None = None) -> HTTPStatus:
+    if refusal:
+        return refusal.status
+    return HTTPStatus.UNPROCESSABLE_ENTITY if form is not None and form.errors else HTTPStatus.OK

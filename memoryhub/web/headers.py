@@ -1,9 +1,9 @@
 """What every response forbids the browser to do."""
 
-from collections.abc import Callable
-
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
+
+from memoryhub.web.requests import View
 
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -13,10 +13,8 @@ API_DOCS = "/api/v1/docs"
 # Swagger UI's stylesheet carries its icons in itself.
 API_DOCS_POLICY = POLICY.replace("img-src 'self'", "img-src 'self' data:")
 
-Handler = Callable[[HttpRequest], HttpResponse]
 
-
-def https_middleware(get_response: Handler) -> Handler:
+def https_middleware(get_response: View) -> View:
     """With an https address, a proxy ends TLS. Only its word makes a request plain, so a silent one causes no loop."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
@@ -28,7 +26,7 @@ def https_middleware(get_response: Handler) -> Handler:
     return middleware
 
 
-def strict_headers_middleware(get_response: Handler) -> Handler:
+def strict_headers_middleware(get_response: View) -> View:
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
         response["Content-Security-Policy"] = API_DOCS_POLICY if request.path_info == API_DOCS else POLICY

@@ -1,6 +1,6 @@
 """The language and the time zone in which a request is answered."""
 
-from collections.abc import Callable
+from datetime import date, datetime, time
 from functools import cache
 from zoneinfo import available_timezones
 
@@ -9,15 +9,15 @@ from django.http import HttpRequest, HttpResponse
 from django.utils import timezone, translation
 
 from memoryhub.web.middleware import NOT_PAGES
+from memoryhub.web.requests import View
 
 # Set by static/memoryhub/zone.js.
 ZONE_COOKIE = "memoryhub_zone"
 
-Handler = Callable[[HttpRequest], HttpResponse]
-
 
 @cache
 def zone_names() -> frozenset[str]:
+    """Without the two names that some systems add, which are no place."""
     return frozenset(available_timezones() - {"localtime", "Factory"})
 
 
@@ -26,7 +26,12 @@ def browsers_zone(request: HttpRequest) -> str:
     return name if name in zone_names() else "UTC"
 
 
-def own_locale_middleware(get_response: Handler) -> Handler:
+def start_of(day: date) -> datetime:
+    """In the viewer's time zone."""
+    return datetime.combine(day, time.min, timezone.get_current_timezone())
+
+
+def own_locale_middleware(get_response: View) -> View:
     """What a person chose beats what their browser says. The API knows only UTC and Accept-Language."""
 
     def middleware(request: HttpRequest) -> HttpResponse:

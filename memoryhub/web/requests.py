@@ -6,7 +6,6 @@ from typing import Any
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
-from django.views.decorators.http import require_http_methods
 from django_htmx.middleware import HtmxDetails
 
 from memoryhub import access
@@ -17,8 +16,6 @@ from memoryhub.queries.beacons import PAUSE
 LAST_WORKSPACE = "workspace"
 
 View = Callable[..., HttpResponse]
-
-page_with_form = require_http_methods(["GET", "HEAD", "POST"])
 
 
 class Request(HttpRequest):

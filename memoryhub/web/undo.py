@@ -5,13 +5,12 @@ from uuid import UUID
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from memoryhub.actions.decisions import undo_changeset
 from memoryhub.models import Changeset
-from memoryhub.web.addresses import address
+from memoryhub.web.addresses import address, is_local
 from memoryhub.web.requests import WorkspaceRequest, in_workspace
 
 
@@ -29,5 +28,4 @@ def undo(request: WorkspaceRequest, changeset_id: UUID) -> HttpResponse:
     undo_changeset(changeset_id, actor=request.actor)
     messages.success(request, _("Undone."))
     destination = request.GET.get("next", "")
-    is_ours = destination.startswith("/") and url_has_allowed_host_and_scheme(destination, allowed_hosts=None)
-    return redirect(destination if is_ours and destination.isprintable() else address("inbox", request.actor))
+    return redirect(destination if is_local(destination) else address("inbox", request.actor))

@@ -67,6 +67,16 @@ def test_opening_a_forms_address_is_explained(browser):
         assert (page.status_code, "POST" in page["Allow"], "only receives a form" in page.text) == (405, True, True)
 
 
+def test_a_page_with_a_form_takes_no_other_method(browser):
+    for address in (url("add_memory"), url("merge_memories"), reverse("account"), reverse("forgotten_password")):
+        page = browser.delete(address)
+        assert (page.status_code, page["Allow"]) == (405, "GET, HEAD, POST")
+
+
+def test_a_form_that_arrives_without_fields_is_refused(browser):
+    assert browser.post(url("add_memory")).status_code == 422
+
+
 def test_every_answer_carries_the_policy_and_only_static_files_may_be_stored(browser):
     for address in (url("inbox"), "/nowhere", "/sign-in/", "/api/v1/docs", "/healthz", "/static/memoryhub/base.css"):
         response = browser.get(address)

@@ -1,10 +1,10 @@
-from datetime import date, datetime, time
+from datetime import datetime
 
 from django import forms
-from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from memoryhub.web.rewind.forms import check_past
+from memoryhub.web.fields import check_past
+from memoryhub.web.locales import start_of
 
 
 class DriftForm(forms.Form):
@@ -15,7 +15,6 @@ class DriftForm(forms.Form):
     )
 
     def clean_since(self) -> datetime:
-        day: date = self.cleaned_data["since"]
-        start = datetime.combine(day, time.min, timezone.get_current_timezone())
+        start = start_of(self.cleaned_data["since"])
         check_past(start)
         return start

@@ -25,6 +25,7 @@ from memoryhub.web.addresses import address
 from memoryhub.web.agents.forms import DriftForm
 from memoryhub.web.agents.naming import about_agent
 from memoryhub.web.changes import changes_between
+from memoryhub.web.forms import status_of
 from memoryhub.web.requests import WorkspaceRequest, in_workspace
 from memoryhub.web.undo import announce
 
@@ -125,7 +126,7 @@ def _identity_page(request: WorkspaceRequest, name: str, refusal: Refusal | None
         "left_out": sum(not line.fits for line in lines),
         "refusal": refusal,
     }
-    return render(request, "agents/identity.html", context, status=refusal.status if refusal else HTTPStatus.OK)
+    return render(request, "agents/identity.html", context, status=status_of(refusal=refusal))
 
 
 def _lines_of(found: Identity) -> list[Line]:

@@ -13,6 +13,7 @@ from memoryhub.actions.conversations import delete_conversation
 from memoryhub.actions.drafting import request_drafts
 from memoryhub.queries.conversations import get_turn
 from memoryhub.web.addresses import address
+from memoryhub.web.forms import page_with_form, posted
 from memoryhub.web.memories.editing import adding_page
 from memoryhub.web.memories.forms import TurnMemoryForm
 from memoryhub.web.requests import WorkspaceRequest, for_reviewers
@@ -36,6 +37,7 @@ def draft(request: WorkspaceRequest, conversation_id: UUID) -> HttpResponse:
     return redirect(address("conversation", request.actor, conversation_id))
 
 
+@page_with_form
 @for_reviewers
 def remember_turn(request: WorkspaceRequest, conversation_id: UUID, position: int) -> HttpResponse:
     turn = get_turn(request.actor, conversation_id, position)
@@ -52,5 +54,5 @@ def remember_turn(request: WorkspaceRequest, conversation_id: UUID, position: in
         "run_id": conversation.run_id,
         "observed_at": min(turn.at, timezone.now()),
     }
-    form = TurnMemoryForm(request.POST or None, initial=initial)
+    form = TurnMemoryForm(posted(request), initial=initial)
     return adding_page(request, form, "archive/remember.html", {"turn": turn}, **origin)

@@ -1,15 +1,15 @@
-from datetime import date, datetime, time, timedelta
+from datetime import date, timedelta
 from typing import Any
 
 from django import forms
 from django.core.validators import MaxValueValidator, MinValueValidator
-from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from memoryhub import limits
 from memoryhub.drafts import parse
 from memoryhub.drafts.audit import AuditFilter
 from memoryhub.models import labels
+from memoryhub.web.locales import start_of
 
 
 class DayField(forms.DateField):
@@ -41,11 +41,7 @@ class AuditForm(forms.Form):
         """The days are the viewer's, and both are included."""
         chosen = {name: value for name, value in self.cleaned_data.items() if value}
         if first := chosen.pop("first", None):
-            chosen["since"] = _start_of(first)
+            chosen["since"] = start_of(first)
         if last := chosen.pop("last", None):
-            chosen["before"] = _start_of(last + timedelta(days=1))
+            chosen["before"] = start_of(last + timedelta(days=1))
         return parse(AuditFilter, chosen)
-
-
-def _start_of(day: date) -> datetime:
-    return datetime.combine(day, time.min, timezone.get_current_timezone())

@@ -2,7 +2,6 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_http_methods
 
 from memoryhub.actions.policy import set_policy
 from memoryhub.drafts import parse
@@ -10,12 +9,13 @@ from memoryhub.models import labels
 from memoryhub.policy import AUTOPILOT_KINDS, Policy
 from memoryhub.queries.autopilot import track_record
 from memoryhub.web.addresses import address
+from memoryhub.web.forms import page_with_form
 from memoryhub.web.requests import WorkspaceRequest, in_workspace
 
 BARS = (0.9, 0.75, 0.5)
 
 
-@require_http_methods(["GET", "HEAD", "POST"])
+@page_with_form
 @in_workspace
 def autopilot(request: WorkspaceRequest) -> HttpResponse:
     workspace = request.actor.workspace

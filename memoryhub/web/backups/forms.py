@@ -1,20 +1,16 @@
-from functools import cache
-from zoneinfo import available_timezones
-
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from memoryhub.models import BackupPlan
+from memoryhub.web.locales import zone_names
 
 
-@cache
-def time_zones() -> list[tuple[str, str]]:
-    """Without the two names that some systems add, which are no place."""
-    return [(name, name) for name in sorted(available_timezones() - {"localtime", "Factory"})]
+def _time_zones() -> list[tuple[str, str]]:
+    return [(name, name) for name in sorted(zone_names())]
 
 
 class PlanForm(forms.ModelForm):  # type: ignore[type-arg]
-    time_zone = forms.ChoiceField(label=_("Time zone"), choices=time_zones)
+    time_zone = forms.ChoiceField(label=_("Time zone"), choices=_time_zones)
 
     class Meta:
         model = BackupPlan

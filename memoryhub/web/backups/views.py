@@ -1,14 +1,12 @@
-from http import HTTPStatus
 from uuid import UUID
 
 from django.conf import settings
 from django.contrib import messages
 from django.http import FileResponse, HttpResponse
 from django.shortcuts import redirect, render
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django.views.decorators.http import require_POST, require_safe
 
 from memoryhub import access
 from memoryhub.actions.backups import request_backup
@@ -21,11 +19,13 @@ from memoryhub.queries.backup_progress import current_progress
 from memoryhub.queries.backups import backup_health, get_backup, kept_until
 from memoryhub.queries.erasures import backups_with_erased_content
 from memoryhub.queries.jobs import workers_are_stalled
+from memoryhub.web.addresses import is_local
 from memoryhub.web.backups.forms import AcceptanceForm, PlanForm
+from memoryhub.web.forms import page_with_form, status_of
 from memoryhub.web.requests import Request
 
 
-@require_http_methods(["GET", "HEAD", "POST"])
+@page_with_form
 def backups(request: Request) -> HttpResponse:
     author = access.owner_as_author(request.user)
     if request.method == "POST":
@@ -34,13 +34,13 @@ def backups(request: Request) -> HttpResponse:
     return _page(request)
 
 
-@require_http_methods(["GET", "HEAD", "POST"])
+@page_with_form
 def plan(request: Request) -> HttpResponse:
     author = access.owner_as_author(request.user)
     if request.method == "POST":
         form = PlanForm(request.POST)
         if not form.is_valid():
-            return _page(request, form, HTTPStatus.UNPROCESSABLE_ENTITY)
+            return _page(request, form)
         change_plan(form.cleaned_data, author=author)
         messages.success(request, _("Plan saved."))
     return redirect("backups")
@@ -60,8 +60,7 @@ def accept(request: Request) -> HttpResponse:
 def rewrite(request: Request) -> HttpResponse:
     request_rewrite(author=access.owner_as_author(request.user))
     page = request.POST.get("next", "")
-    is_ours = page.startswith("/") and page.isprintable() and url_has_allowed_host_and_scheme(page, allowed_hosts=None)
-    return redirect(page if is_ours else "backups")
+    return redirect(page if is_local(page) else "backups")
 
 
 @require_POST
@@ -88,7 +87,7 @@ def download(request: Request, backup_id: UUID) -> FileResponse:
     return FileResponse(file, as_attachment=True, content_type="application/octet-stream")
 
 
-def _page(request: Request, form: PlanForm | None = None, status: HTTPStatus = HTTPStatus.OK) -> HttpResponse:
+def _page(request: Request, form: PlanForm | None = None) -> HttpResponse:
     health, holding = backup_health(), backups_with_erased_content()
     until = kept_until(holding) if holding else {}
     context = {
@@ -100,4 +99,4 @@ def _page(request: Request, form: PlanForm | None = None, status: HTTPStatus = H
         "encrypts": settings.BACKUPS_ARE_ENCRYPTED,
         "bucket": settings.BACKUP_BUCKET and settings.BACKUP_BUCKET.name,
     }
-    return render(request, "backups/page.html", context, status=status)
+    return render(request, "backups/page.html", context, status=status_of(form))

@@ -6,7 +6,7 @@ from django.contrib.auth.password_validation import validate_password
 from django.utils.translation import gettext_lazy as _
 
 from memoryhub.models import User
-from memoryhub.web.forms import EmailField, NewPasswordField, UsernameField
+from memoryhub.web.fields import EmailField, NewPasswordField, UsernameField
 
 
 class SignInForm(LoginForm):
@@ -36,4 +36,14 @@ class NewPasswordForm(forms.Form):
     def clean_password(self) -> str:
         password: str = self.cleaned_data["password"]
         validate_password(password, self.user)
+        return password
+
+
+class NewAccountForm(forms.Form):
+    username = UsernameField()
+    password = NewPasswordField(label=_("Password"))
+
+    def clean_password(self) -> str:
+        password: str = self.cleaned_data["password"]
+        validate_password(password, User(username=self.cleaned_data.get("username", "")))
         return password

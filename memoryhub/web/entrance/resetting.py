@@ -20,7 +20,7 @@ from memoryhub.actions import credentials
 from memoryhub.models import User
 from memoryhub.web.entrance.adapters import throttle_key
 from memoryhub.web.entrance.forms import ForgottenForm, NewPasswordForm
-from memoryhub.web.forms import status_of
+from memoryhub.web.forms import page_with_form, posted, status_of
 from memoryhub.web.problems import too_many_requests
 
 logger = logging.getLogger(__name__)
@@ -30,11 +30,12 @@ _outbox = ThreadPoolExecutor(max_workers=1, thread_name_prefix="reset-mail")
 
 
 @login_not_required
+@page_with_form
 def forgotten(request: HttpRequest) -> HttpResponse:
     # Without MEMORYHUB_URL the link's host would come from the request, which anyone can write.
     if not (settings.EMAIL_HOST and settings.PUBLIC_URL):
         return render(request, "accounts/forgotten.html")
-    form = ForgottenForm(request.POST or None)
+    form = ForgottenForm(posted(request))
     if not form.is_valid():
         return render(request, "accounts/forgotten.html", {"form": form}, status=status_of(form))
     email = form.cleaned_data["email"]
@@ -48,10 +49,11 @@ def forgotten(request: HttpRequest) -> HttpResponse:
 
 
 @login_not_required
+@page_with_form
 @sensitive_post_parameters()
 def reset_password(request: HttpRequest, key: str) -> HttpResponse:
     user = credentials.holder_of(key)
-    form = NewPasswordForm(request.POST or None, user=user)
+    form = NewPasswordForm(posted(request), user=user)
     if not form.is_valid():
         return render(request, "accounts/reset.html", {"form": form, "holder": user}, status=status_of(form))
     credentials.reset_password(key, form.cleaned_data["password"])

@@ -5,7 +5,6 @@ from django.http import FileResponse, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_http_methods
 
 from memoryhub import access
 from memoryhub.actions.exporting import export_for_download
@@ -16,6 +15,7 @@ from memoryhub.formats.exporting.markdown import MEMORY, SOUL
 from memoryhub.queries.exporting import chosen_memories
 from memoryhub.vocabulary import Tier
 from memoryhub.web.exporting.forms import FILES, BudgetForm, FilterForm, request_for
+from memoryhub.web.forms import page_with_form, posted
 from memoryhub.web.requests import WorkspaceRequest, in_workspace
 
 CONTENT_TYPES = {
@@ -25,17 +25,17 @@ CONTENT_TYPES = {
 }
 
 
-@require_http_methods(["GET", "HEAD", "POST"])
+@page_with_form
 @in_workspace
 def export(request: WorkspaceRequest) -> HttpResponse:
     """The download is a POST, because it leaves an audit entry. It sends the filters as they stand on the page."""
     access.require_reviewer(request.actor)
-    posted = request.POST if request.method == "POST" else None
-    filters, budget = FilterForm(posted or request.GET), BudgetForm(posted)
+    sent = posted(request)
+    filters, budget = FilterForm(sent or request.GET), BudgetForm(sent)
     context: dict[str, object] = {"filters": filters, "budget": budget}
     if not filters.is_valid() or budget.errors:
         return render(request, "exporting/page.html", context, status=HTTPStatus.UNPROCESSABLE_ENTITY)
-    if posted and (file := posted.get("file")):
+    if sent and (file := sent.get("file")):
         if file not in FILES:
             raise Invalid(_("Choose one of the files on the page."))
         return _download(request, request_for(file, filters, budget))

@@ -1,4 +1,3 @@
-from http import HTTPStatus
 from uuid import UUID
 
 from django.http import HttpResponse
@@ -16,6 +15,7 @@ from memoryhub.queries.erasures import backups_with_erased_content, get_erasure,
 from memoryhub.queries.reach import cited_conversations, reach_of_memory, reach_of_user, source_turns
 from memoryhub.queries.restores import uncatalogued_files
 from memoryhub.web.addresses import address
+from memoryhub.web.forms import page_with_form, status_of
 from memoryhub.web.parsing import Paging, parse_filled
 from memoryhub.web.requests import WorkspaceRequest, in_workspace
 
@@ -27,6 +27,7 @@ class Sources(BaseModel):
     source: list[UUID]
 
 
+@page_with_form
 @in_workspace
 def memory(request: WorkspaceRequest, memory_id: UUID) -> HttpResponse:
     actor, refusal = request.actor, None
@@ -43,9 +44,10 @@ def memory(request: WorkspaceRequest, memory_id: UUID) -> HttpResponse:
         for one in cited_conversations(actor.workspace, reach.memories)
     ]
     context = {"memory_id": memory_id, "reach": reach, "cited": cited, "refusal": refusal}
-    return render(request, "forgetting/memory.html", context, status=refusal.status if refusal else HTTPStatus.OK)
+    return render(request, "forgetting/memory.html", context, status=status_of(refusal=refusal))
 
 
+@page_with_form
 @in_workspace
 def conversation(request: WorkspaceRequest, conversation_id: UUID) -> HttpResponse:
     if request.method == "POST":
@@ -73,7 +75,7 @@ def user(request: WorkspaceRequest) -> HttpResponse:
         "tokens": request.actor.workspace.tokens.filter(pinned_user_id=user_id).count(),
         "refusal": refusal,
     }
-    return render(request, "forgetting/user.html", context, status=refusal.status if refusal else HTTPStatus.OK)
+    return render(request, "forgetting/user.html", context, status=status_of(refusal=refusal))
 
 
 @require_safe

@@ -33,10 +33,10 @@ from memoryhub.queries.imports import (
 from memoryhub.queries.jobs import workers_are_stalled
 from memoryhub.queries.paging import page_of
 from memoryhub.web.addresses import address
-from memoryhub.web.forms import status_of
+from memoryhub.web.forms import page_with_form, posted, status_of
 from memoryhub.web.importing.forms import OptionsForm, uploads_in
 from memoryhub.web.parsing import Paging, parse_filled
-from memoryhub.web.requests import WorkspaceRequest, for_reviewers, page_with_form
+from memoryhub.web.requests import WorkspaceRequest, for_reviewers
 
 PAGE_SIZE = 20
 OMISSIONS_SHOWN = 10
@@ -66,7 +66,7 @@ def imports(request: WorkspaceRequest) -> HttpResponse:
         "most_bytes": limits.UPLOAD_BYTES,
         "most_files": limits.UPLOAD_FILES,
     }
-    return render(request, "importing/upload.html", context, status=refusal.status if refusal else None)
+    return render(request, "importing/upload.html", context, status=status_of(refusal=refusal))
 
 
 @page_with_form
@@ -74,7 +74,7 @@ def imports(request: WorkspaceRequest) -> HttpResponse:
 def run(request: WorkspaceRequest, import_id: UUID) -> HttpResponse:
     """Shows the preview, the progress or the result. Posting makes the preview again, with other options."""
     found = get_import(request.actor, import_id)
-    form = OptionsForm(request.POST if request.method == "POST" else None, initial=found.options)
+    form = OptionsForm(posted(request), initial=found.options)
     if form.is_valid():
         return _back_to(request, preview_again(import_id, form.options(), actor=request.actor))
     return render(request, "importing/run.html", {"form": form, **_about(found)}, status=status_of(form))

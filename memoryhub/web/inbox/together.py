@@ -1,6 +1,6 @@
 """Assigning, snoozing, commenting, and seeing who else is there."""
 
-from datetime import date, datetime, time, timedelta
+from datetime import date, timedelta
 from typing import Literal
 from uuid import UUID
 
@@ -19,6 +19,7 @@ from memoryhub.drafts.inbox import Assignment, CommentDraft, Snooze
 from memoryhub.errors import Invalid, Outdated
 from memoryhub.web.inbox import pages
 from memoryhub.web.inbox.place import address_from
+from memoryhub.web.locales import start_of
 from memoryhub.web.overruling import writer_of
 from memoryhub.web.parsing import as_typed, parse_filled
 from memoryhub.web.requests import WorkspaceRequest, for_reviewers, in_workspace
@@ -29,13 +30,12 @@ class SnoozeForm(BaseModel):
     day: date | None = None
 
     def as_snooze(self) -> Snooze:
-        """A day begins in the reviewer's own time zone."""
         if self.until == "change":
             return Snooze()
         day = timezone.localdate() + timedelta(days=1) if self.until == "tomorrow" else self.day
         if day is None or day <= timezone.localdate():
             raise Invalid(_("Choose a day after today."))
-        return parse(Snooze, {"until": datetime.combine(day, time(), timezone.get_current_timezone())})
+        return parse(Snooze, {"until": start_of(day)})
 
 
 @require_POST
@@ -87,10 +87,3 @@ def presence(request: WorkspaceRequest, proposal_id: UUID) -> HttpResponse:
     if not access.visible_proposals(request.actor).filter(pk=proposal_id).exists():
         return render(request, "inbox/presence.html")
     return render(request, "inbox/presence.html", {"others": triage.look_at(proposal_id, actor=request.actor)})
-
-
-@require_POST
-@in_workspace
-def shortcuts(request: WorkspaceRequest) -> HttpResponse:
-    triage.switch_shortcuts(request.user, on=request.POST.get("keys") == "on")
-    return redirect(address_from(request, "inbox"))

@@ -13,5 +13,5 @@ urlpatterns = [
     path("decided/", views.decided, name="decided"),
     path("queue/", views.queue, name="queue"),
     path("pulse/", views.pulse, name="pulse"),
-    path("shortcuts/", together.shortcuts, name="shortcuts"),
+    path("shortcuts/", views.shortcuts, name="shortcuts"),
 ]

@@ -4,20 +4,22 @@ from typing import Literal
 from uuid import UUID
 
 from django.http import HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_http_methods, require_safe
+from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import trigger_client_event
 from pydantic import BaseModel
 
 from memoryhub import access
 from memoryhub.actions.decisions import decide
+from memoryhub.actions.profiles import switch_shortcuts
 from memoryhub.actions.proposals import handler_for
 from memoryhub.errors import Invalid, Outdated
 from memoryhub.models import Decision, Proposal
 from memoryhub.queries.inbox import is_by_autopilot, list_decisions
 from memoryhub.queries.proposals import standing_decision
 from memoryhub.vocabulary import Status
+from memoryhub.web.forms import page_with_form
 from memoryhub.web.inbox import pages
 from memoryhub.web.inbox.answers import read_answer
 from memoryhub.web.inbox.place import address_from
@@ -42,7 +44,7 @@ def inbox(request: WorkspaceRequest) -> HttpResponse:
     return pages.show(request, None)
 
 
-@require_http_methods(["GET", "HEAD", "POST"])
+@page_with_form
 @in_workspace
 def card(request: WorkspaceRequest, proposal_id: UUID) -> HttpResponse:
     proposal = access.get_proposal(request.actor, proposal_id)
@@ -73,6 +75,13 @@ def decided(request: WorkspaceRequest) -> HttpResponse:
     page = list_decisions(request.actor, by_autopilot=bool(query.by), cursor=query.cursor, limit=pages.PAGE_SIZE)
     rows = [(one, _label(one.proposal, one.action), _set_aside_by(one), is_by_autopilot(one)) for one in page.items]
     return render(request, "inbox/decided.html", {"page": page, "rows": rows, "by": query.by})
+
+
+@require_POST
+@in_workspace
+def shortcuts(request: WorkspaceRequest) -> HttpResponse:
+    switch_shortcuts(request.user, on=request.POST.get("keys") == "on")
+    return redirect(address_from(request, "inbox"))
 
 
 def _decide(request: WorkspaceRequest, proposal: Proposal) -> HttpResponse:

@@ -1,10 +1,8 @@
-from http import HTTPStatus
-
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_http_methods, require_safe
+from django.views.decorators.http import require_safe
 from pydantic import BaseModel, Field
 
 from memoryhub import access
@@ -12,6 +10,7 @@ from memoryhub.actions.policy import set_policy
 from memoryhub.queries.forecast import forecast_of
 from memoryhub.queries.map import COLUMNS, ROWS, Cell, Quadrant, list_within
 from memoryhub.web.addresses import address
+from memoryhub.web.forms import page_with_form, status_of
 from memoryhub.web.map.forms import PruneForm
 from memoryhub.web.map.plot import plot_of, regions
 from memoryhub.web.parsing import Paging, parse_filled
@@ -29,7 +28,7 @@ class CellQuery(BaseModel):
     row: int = Field(default=0, ge=0, lt=ROWS)
 
 
-@require_http_methods(["GET", "HEAD", "POST"])
+@page_with_form
 @in_workspace
 def overview(request: WorkspaceRequest) -> HttpResponse:
     """A policy in the query is previewed, and posting to that address saves it."""
@@ -49,8 +48,7 @@ def overview(request: WorkspaceRequest) -> HttpResponse:
         "forecast": forecast_of(actor, policy) if form.is_valid() else None,
         "is_unsaved": policy != saved,
     }
-    status = HTTPStatus.UNPROCESSABLE_ENTITY if form.errors else HTTPStatus.OK
-    return render(request, "map/page.html", context, status=status)
+    return render(request, "map/page.html", context, status=status_of(form))
 
 
 @require_safe

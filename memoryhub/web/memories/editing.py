@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import wraps
-from http import HTTPStatus
 from typing import Any
 from uuid import UUID
 
@@ -23,6 +22,7 @@ from memoryhub.queries.history import version_of
 from memoryhub.vocabulary import Status
 from memoryhub.web.addresses import address
 from memoryhub.web.changes import changes_between
+from memoryhub.web.forms import page_with_form, posted, status_of
 from memoryhub.web.memories.forms import CorrectionForm, ExpiryForm, NewMemoryForm, flattened, nested
 from memoryhub.web.memories.reading import memory_page
 from memoryhub.web.overruling import writer_of
@@ -35,9 +35,10 @@ class Rollback(Read):
     to: VersionNumber
 
 
+@page_with_form
 @for_reviewers
 def add(request: WorkspaceRequest) -> HttpResponse:
-    return adding_page(request, NewMemoryForm(request.POST or None), "memories/add.html", {})
+    return adding_page(request, NewMemoryForm(posted(request)), "memories/add.html", {})
 
 
 def adding_page(
@@ -54,10 +55,10 @@ def adding_page(
         else:
             messages.success(request, _("Memory added.") if outcome.created else _("This was already remembered."))
             return redirect(address("memory", request.actor, outcome.memory.id))
-    status = HTTPStatus.UNPROCESSABLE_ENTITY if form.errors else HTTPStatus.OK
-    return render(request, template, {"form": form, "fault": fault, **context}, status=status)
+    return render(request, template, {"form": form, "fault": fault, **context}, status=status_of(form))
 
 
+@page_with_form
 @for_reviewers
 def correct(request: WorkspaceRequest, memory_id: UUID) -> HttpResponse:
     memory = access.get_memory(request.actor, memory_id)
@@ -147,4 +148,4 @@ def _correction_page(
     request: WorkspaceRequest, memory: Memory, form: CorrectionForm, refusal: Refusal | None = None, **more: object
 ) -> HttpResponse:
     context = {"memory": memory, "form": form, "refusal": refusal, **more}
-    return render(request, "memories/correct.html", context, status=refusal.status if refusal else HTTPStatus.OK)
+    return render(request, "memories/correct.html", context, status=status_of(refusal=refusal))

@@ -10,7 +10,7 @@ from memoryhub import limits
 from memoryhub.models import labels
 from memoryhub.models.memories import Content
 from memoryhub.vocabulary import Kind, Source, Stage, Tier
-from memoryhub.web.forms import LineField, LinesField, MomentField, TagsField, TypedField
+from memoryhub.web.fields import LineField, LinesField, MomentField, TagsField, TypedField
 
 # A memory keeps these together, in the field that is named after its kind.
 DETAILS: dict[str, tuple[str, ...]] = {

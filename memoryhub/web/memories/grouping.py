@@ -1,7 +1,5 @@
 """Putting memories that a person picked from the list into an arc, or taking them out."""
 
-from http import HTTPStatus
-
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -9,12 +7,14 @@ from django.utils.translation import gettext as _
 from memoryhub.actions.arranging import group_into_arc
 from memoryhub.errors import Invalid, Outdated, Refusal
 from memoryhub.web.addresses import address
+from memoryhub.web.forms import page_with_form, status_of
 from memoryhub.web.memories.selection import selected_ids, selected_memories, versions_read
 from memoryhub.web.overruling import writer_of
 from memoryhub.web.requests import WorkspaceRequest, for_reviewers
 from memoryhub.web.undo import announce
 
 
+@page_with_form
 @for_reviewers
 def group(request: WorkspaceRequest) -> HttpResponse:
     if not selected_ids(request):
@@ -44,4 +44,4 @@ def _grouping_page(request: WorkspaceRequest, refusal: Refusal | None = None) ->
     arcs = sorted({memory.arc for memory in memories if memory.arc})
     name = request.POST.get("arc", arcs[0] if len(arcs) == 1 else "")
     context = {"memories": memories, "arcs": arcs, "name": name, "refusal": refusal}
-    return render(request, "memories/group.html", context, status=refusal.status if refusal else HTTPStatus.OK)
+    return render(request, "memories/group.html", context, status=status_of(refusal=refusal))

@@ -1,6 +1,5 @@
 """Merging memories that a person picked from the list."""
 
-from http import HTTPStatus
 from uuid import UUID
 
 from django.http import HttpResponse
@@ -11,6 +10,7 @@ from pydantic import BaseModel
 from memoryhub.actions.merging import merge_memories
 from memoryhub.actions.proposals.merge import best_survivor
 from memoryhub.errors import Invalid, Outdated, Refusal
+from memoryhub.web.forms import page_with_form, status_of
 from memoryhub.web.memories.editing import done
 from memoryhub.web.memories.selection import selected_ids, selected_memories, versions_read
 from memoryhub.web.overruling import writer_of
@@ -22,6 +22,7 @@ class Merger(BaseModel):
     keep: UUID
 
 
+@page_with_form
 @for_reviewers
 def merge(request: WorkspaceRequest) -> HttpResponse:
     """The selection is in the address, and the versions that were read are in the form."""
@@ -41,4 +42,4 @@ def _merge_page(request: WorkspaceRequest, refusal: Refusal | None = None) -> Ht
     memories = selected_memories(request)
     chosen = next((one for one in memories if str(one.id) == request.POST.get("keep")), None)
     context = {"memories": memories, "survivor": chosen or best_survivor(memories), "refusal": refusal}
-    return render(request, "memories/merge.html", context, status=refusal.status if refusal else HTTPStatus.OK)
+    return render(request, "memories/merge.html", context, status=status_of(refusal=refusal))

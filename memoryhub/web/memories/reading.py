@@ -1,6 +1,5 @@
 """Browsing memories, and one memory's page."""
 
-from http import HTTPStatus
 from uuid import UUID
 
 from django.http import HttpResponse
@@ -22,6 +21,7 @@ from memoryhub.queries.replay import Replay
 from memoryhub.queries.usage import RECALLS_KEPT, usage_of
 from memoryhub.vocabulary import Kind, Status
 from memoryhub.web.changes import Changes, changes_between
+from memoryhub.web.forms import status_of
 from memoryhub.web.memories.chart import chart_of
 from memoryhub.web.memories.explaining import explain
 from memoryhub.web.memories.forms import ExpiryForm, memory_tiers
@@ -79,7 +79,7 @@ def memory_page(request: WorkspaceRequest, memory_id: UUID, refusal: Refusal | N
         "older": steps[-1].version.number if steps and steps[-1].previous else None,
         "expiry_form": ExpiryForm(initial=memory.content()),
     }
-    return render(request, "memories/detail.html", context, status=refusal.status if refusal else HTTPStatus.OK)
+    return render(request, "memories/detail.html", context, status=status_of(refusal=refusal))
 
 
 def _changes_in(step: Step) -> Changes | None:

@@ -1,4 +1,3 @@
-from http import HTTPStatus
 from uuid import UUID
 
 from django.conf import settings
@@ -8,7 +7,7 @@ from django.shortcuts import redirect, render
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django.views.decorators.http import require_POST, require_safe
 
 from memoryhub import access
 from memoryhub.actions.notifying import pacing, webhooks
@@ -16,6 +15,7 @@ from memoryhub.errors import Invalid
 from memoryhub.models import Webhook
 from memoryhub.queries.deliveries import get_webhook, latest_deliveries, webhook_states
 from memoryhub.web.addresses import address
+from memoryhub.web.forms import page_with_form, status_of
 from memoryhub.web.notifications.forms import RotationForm, WebhookForm
 from memoryhub.web.requests import WorkspaceRequest, in_workspace
 
@@ -33,7 +33,7 @@ def notifications(request: WorkspaceRequest) -> HttpResponse:
     return render(request, "notifications/page.html", context)
 
 
-@require_http_methods(["GET", "HEAD", "POST"])
+@page_with_form
 @never_cache
 @in_workspace
 def add(request: WorkspaceRequest) -> HttpResponse:
@@ -51,7 +51,7 @@ def add(request: WorkspaceRequest) -> HttpResponse:
     return _form_page(request, form)
 
 
-@require_http_methods(["GET", "HEAD", "POST"])
+@page_with_form
 @never_cache
 @in_workspace
 def change(request: WorkspaceRequest, webhook_id: UUID) -> HttpResponse:
@@ -99,8 +99,7 @@ def remove(request: WorkspaceRequest, webhook_id: UUID) -> HttpResponse:
 
 
 def _form_page(request: WorkspaceRequest, form: WebhookForm, webhook: Webhook | None = None) -> HttpResponse:
-    status = HTTPStatus.UNPROCESSABLE_ENTITY if form.errors else HTTPStatus.OK
-    return render(request, "notifications/webhook.html", {"form": form, "webhook": webhook}, status=status)
+    return render(request, "notifications/webhook.html", {"form": form, "webhook": webhook}, status=status_of(form))
 
 
 def _secret_page(request: WorkspaceRequest, webhook: Webhook) -> HttpResponse:

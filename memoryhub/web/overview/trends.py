@@ -1,7 +1,7 @@
 """What each of the Overview's charts shows."""
 
 from bisect import bisect_right
-from datetime import date, datetime, time, timedelta
+from datetime import datetime, timedelta
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 from memoryhub.queries.attention import Workload
 from memoryhub.queries.census import RECENT, StoreFigures, Timeline
 from memoryhub.queries.map import Quadrant
+from memoryhub.web.locales import start_of
 from memoryhub.web.map.plot import Region, regions
 from memoryhub.web.overview.charts import Chart, Column, square_from_centre
 
@@ -24,7 +25,7 @@ class Days:
         last = timezone.localdate(until)
         days = [last - timedelta(days=back) for back in reversed(range(RECENT.days))]
         self.labels = [date_format(day, "MONTH_DAY_FORMAT") for day in days]
-        self._starts = [_start_of(day) for day in days]
+        self._starts = [start_of(day).timestamp() for day in days]
 
     def totals(self, timeline: Timeline) -> list[int]:
         totals = [0] * len(self._starts)
@@ -90,7 +91,3 @@ def quadrants(figures: StoreFigures) -> list[Square]:
         )
         squares.append(Square(region, count, path))
     return squares
-
-
-def _start_of(day: date) -> float:
-    return datetime.combine(day, time.min, timezone.get_current_timezone()).timestamp()

@@ -1,4 +1,3 @@
-from http import HTTPStatus
 from typing import Any
 
 from django.conf import settings
@@ -7,7 +6,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_http_methods, require_safe
+from django.views.decorators.http import require_safe
 
 from memoryhub import access
 from memoryhub.actions.policy import set_policy
@@ -16,6 +15,7 @@ from memoryhub.queries.census import RECENT, StoreFigures, read_figures
 from memoryhub.queries.engines import engine_status, lines_in
 from memoryhub.queries.jobs import workers_are_stalled
 from memoryhub.web.addresses import address
+from memoryhub.web.forms import page_with_form, status_of
 from memoryhub.web.overview import trends
 from memoryhub.web.overview.attention import concerns_of
 from memoryhub.web.overview.forms import SensitivityForm
@@ -27,16 +27,16 @@ from memoryhub.web.requests import WorkspaceRequest, in_workspace
 LONGEST_LINE = 5000
 
 
-@require_http_methods(["GET", "HEAD", "POST"])
+@page_with_form
 @in_workspace
 def overview(request: WorkspaceRequest) -> HttpResponse:
     policy = request.actor.workspace.policy
     if request.method != "POST":
-        return _page(request, SensitivityForm(policy), HTTPStatus.OK)
+        return _page(request, SensitivityForm(policy))
     access.require_admin(request.actor)
     form = SensitivityForm(policy, request.POST)
     if not form.is_valid():
-        return _page(request, form, HTTPStatus.UNPROCESSABLE_ENTITY)
+        return _page(request, form)
     set_policy(form.chosen_policy(), actor=request.actor)
     messages.success(request, _("Sensitivity saved."))
     return redirect(address("overview", request.actor))
@@ -55,7 +55,7 @@ def models_note(request: WorkspaceRequest) -> HttpResponse:
     return render(request, "parts/models_note.html", {"engines": engine_status()})
 
 
-def _page(request: WorkspaceRequest, form: SensitivityForm, status: HTTPStatus) -> HttpResponse:
+def _page(request: WorkspaceRequest, form: SensitivityForm) -> HttpResponse:
     workload, reading = workload_of(request.actor), read_figures(StoreFigures, request.actor)
     safety, is_stalled, figures = safety_for(request.user), workers_are_stalled(), reading.figures
     days = trends.Days(reading.taken_at or timezone.now())
@@ -74,7 +74,7 @@ def _page(request: WorkspaceRequest, form: SensitivityForm, status: HTTPStatus) 
         "recent_days": RECENT.days,
         **_models(request),
     }
-    return render(request, "overview/page.html", context, status=status)
+    return render(request, "overview/page.html", context, status=status_of(form))
 
 
 def _models(request: WorkspaceRequest) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from django.conf import settings
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from memoryhub.web.forms import EmailField
+from memoryhub.web.fields import EmailField
 from memoryhub.web.locales import zone_names
 
 

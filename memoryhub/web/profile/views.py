@@ -18,15 +18,16 @@ from memoryhub.queries.team import ways_in
 from memoryhub.web.entrance.forms import NewPasswordForm
 from memoryhub.web.entrance.oidc import leave_for_provider
 from memoryhub.web.entrance.views import reauthenticated
-from memoryhub.web.forms import status_of
+from memoryhub.web.forms import page_with_form, posted, status_of
 from memoryhub.web.locales import browsers_zone
 from memoryhub.web.profile.forms import EmailForm, PreferencesForm
 from memoryhub.web.requests import Request
 
 
+@page_with_form
 def account(request: Request) -> HttpResponse:
     chosen = model_to_dict(request.user, list(PreferencesForm.base_fields))
-    form = PreferencesForm(request.POST or None, initial=chosen, browsers_zone=browsers_zone(request))
+    form = PreferencesForm(posted(request), initial=chosen, browsers_zone=browsers_zone(request))
     if form.is_valid():
         profiles.set_preferences(request.user, **form.cleaned_data)
         # What was picked on the sign-in page would otherwise stand in for the browser's language.
@@ -39,19 +40,21 @@ def account(request: Request) -> HttpResponse:
     return render(request, "profile/page.html", context, status=status_of(form))
 
 
+@page_with_form
 @reauthenticated
 def email(request: Request) -> HttpResponse:
-    form = EmailForm(request.POST or None, initial={"email": request.user.email})
+    form = EmailForm(posted(request), initial={"email": request.user.email})
     if form.is_valid():
         profiles.set_email(request.user, form.cleaned_data["email"])
         return _done(request, _("Your email address is saved."))
     return render(request, "profile/email.html", {"form": form}, status=status_of(form))
 
 
+@page_with_form
 @sensitive_post_parameters()
 @reauthenticated
 def password(request: Request) -> HttpResponse:
-    form = NewPasswordForm(request.POST or None, user=request.user)
+    form = NewPasswordForm(posted(request), user=request.user)
     if form.is_valid():
         credentials.change_password(request.user, form.cleaned_data["password"])
         update_session_auth_hash(request, request.user)
@@ -59,6 +62,7 @@ def password(request: Request) -> HttpResponse:
     return render(request, "profile/password.html", {"form": form}, status=status_of(form))
 
 
+@page_with_form
 @reauthenticated
 def turn_off_two_factor(request: Request) -> HttpResponse:
     if request.method != "POST":

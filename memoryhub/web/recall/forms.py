@@ -8,9 +8,8 @@ from memoryhub import limits
 from memoryhub.drafts import ContextQuery, RecallQuery, parse
 from memoryhub.errors import Invalid
 from memoryhub.models import labels
-from memoryhub.web.forms import LineField, MomentField
+from memoryhub.web.fields import LineField, MomentField, check_past
 from memoryhub.web.problems import sentence_of
-from memoryhub.web.rewind.forms import check_past
 
 
 class RecallForm(forms.Form):

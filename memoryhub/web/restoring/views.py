@@ -1,4 +1,3 @@
-from http import HTTPStatus
 from typing import Any
 from uuid import UUID
 
@@ -14,7 +13,8 @@ from memoryhub.queries.backup_progress import current_progress
 from memoryhub.queries.jobs import workers_are_stalled
 from memoryhub.queries.previews import Preview
 from memoryhub.queries.restores import get_restore, recent_restores, restorable_backup, stage_of, uncatalogued_files
-from memoryhub.web.requests import Request, page_with_form
+from memoryhub.web.forms import page_with_form, posted, status_of
+from memoryhub.web.requests import Request
 from memoryhub.web.restoring.forms import FileForm, PartForm
 
 
@@ -22,7 +22,7 @@ from memoryhub.web.restoring.forms import FileForm, PartForm
 def restore_backup(request: Request, backup_id: UUID) -> HttpResponse:
     author = access.owner_as_author(request.user)
     backup = restorable_backup(backup_id)
-    form = PartForm(request.POST if request.method == "POST" else None)
+    form = PartForm(posted(request))
     if form.is_valid():
         return redirect("restore_run", request_preview(backup.file_name, form.part(), author=author).id)
     return _choice_page(request, form, backup=backup)
@@ -32,7 +32,7 @@ def restore_backup(request: Request, backup_id: UUID) -> HttpResponse:
 def restore_file(request: Request) -> HttpResponse:
     author = access.owner_as_author(request.user)
     names = uncatalogued_files()
-    form = FileForm(request.POST if request.method == "POST" else None, names=names)
+    form = FileForm(posted(request), names=names)
     if form.is_valid():
         return redirect("restore_run", request_preview(form.cleaned_data["file"], form.part(), author=author).id)
     return _choice_page(request, form, has_files=bool(names), folder=settings.BACKUP_DIR)
@@ -51,13 +51,12 @@ def restore_run(request: Request, restore_id: UUID) -> HttpResponse:
         else:
             return redirect("restore_run", restore_id)
     context = {"refusal": refusal, **_about(get_restore(restore_id))}
-    return render(request, "restoring/run.html", context, status=refusal.status if refusal else None)
+    return render(request, "restoring/run.html", context, status=status_of(refusal=refusal))
 
 
 def _choice_page(request: Request, form: PartForm, **context: Any) -> HttpResponse:
     context |= {"form": form, "workspaces": access.workspaces_of(request.user), "recent": recent_restores()}
-    status = HTTPStatus.UNPROCESSABLE_ENTITY if form.errors else None
-    return render(request, "restoring/choose.html", context, status=status)
+    return render(request, "restoring/choose.html", context, status=status_of(form))
 
 
 def _about(restore: Restore) -> dict[str, Any]:

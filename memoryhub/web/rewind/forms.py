@@ -1,18 +1,7 @@
-from datetime import datetime
-
 from django import forms
-from django.core.exceptions import ValidationError
-from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-EARLIEST_YEAR = 2000
-
-
-def check_past(moment: datetime) -> None:
-    if moment > timezone.now():
-        raise ValidationError(_("That is in the future. Choose an earlier time."))
-    if moment.year < EARLIEST_YEAR:
-        raise ValidationError(_("The year must be %(year)d or later."), params={"year": EARLIEST_YEAR})
+from memoryhub.web.fields import check_past
 
 
 class RewindForm(forms.Form):

@@ -1,13 +1,11 @@
 """The moment is in the query, and posting to that address confirms the plan that it showed."""
 
 from collections import Counter
-from http import HTTPStatus
 from typing import Any
 
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_http_methods
 
 from memoryhub import access
 from memoryhub.actions.rewinding import rewind
@@ -17,6 +15,7 @@ from memoryhub.queries.rewinding import Effect, RewindPlan, Step, plan_rewind
 from memoryhub.web.addresses import address
 from memoryhub.web.agents.naming import about_agent
 from memoryhub.web.changes import Changes, changes_between
+from memoryhub.web.forms import page_with_form, status_of
 from memoryhub.web.requests import WorkspaceRequest, in_workspace
 from memoryhub.web.rewind.forms import RewindForm
 from memoryhub.web.undo import announce
@@ -24,13 +23,13 @@ from memoryhub.web.undo import announce
 MOST_SHOWN = 100
 
 
-@require_http_methods(["GET", "HEAD", "POST"])
+@page_with_form
 @in_workspace
 def rewind_workspace(request: WorkspaceRequest) -> HttpResponse:
     return _rewind(request, "", "rewind/workspace.html", back=address("settings", request.actor))
 
 
-@require_http_methods(["GET", "HEAD", "POST"])
+@page_with_form
 @about_agent
 def rewind_agent(request: WorkspaceRequest, name: str) -> HttpResponse:
     return _rewind(request, name, "rewind/agent.html", back=address("agent", request.actor, agent=name))
@@ -41,7 +40,7 @@ def _rewind(request: WorkspaceRequest, agent: str, template: str, *, back: str) 
     form = RewindForm(request.GET if "to" in request.GET else None)
     context = {"name": agent, "form": form, "back": back}
     if not form.is_valid():
-        return render(request, template, context, status=HTTPStatus.UNPROCESSABLE_ENTITY if form.errors else None)
+        return render(request, template, context, status=status_of(form))
     target = RewindTarget(to=form.cleaned_data["to"], agent=agent)
     refusal: Refusal | None = None
     if request.method == "POST":
@@ -53,7 +52,7 @@ def _rewind(request: WorkspaceRequest, agent: str, template: str, *, back: str) 
             announce(request, _("Rolled back."), changeset, undo_leads_to=back)
             return redirect(back)
     preview = {"target": target, "refusal": refusal, **_preview(plan_rewind(request.actor, target))}
-    return render(request, template, context | preview, status=refusal.status if refusal else None)
+    return render(request, template, context | preview, status=status_of(refusal=refusal))
 
 
 def _preview(plan: RewindPlan) -> dict[str, Any]:

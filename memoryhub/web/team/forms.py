@@ -3,10 +3,12 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from memoryhub import limits
 from memoryhub.models import Invitation, labels
 from memoryhub.vocabulary import Role
+from memoryhub.web.entrance.forms import NewAccountForm
 from memoryhub.web.entrance.oidc import Invitee
-from memoryhub.web.forms import EmailField, NewAccountForm, UsernameField
+from memoryhub.web.fields import EmailField, UsernameField
 
 
 class InvitationForm(forms.Form):
@@ -34,3 +36,7 @@ class NewcomerForm(NewAccountForm):
         if invitation.username:
             self.initial = {**self.initial, "username": invitation.username}
             self.fields["username"].disabled = True
+
+
+class WorkspaceForm(forms.Form):
+    name = forms.CharField(label=_("Workspace name"), max_length=limits.NAME)

@@ -15,11 +15,12 @@ from memoryhub.actions import invitations
 from memoryhub.errors import Invalid
 from memoryhub.models import Invitation, User
 from memoryhub.web.entrance import oidc
-from memoryhub.web.forms import status_of
+from memoryhub.web.forms import page_with_form, posted, status_of
 from memoryhub.web.team.forms import NewcomerForm
 
 
 @login_not_required
+@page_with_form
 @sensitive_post_parameters()
 def invitation(request: HttpRequest, secret: str) -> HttpResponse:
     offer = access.invitation_for(secret)
@@ -41,7 +42,7 @@ def through_provider(request: HttpRequest, secret: str) -> HttpResponse:
 
 def _for_a_newcomer(request: HttpRequest, offer: Invitation, secret: str) -> HttpResponse:
     invitee = oidc.invitee_of(request, offer)
-    form = NewcomerForm(request.POST or None, invitation=offer, invitee=invitee)
+    form = NewcomerForm(posted(request), invitation=offer, invitee=invitee)
     if form.is_valid():
         try:
             user = invitations.accept_as_newcomer(

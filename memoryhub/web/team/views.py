@@ -21,10 +21,10 @@ from memoryhub.queries.team import members_of, open_invitations
 from memoryhub.vocabulary import Role
 from memoryhub.web.addresses import address
 from memoryhub.web.entrance.views import reauthenticated
-from memoryhub.web.forms import WorkspaceForm, status_of
+from memoryhub.web.forms import page_with_form, status_of
 from memoryhub.web.parsing import parse_filled
 from memoryhub.web.requests import WorkspaceRequest, in_workspace, public_address
-from memoryhub.web.team.forms import InvitationForm
+from memoryhub.web.team.forms import InvitationForm, WorkspaceForm
 
 
 class NewRole(BaseModel):
@@ -72,6 +72,7 @@ def set_role(request: WorkspaceRequest, membership_id: UUID) -> HttpResponse:
     return _done(request, message % {"name": membership.user.username, "role": labels.roles()[role]})
 
 
+@page_with_form
 @in_workspace
 def remove(request: WorkspaceRequest, membership_id: UUID) -> HttpResponse:
     """Asks first, since the person's tokens cannot be brought back."""
@@ -91,6 +92,7 @@ def remove(request: WorkspaceRequest, membership_id: UUID) -> HttpResponse:
     return _done(request, _("%(name)s is no longer a member.") % {"name": membership.user.username})
 
 
+@page_with_form
 @in_workspace
 def reset_password(request: WorkspaceRequest, membership_id: UUID) -> HttpResponse:
     author = access.owner_as_author(request.user)

@@ -1,4 +1,3 @@
-from http import HTTPStatus
 from uuid import UUID
 
 from django.contrib import messages
@@ -7,7 +6,7 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.utils.cache import add_never_cache_headers
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_http_methods, require_POST
+from django.views.decorators.http import require_POST
 
 from memoryhub import access
 from memoryhub.actions.tokens import create_agent_token, pin_token, revoke_token, rotate_token
@@ -16,6 +15,7 @@ from memoryhub.errors import Invalid, Outdated, Refusal
 from memoryhub.models import Token
 from memoryhub.queries.tokens import get_token, list_tokens
 from memoryhub.web.addresses import address
+from memoryhub.web.forms import page_with_form, status_of
 from memoryhub.web.parsing import Paging, parse_filled
 from memoryhub.web.requests import WorkspaceRequest, in_workspace
 from memoryhub.web.tokens.forms import PinsForm, RotationForm, TokenForm
@@ -28,7 +28,7 @@ class TokenQuery(Paging):
     revoked: bool = False
 
 
-@require_http_methods(["GET", "HEAD", "POST"])
+@page_with_form
 @in_workspace
 def tokens(request: WorkspaceRequest) -> HttpResponse:
     access.require_admin(request.actor)
@@ -48,7 +48,7 @@ def tokens(request: WorkspaceRequest) -> HttpResponse:
     return _secret_page(request, secret)
 
 
-@require_http_methods(["GET", "HEAD", "POST"])
+@page_with_form
 @in_workspace
 def token(request: WorkspaceRequest, token_id: UUID) -> HttpResponse:
     """Posting to it sets the pins."""
@@ -92,7 +92,7 @@ def _list_page(
 ) -> HttpResponse:
     page = list_tokens(request.actor, **query.model_dump(), limit=PAGE_SIZE)
     context = {"page": page, "query": query, "form": form, "refusal": refusal, "now": timezone.now()}
-    return render(request, "tokens/list.html", context, status=_status(form, refusal))
+    return render(request, "tokens/list.html", context, status=status_of(form, refusal=refusal))
 
 
 def _token_page(
@@ -100,7 +100,7 @@ def _token_page(
 ) -> HttpResponse:
     pins = pins or PinsForm(initial={name: getattr(found, name) for name in PinsForm.base_fields})
     context = {"token": found, "pins": pins, "rotation": RotationForm(), "refusal": refusal, "now": timezone.now()}
-    return render(request, "tokens/token.html", context, status=_status(pins, refusal))
+    return render(request, "tokens/token.html", context, status=status_of(pins, refusal=refusal))
 
 
 def _secret_page(request: WorkspaceRequest, secret: str, replaced: Token | None = None) -> HttpResponse:
@@ -109,9 +109,3 @@ def _secret_page(request: WorkspaceRequest, secret: str, replaced: Token | None 
     response = render(request, "tokens/secret.html", context)
     add_never_cache_headers(response)
     return response
-
-
-def _status(form: PinsForm, refusal: Refusal | None) -> HTTPStatus:
-    if refusal:
-        return refusal.status
-    return HTTPStatus.UNPROCESSABLE_ENTITY if form.errors else HTTPStatus.OK

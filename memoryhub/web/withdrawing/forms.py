@@ -12,7 +12,7 @@ from memoryhub import limits
 from memoryhub.drafts import parse
 from memoryhub.drafts.withdrawing import WithdrawalTarget
 from memoryhub.models import Import, Token, Workspace
-from memoryhub.web.forms import MomentField
+from memoryhub.web.fields import MomentField
 
 SOURCES = ("agent", "token_id", "source_ref", "import_id")
 

@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django.views.decorators.http import require_POST, require_safe
 from pydantic import BaseModel
 
 from memoryhub import access
@@ -33,7 +33,7 @@ from memoryhub.queries.withdrawals import (
 )
 from memoryhub.web.addresses import address
 from memoryhub.web.changes import Changes, changes_between
-from memoryhub.web.forms import status_of
+from memoryhub.web.forms import page_with_form, status_of
 from memoryhub.web.parsing import Paging, parse_filled
 from memoryhub.web.requests import WorkspaceRequest, in_workspace
 from memoryhub.web.withdrawing.forms import SourceForm, query_for
@@ -47,7 +47,7 @@ class Revocation(BaseModel):
     withdrawal_id: UUID | None = None
 
 
-@require_http_methods(["GET", "HEAD", "POST"])
+@page_with_form
 @in_workspace
 def withdraw_source(request: WorkspaceRequest) -> HttpResponse:
     actor = request.actor
@@ -66,7 +66,7 @@ def withdraw_source(request: WorkspaceRequest) -> HttpResponse:
             refusal = error
     context = {"form": form, "refusal": refusal, "tokens": _tokens_of(actor, target.agent, target.token_id)}
     context |= _preview(actor, plan_withdrawal(actor, target))
-    return render(request, "withdrawing/page.html", context, status=refusal.status if refusal else None)
+    return render(request, "withdrawing/page.html", context, status=status_of(refusal=refusal))
 
 
 @require_POST
