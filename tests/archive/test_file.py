@@ -55,6 +55,16 @@ def test_a_table_of_many_blocks_reads_back():
     assert list(read(archive_of({"long": lines, **TABLES})).lines("long")) == lines
 
 
+def test_a_row_may_unpack_to_the_limit_and_no_further(monkeypatch):
+    monkeypatch.setattr("memoryhub.archive.reader.MOST_ROW_BYTES", 1000)
+    longest = b"x" * 999 + b"\n"
+    archive = read(archive_of({"long": [longest] * 2, "longer": [b"x" + longest]}))
+
+    assert list(archive.lines("long")) == [longest] * 2
+    with pytest.raises(BadBackup, match="A row of longer unpacks to more than the limit of 1,000 bytes"):
+        list(archive.lines("longer"))
+
+
 def test_plain_zstd_gives_the_rows_and_then_the_manifest():
     plain = zstandard.ZstdDecompressor().stream_reader(archive_of(TABLES), read_across_frames=True).readall()
 

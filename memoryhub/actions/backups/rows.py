@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
-from itertools import chain, islice
+from itertools import chain
 from typing import Any
 
 from django.core.management.color import no_style
@@ -16,6 +16,8 @@ from memoryhub.archive import Tally
 
 # A turn can be 100,000 characters long, and a batch is held in memory.
 BATCH_ROWS = 200
+# A file's rows can be longer than any that memoryhub writes.
+BATCH_BYTES = 32 * 1024 * 1024
 
 Lines = Generator[bytes, None, None]
 Row = tuple[Any, ...]
@@ -48,7 +50,7 @@ def load_tables(connection: BaseDatabaseWrapper, tables: Sequence[Table], lines_
     for table in tables:
         decoders = [decoder_for(field, connection) for field in table.fields.values()]
         with closing(lines_of(table)) as lines:
-            insert(connection, table, (_converted(batch, decoders) for batch in _batches(map(row_of, lines))))
+            insert(connection, table, (_converted(batch, decoders) for batch in _batches(lines)))
 
     connection.check_constraints([table.name for table in tables])
     with connection.cursor() as cursor:
@@ -56,8 +58,15 @@ def load_tables(connection: BaseDatabaseWrapper, tables: Sequence[Table], lines_
             cursor.execute(statement)
 
 
-def _batches(rows: Iterator[Row]) -> Iterator[list[Row]]:
-    while batch := list(islice(rows, BATCH_ROWS)):
+def _batches(lines: Iterable[bytes]) -> Iterator[list[Row]]:
+    batch, size = [], 0
+    for line in lines:
+        batch.append(row_of(line))
+        size += len(line)
+        if len(batch) >= BATCH_ROWS or size >= BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
         yield batch
 
 
