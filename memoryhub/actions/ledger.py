@@ -12,6 +12,8 @@ from filelock import FileLock
 from memoryhub.archive.ledger import LEDGER_NAME, Entry, Targets, extend_ledger, read_ledger, write_ledger
 from memoryhub.errors import Unavailable
 from memoryhub.models import Erasure, Workspace
+from memoryhub.models.base import digest_of
+from memoryhub.queries.paging import batched
 from memoryhub.vocabulary import ActorKind
 
 logger = logging.getLogger(__name__)
@@ -26,12 +28,16 @@ def add_to_ledger(entries: Iterable[Entry]) -> None:
     try:
         with FileLock(settings.DATA_DIR / "erasures.lock"):
             known = read_ledger(ledger_path())
-            merged = sorted({entry.id: entry for entry in (*entries, *known)}.values(), key=lambda entry: entry.id)
+            merged = _each_once([*entries, *known])
             if merged != known:
                 write_ledger(ledger_path(), merged)
-            _copy_beside_backups(merged)
+            _extend_the_copy(merged)
     except OSError as error:
         raise Unavailable(_("Cannot write the ledger of erasures: %(cause)s.") % {"cause": error.strerror}) from error
+
+
+def copy_ledger_beside_backups() -> None:
+    add_to_ledger([])
 
 
 def adopt_ledger_in(folder: Path) -> None:
@@ -39,11 +45,23 @@ def adopt_ledger_in(folder: Path) -> None:
     add_to_ledger(read_ledger(folder / LEDGER_NAME))
 
 
-def pending_entries() -> list[Entry]:
-    """Those that concern a workspace of the default database, and have not been carried out there."""
+def known_entries() -> list[Entry]:
+    """The ledger's and, should it have been lost, those that only the default database still has."""
+    listed = read_ledger(ledger_path())
+    return [*listed, *unlisted_entries(listed)]
+
+
+def unlisted_entries(listed: Iterable[Entry]) -> list[Entry]:
+    """The default database's erasures that are not among these."""
+    unlisted = set(Erasure.objects.values_list("id", flat=True)) - {entry.id for entry in listed}
+    return [_entry_of(erasure) for ids in batched(unlisted) for erasure in Erasure.objects.filter(pk__in=ids)]
+
+
+def pending_among(entries: Iterable[Entry]) -> list[Entry]:
+    """Those that concern a workspace of the default database, and have not been carried out there. Oldest first."""
     done = set(Erasure.objects.values_list("id", flat=True))
     workspaces = set(Workspace.objects.values_list("slug", flat=True))
-    return [entry for entry in read_ledger(ledger_path()) if entry.id not in done and entry.workspace in workspaces]
+    return _each_once(entry for entry in entries if entry.id not in done and entry.workspace in workspaces)
 
 
 def erased_until(snapshot_at: datetime) -> datetime:
@@ -51,10 +69,20 @@ def erased_until(snapshot_at: datetime) -> datetime:
 
     An erasure that was under way during the snapshot is older by the clock, yet not in it.
     """
-    return min([snapshot_at, *(entry.at - timedelta(microseconds=1) for entry in pending_entries())])
+    pending = pending_among(read_ledger(ledger_path()))
+    return min([snapshot_at, *(entry.at - timedelta(microseconds=1) for entry in pending)])
 
 
-def entry_of(erasure: Erasure) -> Entry:
+def user_key(slug: str, user_id: str) -> str:
+    """The digest by which the ledger knows a workspace's user."""
+    return digest_of("user", slug, user_id)
+
+
+def _each_once(entries: Iterable[Entry]) -> list[Entry]:
+    return sorted({entry.id: entry for entry in entries}.values(), key=lambda entry: entry.id)
+
+
+def _entry_of(erasure: Erasure) -> Entry:
     return Entry(
         id=erasure.id,
         at=erasure.created_at,
@@ -66,7 +94,7 @@ def entry_of(erasure: Erasure) -> Entry:
     )
 
 
-def _copy_beside_backups(entries: list[Entry]) -> None:
+def _extend_the_copy(entries: list[Entry]) -> None:
     """A backup folder that is full or read-only must not stop an erasure. The next backup tries again."""
     copy = Path(settings.BACKUP_DIR, LEDGER_NAME)
     if not entries or not copy.parent.is_dir():

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from memoryhub.actions.erasing import empty_trash, erase_user
 from memoryhub.actions.importing import remarks
+from memoryhub.actions.ledger import ledger_path
 from memoryhub.models import Conversation, Memory, Turn
 from tests.erasing.helpers import erase, tables_holding
 from tests.importing.engine import bring, confirm, counts, preview, reasons, talk, texts, the, undo, warnings, work
@@ -126,6 +127,13 @@ def test_an_erased_users_past_stays_away(team, reviewer):
     assert reasons(run) == [remarks.ERASED_HERE] * 2
 
 
+def test_erased_words_stay_away_though_the_ledger_is_lost(team, reviewer):
+    erase(team, reviewer.remember("Bo rows"))
+    ledger_path().unlink()
+
+    assert reasons(bring(reviewer, "Bo rows")) == [remarks.ERASED_HERE]
+
+
 def test_erasure_reaches_reports_omissions_and_uploads(team, reviewer, settings):
     bring(reviewer, "Quokka rows", "", name="quokka.txt")
     waiting = preview(reviewer, "Quokka rows daily")
@@ -184,6 +192,18 @@ def test_what_was_undone_can_be_imported_again(reviewer, is_emptied):
         let_the_trash_go()
 
     assert counts(bring(reviewer, *snapshot)) == (3, 0, 0, 0)
+
+
+@pytest.mark.parametrize("is_emptied", [False, True])
+def test_what_was_undone_can_be_imported_again_though_another_import_had_asked_to_change_it(team, reviewer, is_emptied):
+    first = bring(reviewer, JANUARY)
+    team.set_policy(review_everything=True)
+    bring(reviewer, MARCH)
+    undo(reviewer, first)
+    if is_emptied:
+        let_the_trash_go()
+
+    assert counts(bring(reviewer, JANUARY)) == (1, 0, 0, 0)
 
 
 RECORDS = st.fixed_dictionaries(

@@ -12,7 +12,7 @@ from memoryhub.actions.backups.files import new_backup, store_snapshot
 from memoryhub.actions.backups.locking import sole_turn
 from memoryhub.actions.backups.retention import remove_old_backups
 from memoryhub.actions.backups.verify import Mismatch
-from memoryhub.actions.ledger import add_to_ledger
+from memoryhub.actions.ledger import copy_ledger_beside_backups
 from memoryhub.models import Backup
 from memoryhub.vocabulary import ActorKind, Event, JobKind
 
@@ -45,7 +45,7 @@ def back_up(*, author: Author, trigger: Backup.Trigger) -> Backup:
     backup.save()
     try:
         store_snapshot(backup)
-        add_to_ledger([])
+        copy_ledger_beside_backups()
         enter_in_catalogue(backup, author=author)
     except Exception as error:
         _note_failure(backup, error)

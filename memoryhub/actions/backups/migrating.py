@@ -13,7 +13,7 @@ from memoryhub.access import COMMAND_LINE
 from memoryhub.actions.backups.create import enter_in_catalogue
 from memoryhub.actions.backups.files import new_backup, store_snapshot
 from memoryhub.actions.backups.locking import bare_turn
-from memoryhub.actions.ledger import add_to_ledger
+from memoryhub.actions.ledger import copy_ledger_beside_backups
 from memoryhub.errors import Refusal, Unavailable
 from memoryhub.models import Backup, Workspace
 
@@ -37,7 +37,7 @@ def back_up_before_migration() -> Backup | None:
         )
         raise Unavailable(message % {"cause": refusal}) from refusal
     (settings.DATA_DIR / _WAITING.format(backup.id)).write_text(serializers.serialize(_FORMAT, [backup]), "utf-8")
-    add_to_ledger([])
+    copy_ledger_beside_backups()
     return backup
 
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from django.db.models import Q
 
+from memoryhub.actions.ledger import user_key
 from memoryhub.archive.ledger import Entry, Targets
 from memoryhub.models import Conversation, Memory, Signal, Turn, Version, Workspace
-from memoryhub.models.base import digest_of
 from memoryhub.queries.paging import batched
 from memoryhub.queries.reach import Reach, with_kin
 
@@ -19,7 +19,7 @@ def targets_of(workspace: Workspace, reach: Reach) -> Targets:
         turns=tuple(turn.id for turn in reach.turns),
         signals=tuple(signal.id for signal in reach.signals),
         records=tuple(sorted(records - {""})),
-        user=reach.user_id and _user_key(workspace, reach.user_id),
+        user=reach.user_id and user_key(workspace.slug, reach.user_id),
     )
 
 
@@ -83,10 +83,6 @@ def _turns_named(workspace: Workspace, entry: Entry) -> list[Turn]:
     return [turn for turn in candidates.iterator() if turn.id in ids or turn.key() in records]
 
 
-def _user_key(workspace: Workspace, user_id: str) -> str:
-    return digest_of("user", workspace.slug, user_id)
-
-
 def _user_named(workspace: Workspace, key: str) -> str:
     labels = workspace.memories.values_list("user_id").union(workspace.conversations.values_list("user_id"))
-    return next((label for (label,) in labels if _user_key(workspace, label) == key), "")
+    return next((label for (label,) in labels if user_key(workspace.slug, label) == key), "")

@@ -1,5 +1,6 @@
 """Brings a database into step with the ledger: the live one after a crash, or a backup's before it is restored."""
 
+from collections.abc import Iterable
 from datetime import timedelta
 
 from memoryhub import access
@@ -7,21 +8,25 @@ from memoryhub.actions.erasing.blanking import blank, pseudonymise
 from memoryhub.actions.erasing.imports import clear_imports
 from memoryhub.actions.erasing.inheritance import disinherit
 from memoryhub.actions.erasing.records import reach_of_entry
-from memoryhub.actions.ledger import add_to_ledger, entry_of, ledger_path, pending_entries
+from memoryhub.actions.ledger import add_to_ledger, ledger_path, pending_among, unlisted_entries
 from memoryhub.actions.writing import Write, writing
 from memoryhub.archive.ledger import Entry, read_ledger
 from memoryhub.models import Backup, Erasure, Workspace
-from memoryhub.queries.paging import batched
 from memoryhub.queries.reach import Reach
 from memoryhub.vocabulary import Event
 
 
 def replay_erasures() -> None:
     """Works on the default database. Erasures that only it knows of go into the ledger."""
-    listed = {entry.id for entry in read_ledger(ledger_path())}
-    for ids in batched(set(Erasure.objects.values_list("id", flat=True)) - listed):
-        add_to_ledger([entry_of(erasure) for erasure in Erasure.objects.filter(pk__in=ids)])
-    for entry in pending_entries():
+    listed = read_ledger(ledger_path())
+    if unlisted := unlisted_entries(listed):
+        add_to_ledger(unlisted)
+    replay(listed)
+
+
+def replay(entries: Iterable[Entry]) -> None:
+    """Carries out those that the default database has missed, and leaves the ledger alone."""
+    for entry in pending_among(entries):
         workspace = Workspace.objects.get(pk=entry.workspace)
         with writing(access.system_in(workspace, "ledger of erasures"), _event_of(entry)) as write:
             # It may only have been under way in another process.

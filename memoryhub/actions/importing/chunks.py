@@ -17,8 +17,9 @@ from memoryhub.actions.importing.conversations import (
     store_conversation,
 )
 from memoryhub.actions.importing.entries import MemoryEntry, memory_entry
+from memoryhub.actions.importing.erased import Erased
 from memoryhub.actions.importing.histories import foresee_histories, plant_histories
-from memoryhub.actions.importing.imprints import Erased, digest_of_content
+from memoryhub.actions.importing.imprints import digest_of_content
 from memoryhub.actions.importing.memories import MemoryJudge, MemoryVerdict
 from memoryhub.actions.importing.remarks import remark_of
 from memoryhub.actions.importing.verdicts import Decided, Verdict

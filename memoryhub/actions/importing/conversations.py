@@ -12,7 +12,8 @@ from memoryhub import limits
 from memoryhub.actions.conversations import archive_conversation
 from memoryhub.actions.importing import remarks
 from memoryhub.actions.importing.entries import in_utc
-from memoryhub.actions.importing.imprints import Erased, digest_of_values, imprints_by_key, was_taken_back
+from memoryhub.actions.importing.erased import Erased
+from memoryhub.actions.importing.imprints import digest_of_values, imprints_by_key, undone_conversations
 from memoryhub.actions.importing.survey import key_in_scope
 from memoryhub.actions.importing.verdicts import SAMPLE_CHARACTERS, Verdict
 from memoryhub.actions.indexing import index_turns
@@ -62,11 +63,12 @@ class ConversationJudge:
         self._erased = erased
         keys = [key for entry in entries for key in (entry.key, entry.conversation.key()) if key]
         self._imprints = imprints_by_key(workspace, keys)
-        stored = workspace.conversations.select_related("deleted_in")
+        stored = workspace.conversations
         named = list(stored.filter(ref__in={entry.draft.ref for entry in entries} - {""}).order_by("id"))
         imprinted = stored.in_bulk({imprint.item_id for found in self._imprints.values() for imprint in found})
-        self._namesakes = {(one.key(), one.agent_id): one for one in named if not was_taken_back(one)}
-        self._imprinted = {one.id: one for one in imprinted.values() if not was_taken_back(one)}
+        gone = undone_conversations(one.id for one in (*named, *imprinted.values()) if one.deleted_at)
+        self._namesakes = {(one.key(), one.agent_id): one for one in named if one.id not in gone}
+        self._imprinted = {one.id: one for one in imprinted.values() if one.id not in gone}
 
     def decide(self, entry: ConversationEntry) -> Verdict:
         place, key = entry.record.place, entry.conversation.key()
@@ -76,11 +78,11 @@ class ConversationJudge:
         if stored is None:
             turns = [Turn(conversation=entry.conversation, position=at) for at in range(len(entry.draft.turns))]
             keys = [key, *(turn.key() for turn in turns)]
-            if self._erased.covers(keys, user_id=entry.draft.user_id, dated=entry.started_at):
+            if self._erased.covers_record(keys, user_id=entry.draft.user_id, dated=entry.started_at):
                 return Verdict.skipping(place, remarks.ERASED_HERE)
             return _about(entry, Outcome.CREATED, after=len(turns))
         if stored.deleted_at:
-            is_erased = self._erased.covers([key], user_id=entry.draft.user_id, dated=entry.started_at)
+            is_erased = self._erased.covers_record([key], user_id=entry.draft.user_id, dated=entry.started_at)
             return Verdict.skipping(place, remarks.ERASED_HERE if is_erased else remarks.DELETED_HERE)
         if imprints and imprints[-1].fingerprint == entry.fingerprint:
             return Verdict.skipping(place, remarks.KNOWN)

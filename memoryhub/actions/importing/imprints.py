@@ -1,16 +1,13 @@
-"""What a workspace knows of a record already: from earlier imports, the trash and the ledger of erasures."""
+"""What a workspace knows of a record already, from earlier imports and from the trash."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from datetime import datetime
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 from uuid import UUID
 
-from django.db.models import F
+from django.db.models import Exists, OuterRef
 from pydantic_core import to_json
 
-from memoryhub.actions.ledger import ledger_path
-from memoryhub.archive.ledger import read_ledger
 from memoryhub.models import Conversation, Imprint, Memory, Version, Workspace
 from memoryhub.models.base import digest_of
 from memoryhub.queries.paging import batched
@@ -48,41 +45,26 @@ def imprints_by_key(workspace: Workspace, keys: Iterable[str]) -> dict[str, list
     return dict(found)
 
 
-def taken_back(memories: Iterable[Memory]) -> set[UUID]:
+def undone_memories(ids: Iterable[UUID]) -> set[UUID]:
     """Those that only the undo of an import deleted. Nobody meant to forget them, so they may come again."""
-    deleted = [memory.id for memory in memories if memory.status == Status.DELETED]
-    last = Version.objects.filter(number=F("memory__version"), event=Event.IMPORT_UNDONE)
-    return {one for ids in batched(deleted) for one in last.filter(memory__in=ids).values_list("memory_id", flat=True)}
+    later = Version.objects.filter(memory=OuterRef("memory"), number__gt=OuterRef("number"))
+    undoings = Version.objects.filter(event=Event.IMPORT_UNDONE, status=Status.DELETED)
+    last = undoings.exclude(Exists(later.exclude(event=Event.TRASH_EMPTIED))).values_list("memory_id", flat=True)
+    return {one for batch in batched(ids) for one in last.filter(memory__in=batch)}
 
 
-def was_taken_back(conversation: Conversation) -> bool:
-    return conversation.deleted_in is not None and conversation.deleted_in.event == Event.IMPORT_UNDONE
+def undone_conversations(ids: Iterable[UUID]) -> set[UUID]:
+    undone = Conversation.objects.filter(deleted_in__event=Event.IMPORT_UNDONE).values_list("pk", flat=True)
+    return {one for batch in batched(ids) for one in undone.filter(pk__in=batch)}
 
 
 def mark_as_emptied(workspace: Workspace, memories: Sequence[Memory], conversations: Sequence[Conversation]) -> None:
     """Call it while they still have their words."""
-    spared = taken_back(memories)
+    spared = undone_memories(one.id for one in memories) | undone_conversations(one.id for one in conversations)
     meant = [memory for memory in memories if memory.id not in spared]
     versions = (version for batch in batched(meant) for version in Version.objects.filter(memory__in=batch))
     marks = {(version.key(), version.memory_id, False) for version in versions}
-    marks |= {(one.key(), one.id, True) for one in conversations if one.key() and not was_taken_back(one)}
+    marks |= {(one.key(), one.id, True) for one in conversations if one.key() and one.id not in spared}
     Imprint.objects.bulk_create(
         Imprint(workspace=workspace, key=key, item_id=item_id, archive=archive) for key, item_id, archive in marks
     )
-
-
-class Erased:
-    """What the ledger forbids in one workspace."""
-
-    def __init__(self, workspace: Workspace) -> None:
-        entries = [entry for entry in read_ledger(ledger_path()) if entry.workspace == workspace.slug]
-        self._slug = workspace.slug
-        self._keys = {key for entry in entries for key in entry.targets.records}
-        self._users = {entry.targets.user: entry.at for entry in entries if entry.targets.user}
-
-    def covers(self, keys: Collection[str], *, user_id: str, dated: datetime | None) -> bool:
-        """An erased user's past stays away, even a part of it that was never here."""
-        if not self._keys.isdisjoint(keys):
-            return True
-        erased_at = self._users and self._users.get(digest_of("user", self._slug, user_id))
-        return bool(erased_at and dated and dated <= erased_at)

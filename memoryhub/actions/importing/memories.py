@@ -8,7 +8,8 @@ from uuid import UUID
 
 from memoryhub.actions.importing import remarks
 from memoryhub.actions.importing.entries import MemoryEntry
-from memoryhub.actions.importing.imprints import Erased, imprints_by_key, taken_back
+from memoryhub.actions.importing.erased import Erased
+from memoryhub.actions.importing.imprints import imprints_by_key, undone_memories
 from memoryhub.actions.importing.updates import changes_for, is_as_imported, is_older
 from memoryhub.actions.importing.verdicts import SAMPLE_CHARACTERS, Decided, Verdict
 from memoryhub.formats.importing.records import Remark
@@ -37,7 +38,7 @@ class MemoryJudge:
             {*twin_ids, *(one.item_id for found in imprints.values() for one in found)}
         )
         twins = [self._memories[one] for one in twin_ids if one in self._memories]
-        gone = taken_back(self._memories.values())
+        gone = undone_memories(one.id for one in self._memories.values() if one.status == Status.DELETED)
         standing = self._memories.keys() - gone
         self._imprints = {key: [one for one in found if one.item_id in standing] for key, found in imprints.items()}
         self._twins = defaultdict(list)
@@ -47,7 +48,7 @@ class MemoryJudge:
 
     def decide(self, entry: MemoryEntry) -> Verdict:
         memory = entry.memory
-        if self._erased.covers([memory.repeat_key], user_id=memory.user_id, dated=entry.draft.observed_at):
+        if self._erased.covers_record([memory.repeat_key], user_id=memory.user_id, dated=entry.draft.observed_at):
             return _skip(entry, remarks.ERASED_HERE)
         if entry.key in self._decided.keys:
             return _skip(entry, remarks.REPEATED)

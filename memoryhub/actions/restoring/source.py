@@ -8,23 +8,18 @@ from pathlib import Path
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.utils.translation import gettext as _
 
-from memoryhub import access
 from memoryhub.actions.backups.databases import as_default, live_database, schema_of
 from memoryhub.actions.backups.failures import explained
 from memoryhub.actions.backups.locking import sole_turn
 from memoryhub.actions.backups.tables import latest_schema
 from memoryhub.actions.backups.verify import reloaded
-from memoryhub.actions.erasing import replay_erasures
-from memoryhub.actions.erasing.records import reach_of_entry
-from memoryhub.actions.erasing.replay import carry_out
-from memoryhub.actions.ledger import adopt_ledger_in, entry_of, ledger_path
-from memoryhub.actions.writing import writing
+from memoryhub.actions.erasing.replay import replay, replay_erasures
+from memoryhub.actions.ledger import adopt_ledger_in, known_entries
 from memoryhub.archive import Manifest
 from memoryhub.archive.ledger import LEDGER_NAME, read_ledger
 from memoryhub.errors import NotFound, Outdated, Unavailable
-from memoryhub.models import Erasure, Restore, Workspace
+from memoryhub.models import Restore, Workspace
 from memoryhub.queries.previews import Part
-from memoryhub.vocabulary import Event
 
 Progress = Callable[[Restore.Stage], None]
 
@@ -53,17 +48,9 @@ class Source:
 
     def hide_the_erased(self) -> None:
         """The same effect on the scratch database, and none elsewhere: a look at a stranger's file erases nothing."""
-        entries = [
-            *(entry_of(erasure) for erasure in Erasure.objects.all()),
-            *read_ledger(ledger_path()),
-            *read_ledger(self.path.parent / LEDGER_NAME),
-        ]
+        entries = [*known_entries(), *read_ledger(self.path.parent / LEDGER_NAME)]
         with as_default(self.scratch):
-            workspaces, done = Workspace.objects.in_bulk(), set(Erasure.objects.values_list("id", flat=True))
-            for _id, entry in sorted({entry.id: entry for entry in entries if entry.id not in done}.items()):
-                if workspace := workspaces.get(entry.workspace):
-                    with writing(access.operator_of(workspace), Event.MEMORY_ERASED) as write:
-                        carry_out(write, entry, reach_of_entry(workspace, entry))
+            replay(entries)
 
     def find(self, part: Part) -> Part:
         """The same part, with its workspace named by slug."""

@@ -38,7 +38,7 @@ class Conversations:
         before = self._lengths.get(conversation.id, 0)
         if known and known.deleted_at and line.deleted_at:
             return Verdict.skipping(place, remarks.KNOWN)
-        if (known and known.deleted_at) or (not known and ground.was_erased(conversation)):
+        if (known and known.deleted_at) or (not known and ground.erased.covers_row(conversation)):
             return Verdict.skipping(place, remarks.GONE_HERE)
         if known and len(line.turns) <= before:
             return Verdict.skipping(place, remarks.OLDER if len(line.turns) < before else remarks.KNOWN)
@@ -63,7 +63,7 @@ class Conversations:
         turns = []
         for position, given in enumerate(line.turns[start:], start):
             turn = Turn(conversation=conversation, position=position, **given.model_dump())
-            if self._ground.erased_since(turn.key(), conversation.created_at):
+            if self._ground.erased.covers_key(turn.key(), stored_at=conversation.created_at):
                 turn.text = turn.speaker = turn.ref = ""
             turns.append(turn)
         self._turns.append((conversation, turns))

@@ -2,18 +2,18 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from datetime import datetime
 from typing import Any, TypeVar
 from uuid import UUID
 
 from memoryhub import access
 from memoryhub.access import Actor
-from memoryhub.actions.importing.histories.ids import local_ids, undone_conversations, undone_memories
+from memoryhub.actions.importing.erased import Erased
+from memoryhub.actions.importing.histories.ids import local_ids
+from memoryhub.actions.importing.imprints import undone_conversations, undone_memories
 from memoryhub.actions.inserting import insert_all
 from memoryhub.drafts.histories import ContentLine, ConversationLine, MemoryLine, SignalLine, Step, VersionLine
 from memoryhub.drafts.importing import ImportOptions
 from memoryhub.models import Changeset, Conversation, Memory, Signal, Version
-from memoryhub.models.base import digest_of
 from memoryhub.models.memories import CONTENT_FIELDS
 from memoryhub.queries.paging import batched
 from memoryhub.vocabulary import Event, Status
@@ -62,21 +62,7 @@ class Ground:
         self.memories = _stored(Memory, self.memory_ids.values())
         self.conversations = _stored(Conversation, self.conversation_ids.values())
         self._changesets: dict[UUID, Changeset] = {}
-        self._erased_at = {
-            str(mark): erasure.created_at
-            for erasure in self.workspace.erasures.order_by("created_at")
-            for marks in erasure.targets.values()
-            for mark in (marks if isinstance(marks, list) else [marks])
-        }
-
-    def was_erased(self, row: Memory | Conversation) -> bool:
-        """As the ledger tells it: by id or, if it is older than the erasure, by its words or its user."""
-        user = row.user_id and digest_of("user", self.workspace.slug, row.user_id)
-        key = row.repeat_key if isinstance(row, Memory) else row.key()
-        return str(row.id) in self._erased_at or any(self.erased_since(mark, row.created_at) for mark in (key, user))
-
-    def erased_since(self, mark: str, moment: datetime) -> bool:
-        return bool(mark) and mark in self._erased_at and moment <= self._erased_at[mark]
+        self.erased = Erased(self.workspace)
 
     def scope(self, line: ContentLine | ConversationLine) -> dict[str, str]:
         user_id, agent_id = line.user_id or self._options.user_id, line.agent_id or self._options.agent_id

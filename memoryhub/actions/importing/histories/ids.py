@@ -3,12 +3,9 @@
 from collections.abc import Callable, Collection, Iterable
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef
-
-from memoryhub.models import Changeset, Conversation, Memory, Version, Workspace
+from memoryhub.models import Changeset, Conversation, Memory, Workspace
 from memoryhub.models.base import digest_of
 from memoryhub.queries.paging import batched
-from memoryhub.vocabulary import Event, Status
 
 # The rest of an id is its time and counter, by which lists are ordered.
 RANDOM_BYTES = 4
@@ -35,18 +32,6 @@ def local_ids(
             found |= {given: one for given, one in trying.items() if one in usable}
             trying = {given: spares[one] for given, one in trying.items() if one not in usable}
     return found
-
-
-def undone_memories(ids: Collection[UUID]) -> set[UUID]:
-    later = Version.objects.filter(memory=OuterRef("memory"), number__gt=OuterRef("number"))
-    undoings = Version.objects.filter(memory__in=ids, event=Event.IMPORT_UNDONE, status=Status.DELETED)
-    return set(undoings.exclude(Exists(later.exclude(event=Event.TRASH_EMPTIED))).values_list("memory_id", flat=True))
-
-
-def undone_conversations(ids: Collection[UUID]) -> set[UUID]:
-    return set(
-        Conversation.objects.filter(pk__in=ids, deleted_in__event=Event.IMPORT_UNDONE).values_list("pk", flat=True)
-    )
 
 
 def share_an_origin(one: UUID, other: UUID) -> bool:

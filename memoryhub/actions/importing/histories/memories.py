@@ -10,8 +10,9 @@ from memoryhub.actions.admission import gaps_in
 from memoryhub.actions.importing import remarks
 from memoryhub.actions.importing.former_words import FormerWords
 from memoryhub.actions.importing.histories.ground import Ground
-from memoryhub.actions.importing.histories.ids import share_an_origin, undone_memories
+from memoryhub.actions.importing.histories.ids import share_an_origin
 from memoryhub.actions.importing.histories.outcomes import planted
+from memoryhub.actions.importing.imprints import undone_memories
 from memoryhub.actions.importing.verdicts import Verdict
 from memoryhub.actions.indexing import index_memories
 from memoryhub.actions.inserting import insert_all
@@ -90,7 +91,7 @@ class NewMemories:
         self.planned: list[tuple[Memory, MemoryLine]] = []
 
     def weigh(self, place: str, line: MemoryLine, memory: Memory) -> Verdict:
-        if self._ground.was_erased(memory) or self._twins.were_deleted(memory):
+        if self._ground.erased.covers_row(memory) or self._twins.were_deleted(memory):
             return Verdict.skipping(place, remarks.GONE_HERE)
         if self._twins.include(memory):
             return Verdict.skipping(place, remarks.KNOWN)
