@@ -1,1 +1,1 @@
-"""Text for other programs and people to read. Plain Python."""
+"""Files and text that go out to other programs and people, or come in from them. Plain Python."""

@@ -29,7 +29,6 @@ __all__ = ["FORMATS", "DateOrder", "Options", "Reading", "read"]
 
 # The first that recognises a file reads it, so the more particular formats come first.
 _IN_ORDER: list[Format] = [
-    # One to a line: `module.FORMAT,`
     memoryhub_jsonl.FORMAT,
     tables.XLSX,
     chatgpt.FORMAT,
