@@ -1,3 +1,6 @@
+from collections.abc import Mapping
+from typing import Any
+
 from memoryhub import access
 from memoryhub.access import Actor
 from memoryhub.actions import audit
@@ -5,8 +8,19 @@ from memoryhub.actions.cards import FOUND_BY_COMPARING, retire_cards
 from memoryhub.actions.indexing import look_again
 from memoryhub.actions.jobs import enqueue
 from memoryhub.actions.locking import locked
+from memoryhub.drafts import parse
 from memoryhub.policy import LEAST_CONFIDENCE, TUNABLE_KINDS, Policy
 from memoryhub.vocabulary import Event, JobKind
+
+
+def update_policy(changes: Mapping[str, Any], *, actor: Actor) -> Policy:
+    """The other fields stay as they are under the lock, so that two admins do not revert each other."""
+    access.require_admin(actor)
+    with locked(actor.workspace):
+        actor.workspace.refresh_from_db(fields=["policy_overrides"])
+        policy = parse(Policy, {**actor.workspace.policy_overrides, **changes})
+        set_policy(policy, actor=actor)
+    return policy
 
 
 def set_policy(policy: Policy, *, actor: Actor) -> None:

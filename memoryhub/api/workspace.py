@@ -8,11 +8,11 @@ from ninja import Router, Status
 from pydantic import Field
 
 from memoryhub.actions.decisions import undo_changeset
-from memoryhub.actions.policy import set_policy
+from memoryhub.actions.policy import update_policy
 from memoryhub.actions.rewinding import rewind
 from memoryhub.api.auth import Request
 from memoryhub.api.schemas import Out
-from memoryhub.drafts import RewindTarget, parse
+from memoryhub.drafts import RewindTarget
 from memoryhub.policy import Policy
 from memoryhub.queries.rewinding import Effect, Step, plan_rewind
 
@@ -47,9 +47,7 @@ def read_policy(request: Request) -> Policy:
 @router.patch("/policy", response=Policy)
 def change_policy(request: Request, body: Policy) -> Policy:
     """For admins. Only the fields that are given change."""
-    policy = parse(Policy, request.auth.workspace.policy_overrides | body.model_dump(exclude_unset=True))
-    set_policy(policy, actor=request.auth)
-    return policy
+    return update_policy(body.model_dump(exclude_unset=True), actor=request.auth)
 
 
 @router.post("/rewind/preview", response=RewindPlanOut)

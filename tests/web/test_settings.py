@@ -1,3 +1,4 @@
+from memoryhub.actions.policy import update_policy
 from tests.cast import signed_in
 from tests.web.pages import buttons, count_queries, press, url
 
@@ -8,6 +9,14 @@ def test_saving_leaves_the_prune_policy_alone(team):
     press(page, "Save", review_everything="on", identity_tokens="400", archive_days="")
     saved = team.admin.actor.workspace.policy_overrides
     assert saved == {"grace_days": 3, "review_everything": True, "identity_tokens": 400}
+
+
+def test_a_change_made_while_the_request_waited_for_its_turn_stays(team):
+    waiting = team.admin.actor
+    team.set_policy(grace_days=3)
+    assert waiting.workspace.policy_overrides == {}
+    update_policy({"trash_days": 5}, actor=waiting)
+    assert team.admin.actor.workspace.policy_overrides == {"grace_days": 3, "trash_days": 5}
 
 
 def test_bad_numbers_come_back_with_a_message(team):

@@ -3,10 +3,9 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
-from memoryhub.actions.policy import set_policy
-from memoryhub.drafts import parse
+from memoryhub.actions.policy import update_policy
 from memoryhub.models import labels
-from memoryhub.policy import AUTOPILOT_KINDS, Policy
+from memoryhub.policy import AUTOPILOT_KINDS
 from memoryhub.queries.autopilot import track_record
 from memoryhub.web.addresses import address
 from memoryhub.web.forms import page_with_form
@@ -22,7 +21,7 @@ def autopilot(request: WorkspaceRequest) -> HttpResponse:
     policy = workspace.policy
     if request.method == "POST":
         bars = {kind: request.POST[kind] for kind in AUTOPILOT_KINDS if request.POST.get(kind)}
-        set_policy(parse(Policy, policy.model_dump() | {"autopilot": bars}), actor=request.actor)
+        update_policy({"autopilot": bars}, actor=request.actor)
         messages.success(request, _("Settings saved."))
         return redirect(address("autopilot", request.actor))
     kinds = []

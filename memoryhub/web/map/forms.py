@@ -1,10 +1,10 @@
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from memoryhub.web.settings.forms import SCORE_STEP, PolicyForm, limits_of
+from memoryhub.web.settings.forms import SCORE_STEP, limits_of
 
 
-class PruneForm(PolicyForm):
+class PruneForm(forms.Form):
     prune_below_trust = forms.FloatField(
         label=_("Prune below trust"),
         widget=forms.NumberInput({"step": SCORE_STEP}),

@@ -6,7 +6,9 @@ from django.views.decorators.http import require_safe
 from pydantic import BaseModel, Field
 
 from memoryhub import access
-from memoryhub.actions.policy import set_policy
+from memoryhub.actions.policy import update_policy
+from memoryhub.drafts import parse
+from memoryhub.policy import Policy
 from memoryhub.queries.forecast import forecast_of
 from memoryhub.queries.map import COLUMNS, ROWS, Cell, Quadrant, list_within
 from memoryhub.web.addresses import address
@@ -35,11 +37,11 @@ def overview(request: WorkspaceRequest) -> HttpResponse:
     actor, saved = request.actor, request.actor.workspace.policy
     is_tried = any(name in request.GET for name in PruneForm.base_fields)
     form = PruneForm(request.GET if is_tried else None, initial=saved.model_dump())
-    policy = form.applied_to(saved) if form.is_valid() else saved
+    policy = parse(Policy, saved.model_dump() | form.cleaned_data) if form.is_valid() else saved
     if request.method == "POST":
         access.require_admin(actor)
         if form.is_valid():
-            set_policy(policy, actor=actor)
+            update_policy(form.cleaned_data, actor=actor)
             messages.success(request, _("Prune policy saved."))
             return redirect(address("map", actor))
     context = {

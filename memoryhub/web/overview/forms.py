@@ -2,7 +2,6 @@ from django import forms
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
-from memoryhub.drafts import parse
 from memoryhub.models import labels
 from memoryhub.policy import TUNABLE_KINDS, Policy, Sensitivity
 
@@ -17,11 +16,6 @@ LEVELS = {
 class SensitivityForm(forms.Form):
     def __init__(self, policy: Policy, data: QueryDict | None = None) -> None:
         super().__init__(data)
-        self._policy = policy
         for kind in TUNABLE_KINDS:
             label = _("Sensitivity: %(kind)s") % {"kind": labels.proposal_kinds()[kind]}
             self.fields[kind] = forms.ChoiceField(label=label, choices=LEVELS, initial=policy.sensitivity_of(kind))
-
-    def chosen_policy(self) -> Policy:
-        """The rest of the policy stays as it is."""
-        return parse(Policy, self._policy.model_dump() | {"sensitivity": self.cleaned_data})

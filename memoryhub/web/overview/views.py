@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from memoryhub import access
-from memoryhub.actions.policy import set_policy
+from memoryhub.actions.policy import update_policy
 from memoryhub.queries.attention import workload_of
 from memoryhub.queries.census import RECENT, StoreFigures, read_figures
 from memoryhub.queries.engines import engine_status, lines_in
@@ -37,7 +37,7 @@ def overview(request: WorkspaceRequest) -> HttpResponse:
     form = SensitivityForm(policy, request.POST)
     if not form.is_valid():
         return _page(request, form)
-    set_policy(form.chosen_policy(), actor=request.actor)
+    update_policy({"sensitivity": form.cleaned_data}, actor=request.actor)
     messages.success(request, _("Sensitivity saved."))
     return redirect(address("overview", request.actor))
 

@@ -5,7 +5,6 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from memoryhub.drafts import parse
 from memoryhub.policy import Policy
 
 # Scores are shown to two places.
@@ -20,13 +19,7 @@ def limits_of(name: str) -> dict[str, Any]:
     return {"min_value": least, "max_value": bounds["le"]}
 
 
-class PolicyForm(forms.Form):
-    def applied_to(self, policy: Policy) -> Policy:
-        """The fields that this form does not have stay as they are."""
-        return parse(Policy, policy.model_dump() | self.cleaned_data)
-
-
-class SettingsForm(PolicyForm):
+class SettingsForm(forms.Form):
     review_everything = forms.BooleanField(
         label=_("Review everything"),
         help_text=_("Hold every write by an agent until a person approves it, not only the risky ones."),
