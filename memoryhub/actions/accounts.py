@@ -78,37 +78,33 @@ def _too_close(workspace: Workspace) -> Invalid:
 
 
 def issue_setup_secret() -> str | None:
-    """The secret of a new first-run link, which replaces any earlier one. None once there is an owner."""
+    """The secret of a new first-run link, or None once there is an owner. Each web process prints its own."""
     if User.objects.filter(is_superuser=True).exists():
         return None
     secret = secrets.token_urlsafe(32)
-    SetupLink.objects.update_or_create(pk=SetupLink.ONLY_ID, defaults={"digest": digest_of_secret(secret)})
+    SetupLink.objects.create(digest=digest_of_secret(secret))
     return secret
 
 
 def check_setup_secret(secret: str) -> None:
     has_owner = User.objects.filter(is_superuser=True).exists()
     if has_owner or not SetupLink.objects.filter(digest=digest_of_secret(secret)).exists():
-        raise _spent_link()
+        raise NotFound(_("This link has been used, or is not one that the server printed."))
 
 
 @transaction.atomic
 def create_owner(secret: str, *, name: str, password: str) -> User:
     """A member that `token create` made under the same name becomes the owner."""
+    # Of two people who come at once, by any links, the second waits here and then finds an owner.
+    list(SetupLink.objects.select_for_update().order_by("pk"))
     check_setup_secret(secret)
-    deleted, _by_table = SetupLink.objects.filter(digest=digest_of_secret(secret)).delete()
-    if not deleted:
-        raise _spent_link()
+    SetupLink.objects.all().delete()
     owner = user_named(name)
     owner.is_superuser = True
     owner.set_password(password)
     owner.save()
     audit.record(access.author_of(owner), Event.OWNER_CREATED)
     return owner
-
-
-def _spent_link() -> NotFound:
-    return NotFound(_("This link has been used, or replaced by a newer one in the server's terminal."))
 
 
 def user_named(name: str) -> User:

@@ -23,6 +23,14 @@ def test_first_run_leads_from_the_link_to_an_inbox_that_explains_itself(client, 
     assert client.get(setup_link).status_code == 404
 
 
+@pytest.mark.parametrize("used", [0, 1])
+def test_the_link_of_either_web_process_works_and_spends_both(client, used):
+    links = [reverse("setup", args=[accounts.issue_setup_secret()]) for _process in range(2)]
+    press(client.get(links[used]), "Create account", username="mei", password=PASSWORD)
+    assert User.objects.get().is_superuser
+    assert [client.get(link).status_code for link in links] == [404, 404]
+
+
 @pytest.mark.parametrize(("name", "password"), [("mei", "short"), ("two words", PASSWORD), ("mei\0", PASSWORD)])
 def test_a_refused_owner_leaves_the_link_unused(client, setup_link, name, password):
     assert press(client.get(setup_link), "Create account", username=name, password=password).status_code == 422

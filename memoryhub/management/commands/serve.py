@@ -32,7 +32,7 @@ class Command(ServiceCommand):
         parser.add_argument("--demo", action="store_true", help="add a workspace with a fictional story to review")
 
     def handle(self, *args: Any, host: str, port: int, demo: bool, **options: Any) -> None:
-        # Listening comes first: a second server on the same port must not replace the first one's link.
+        # Listening comes first: a server that cannot have its port must print no link or token.
         with _listen(host, port) as listener:
             address = _address(listener)
             _allow_hosts(listener)
