@@ -26,7 +26,7 @@ from memoryhub.actions.remembering import remember_all
 from memoryhub.actions.signalling import give_signal
 from memoryhub.drafts import Choice, ConversationDraft, MemoryDraft, RecallQuery, SignalDraft
 from memoryhub.errors import Outdated
-from memoryhub.management.base import migrate
+from memoryhub.management.migrating import migrate
 from memoryhub.policy import Policy
 from memoryhub.scoring import trust
 from memoryhub.vocabulary import ProposalKind, Status

@@ -1,25 +1,17 @@
 import io
 import json
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
-from django.conf import settings
-from django.core.management import BaseCommand, CommandError, CommandParser, call_command
-from django.core.management.commands.migrate import Command as DjangoMigrate
+from django.core.management import BaseCommand, CommandError, CommandParser
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import DatabaseError, connection
-from filelock import FileLock
 
-from memoryhub.actions.backups.migrating import back_up_before_migration, catalogue_waiting_backups
 from memoryhub.actions.erasing import replay_erasures
 from memoryhub.actions.locking import refuse_if_moved
-from memoryhub.errors import Refusal, Unavailable
+from memoryhub.errors import Refusal
 from memoryhub.logs import log_what_python_prints
-from memoryhub.queries.schema import Schema, schema_state
-
-MIGRATION_LOCK = 0x6D68_0001
+from memoryhub.management.migrating import migrate
 
 
 class HubCommand(BaseCommand):
@@ -63,42 +55,16 @@ class HubCommand(BaseCommand):
     def report(self, progress: str) -> None:
         self.stderr.write(progress, style_func=str)
 
+    def report_stage(self, stage: str) -> None:
+        # Away from a terminal, stderr is for the one line that names a failure.
+        if self.stderr.isatty():
+            self.report(f"{stage}…")
+
     def report_download(self, name: str, share: float) -> None:
         self.report(f"Fetching {name}: {share:.0%}")
 
     def print_json(self, document: object) -> None:
         self.stdout.write(json.dumps(document, cls=DjangoJSONEncoder))
-
-
-def migrate() -> None:
-    """Brings the database up to date, after a backup if it holds data."""
-    with migration_turn():
-        if has_pending_migrations():
-            back_up_before_migration()
-            call_command(DjangoMigrate(), verbosity=0, interactive=False, skip_checks=True)
-        catalogue_waiting_backups()
-
-
-@contextmanager
-def migration_turn() -> Iterator[None]:
-    """Processes that start together take turns."""
-    with FileLock(settings.DATA_DIR / "migrate.lock"):
-        if connection.vendor != "postgresql" or not has_pending_migrations():
-            yield
-            return
-        # For processes on other machines. Closing the connection releases it.
-        connection.cursor().execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
-        try:
-            yield
-        finally:
-            connection.close()
-
-
-def has_pending_migrations() -> bool:
-    state = schema_state()
-    if state == Schema.NEWER:
-        raise Unavailable("The database was written by a newer memoryhub. Upgrade this installation.")
-    return state == Schema.OLDER
 
 
 def _database_name() -> str:

@@ -8,7 +8,7 @@ from django.db.migrations.executor import MigrationExecutor
 from memoryhub.actions.backups.drills import run_drill_job
 from memoryhub.archive import open_archive
 from memoryhub.errors import Unavailable
-from memoryhub.management.base import has_pending_migrations, migrate
+from memoryhub.management.migrating import has_pending_migrations, migrate
 from memoryhub.models import Backup
 
 pytestmark = pytest.mark.migrations
@@ -60,7 +60,7 @@ def test_the_backup_of_a_migration_that_was_killed_is_catalogued_later(backup_fo
         raise SystemExit
 
     with monkeypatch.context() as killed:
-        killed.setattr("memoryhub.management.base.call_command", die)
+        killed.setattr("memoryhub.management.migrating.call_command", die)
         with pytest.raises(SystemExit):
             migrate()
     migrate_by_hand("--no-backup")

@@ -12,7 +12,7 @@ from django.test import override_settings
 from memoryhub import access
 from memoryhub.actions.embedding import embed_next
 from memoryhub.demo import fill_demo
-from memoryhub.management.base import migrate
+from memoryhub.management.migrating import migrate
 from memoryhub.models import User
 from tests.backups.helpers import admin_of, back_up, fill
 from tests.cast import PASSWORD

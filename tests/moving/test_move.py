@@ -12,7 +12,7 @@ from django.urls import reverse
 
 from memoryhub.actions.backups.rows import load_tables
 from memoryhub.actions.locking import moved_sign
-from memoryhub.management.base import has_pending_migrations, migrate
+from memoryhub.management.migrating import has_pending_migrations, migrate
 from memoryhub.models import Backup, Memory, User
 from tests.backups.helpers import back_up, run_memoryhub
 from tests.cast import Caller

@@ -22,7 +22,7 @@ from memoryhub.queries.restores import uncatalogued_files
 
 
 class Command(HubCommand):
-    help = "Makes, verifies, restores or rewrites backups of every workspace."
+    help = "Make, verify, restore or rewrite backups of every workspace."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         actions = parser.add_subparsers(dest="action", required=True)
@@ -107,7 +107,7 @@ class Command(HubCommand):
         except NewerData as refusal:
             raise NewerData(f"{refusal} Add --yes to overwrite them, or --dry-run to see them.") from refusal
         source = f"{_name_of(part)} from " if part != EVERYTHING else ""
-        self.stdout.write(f"Restored {source}{describe(restoration.manifest)}.")
+        self.stdout.write(f"Restored {source}{_describe(restoration.manifest)}.")
         if restoration.safety_backup:
             self.stdout.write(f"The data that it replaced is in {restoration.safety_backup.path}")
 
@@ -124,9 +124,7 @@ class Command(HubCommand):
             raise Refusal("Nothing was restored.")
 
     def show_stage(self, stage: Restore.Stage) -> None:
-        # Elsewhere, stderr is for the one line that names a failure.
-        if self.stderr.isatty():
-            self.report(f"{stage.label}…")
+        self.report_stage(str(stage.label))
 
     def _show(self, path: Path, counts: dict[str, int], *, as_json: bool) -> None:
         if as_json:
@@ -137,7 +135,7 @@ class Command(HubCommand):
             self.stdout.write(f"{rows:>11,}  {table.replace('_', ' ')}")
 
 
-def describe(manifest: Manifest) -> str:
+def _describe(manifest: Manifest) -> str:
     memories = manifest.counts.get("memories", 0)
     noun = "memory" if memories == 1 else "memories"
     return f"the backup of {manifest.snapshot_at:%Y-%m-%d %H:%M:%S} UTC ({memories:,} {noun})"

@@ -10,7 +10,7 @@ from pyrage import x25519
 
 # Not a HubCommand: the key must be there before the backup that precedes a migration.
 class Command(BaseCommand):
-    help = "Makes a key for encrypting backups, in a new file such as age-keygen writes."
+    help = "Make a key for encrypting backups, in a new file such as age-keygen writes."
     requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:

@@ -5,11 +5,11 @@ from django.core.management.commands import migrate
 
 from memoryhub.actions.backups.migrating import back_up_before_migration, catalogue_waiting_backups
 from memoryhub.errors import Refusal
-from memoryhub.management.base import has_pending_migrations, migration_turn
+from memoryhub.management.migrating import has_pending_migrations, migration_turn
 
 
 class Command(migrate.Command):
-    help = "Backs the database up if it holds data, then updates its schema."
+    help = "Back the database up if it holds data, then update its schema."
 
     def add_arguments(self, parser: CommandParser) -> None:
         super().add_arguments(parser)

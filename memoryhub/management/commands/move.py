@@ -15,7 +15,7 @@ URL_VARIABLE = "MEMORYHUB_MOVE_TO_URL"
 
 
 class Command(HubCommand):
-    help = "Moves the whole installation from SQLite to an empty PostgreSQL database, and verifies the copy."
+    help = "Move the whole installation from SQLite to an empty PostgreSQL database, and verify the copy."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
@@ -46,16 +46,11 @@ class Command(HubCommand):
         url = environment.text(URL_VARIABLE) if to is None else to.strip()
         if not url:
             raise Invalid(f"Name the PostgreSQL database with --to, or in {URL_VARIABLE}.")
-        move = move_to_postgresql(url, progress=self.show_stage)
+        move = move_to_postgresql(url, progress=self.report_stage)
         if options["json"]:
             self.print_json(_document_of(move))
         else:
             self.show(move)
-
-    def show_stage(self, stage: str) -> None:
-        # Elsewhere, stderr is for the one line that names a failure.
-        if self.stderr.isatty():
-            self.report(f"{stage}…")
 
     def show(self, move: Move) -> None:
         self.stdout.write(f"Moved to PostgreSQL. Counts and digests match in all {len(move.tallies)} tables.")
