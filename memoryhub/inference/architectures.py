@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from memoryhub.inference.vectors import Floats
 from memoryhub.inference.weights import Integers
@@ -14,44 +15,41 @@ if TYPE_CHECKING:
 
 Config = Mapping[str, Any]
 
+IGNORED = np.float32(-1e9)
+
 
 @dataclass(frozen=True)
 class Architecture:
     build: Callable[["Graph"], str]
-    further_inputs: Callable[[Config, tuple[int, ...]], dict[str, Integers]]
-    """Beyond `words` and `padding`, for a batch of this shape."""
-
-
-def _common_inputs(graph: "Graph") -> tuple[str, str]:
-    words = graph.input("words", ["batch", "token", graph.config["hidden_size"]])
-    return words, graph.input("padding", ["batch", 1, 1, "token"])
+    further_inputs: Callable[[Config, Integers], dict[str, NDArray[Any]]]
+    """Beyond `words`, for a batch of texts of these lengths."""
 
 
 def _bert(graph: "Graph") -> str:
     """Gives a vector per token."""
-    x, padding = _common_inputs(graph)
-    for name in ("token_type", "position"):
-        table = graph.floats(graph.weights[f"embeddings.{name}_embeddings.weight"])
-        x = graph.op("Add", x, graph.op("Gather", table, graph.input(name, ["batch", "token"], integer=True)))
+    x = graph.input("words", ["batch", "token", graph.config["hidden_size"]])
+    lengths = graph.input("lengths", ["batch"], np.int32)
+    # A single text is all of the first token type.
+    places = graph.weights["embeddings.position_embeddings.weight"]
+    places += graph.weights["embeddings.token_type_embeddings.weight"][0]
+    x = graph.op("Add", x, graph.op("Gather", graph.floats(places), graph.input("positions", ["token"], np.int64)))
     x = graph.norm(x, "embeddings")
     for number in range(graph.config["num_hidden_layers"]):
         layer = f"encoder.layer.{number}"
-        queries = graph.by_head(graph.linear(x, f"{layer}.attention.self.query", graph.head_size**-0.5))
-        keys, values = (graph.by_head(graph.linear(x, f"{layer}.attention.self.{name}")) for name in ("key", "value"))
-        scores = graph.op("Add", graph.op("MatMul", queries, graph.flipped(keys)), padding)
-        x = graph.finish_layer(x, scores, values, layer)
+        x = graph.finish_layer(x, graph.attention(x, lengths, f"{layer}.attention.self"), layer)
     return x
 
 
-def _bert_inputs(_config: Config, shape: tuple[int, ...]) -> dict[str, Integers]:
-    return {"token_type": np.zeros(shape, np.int64), "position": np.broadcast_to(np.arange(shape[1]), shape).copy()}
+def _bert_inputs(_config: Config, lengths: Integers) -> dict[str, NDArray[Any]]:
+    return {"lengths": lengths.astype(np.int32), "positions": np.arange(lengths.max())}
 
 
 def _deberta(graph: "Graph") -> str:
     """Gives logits. Attention adds two terms to BERT's: each word against the other's distance, and the reverse."""
-    x, padding = _common_inputs(graph)
-    span = graph.input("span", ["distance"], integer=True)
-    distances = graph.input("distances", ["batch", graph.heads, "token", "token"], integer=True)
+    x = graph.input("words", ["batch", "token", graph.config["hidden_size"]])
+    padding = graph.input("padding", ["batch", 1, 1, "token"])
+    span = graph.input("span", ["distance"], np.int64)
+    distances = graph.input("distances", ["batch", graph.heads, "token", "token"], np.int64)
     opposite_distances = graph.flipped(distances)
     scale = (3 * graph.head_size) ** -0.5
 
@@ -74,7 +72,8 @@ def _deberta(graph: "Graph") -> str:
             ),
             padding,
         )
-        x = graph.finish_layer(x, scores, values, layer)
+        attended = graph.heads_joined(graph.op("MatMul", graph.op("Softmax", scores, axis=-1), values))
+        x = graph.finish_layer(x, attended, layer)
     first_token = graph.op("Gather", x, graph.integers(0), axis=1)
     return graph.linear(graph.op("Gelu", graph.linear(first_token, "pooler.dense")), "classifier")
 
@@ -90,9 +89,9 @@ def _projected_distances(graph: "Graph", projection: str) -> Floats:
     return projected.reshape(len(table), graph.heads, graph.head_size).transpose(1, 2, 0)
 
 
-def _deberta_inputs(config: Config, shape: tuple[int, ...]) -> dict[str, Integers]:
+def _deberta_inputs(config: Config, lengths: Integers) -> dict[str, NDArray[Any]]:
     """Near distances are exact, and far ones share buckets on a logarithmic scale."""
-    batch, length = shape
+    batch, length = len(lengths), lengths.max()
     buckets, exact = config["position_buckets"], config["position_buckets"] // 2
     distances = np.arange(length)[:, None] - np.arange(length)
     share = np.log(np.maximum(abs(distances), exact) / exact) / np.log((config["max_position_embeddings"] - 1) / exact)
@@ -100,6 +99,7 @@ def _deberta_inputs(config: Config, shape: tuple[int, ...]) -> dict[str, Integer
     rows = np.clip(np.where(abs(distances) <= exact, distances, far) + buckets, 0, 2 * buckets - 1)
     shape = (batch, config["num_attention_heads"], length, length)
     return {
+        "padding": ((np.arange(length) >= lengths[:, None]) * IGNORED)[:, None, None, :],
         "span": np.arange(rows.min(), rows.max() + 1),
         "distances": np.broadcast_to(rows - rows.min(), shape).copy(),
     }

@@ -12,6 +12,7 @@ from memoryhub.inference.vectors import Floats
 from memoryhub.inference.weights import Weights
 
 OPSET, IR_VERSION = 20, 10
+RUNTIME_DOMAIN = "com.microsoft"
 DATA_FILE = "weights.bin"
 # The runtime maps large tensors from the data file, which needs them to start on a page.
 PAGE = 65_536
@@ -29,10 +30,9 @@ class Graph:
         self._inputs: list[onnx.ValueInfoProto] = []
         self._tensors: list[TensorProto] = []
 
-    def input(self, name: str, shape: Sequence[str | int], *, integer: bool = False) -> str:
-        self._inputs.append(
-            helper.make_tensor_value_info(name, TensorProto.INT64 if integer else TensorProto.FLOAT, shape)
-        )
+    def input(self, name: str, shape: Sequence[str | int], numbers: type[np.generic] = np.float32) -> str:
+        kind = helper.np_dtype_to_tensor_dtype(np.dtype(numbers))
+        self._inputs.append(helper.make_tensor_value_info(name, kind, shape))
         return name
 
     def op(self, kind: str, *inputs: str, **attributes: Any) -> str:
@@ -72,23 +72,33 @@ class Graph:
         split = self.op("Reshape", x, self.integers([0, 0, self.heads, self.head_size]))
         return self.op("Transpose", split, perm=[0, 2, 1, 3])
 
+    def heads_joined(self, x: str) -> str:
+        """The reverse of `by_head`."""
+        by_token = self.op("Transpose", x, perm=[0, 2, 1, 3])
+        return self.op("Reshape", by_token, self.integers([0, 0, self.config["hidden_size"]]))
+
     def flipped(self, x: str) -> str:
         return self.op("Transpose", x, perm=[0, 1, 3, 2])
 
-    def finish_layer(self, x: str, scores: str, values: str, layer: str) -> str:
-        """Everything in a layer after its attention scores."""
-        mixed = self.op("MatMul", self.op("Softmax", scores, axis=-1), values)
-        joined = self.op(
-            "Reshape", self.op("Transpose", mixed, perm=[0, 2, 1, 3]), self.integers([0, 0, self.config["hidden_size"]])
+    def attention(self, x: str, lengths: str, name: str) -> str:
+        """Plain self-attention, in the runtime's one node for it. Tokens beyond a text's length are ignored."""
+        weight, bias = (
+            np.concatenate([self.weights[f"{name}.{role}.{part}"] for role in ("query", "key", "value")])
+            for part in ("weight", "bias")
         )
-        x = self.norm(
-            self.op("Add", self.linear(joined, f"{layer}.attention.output.dense"), x), f"{layer}.attention.output"
-        )
+        inputs = (x, self.floats(weight.T), self.floats(bias), lengths)
+        return self.op("Attention", *inputs, num_heads=self.heads, domain=RUNTIME_DOMAIN)
+
+    def finish_layer(self, x: str, attended: str, layer: str) -> str:
+        """Everything in a layer after its attention."""
+        mixed = self.linear(attended, f"{layer}.attention.output.dense")
+        x = self.norm(self.op("Add", mixed, x), f"{layer}.attention.output")
         inner = self.op("Gelu", self.linear(x, f"{layer}.intermediate.dense"))
         return self.norm(self.op("Add", self.linear(inner, f"{layer}.output.dense"), x), f"{layer}.output")
 
     def save(self, output: str, path: Path) -> None:
         outputs = [helper.make_tensor_value_info(output, TensorProto.FLOAT, None)]
         graph = helper.make_graph(self._nodes, "encoder", self._inputs, outputs, self._tensors)
-        model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", OPSET)], ir_version=IR_VERSION)
+        opsets = [helper.make_opsetid("", OPSET), helper.make_opsetid(RUNTIME_DOMAIN, 1)]
+        model = helper.make_model(graph, opset_imports=opsets, ir_version=IR_VERSION)
         path.write_bytes(model.SerializeToString())

@@ -17,11 +17,10 @@ from memoryhub.inference.vectors import Floats
 from memoryhub.inference.weights import Integers, Weights
 
 # Raise it when a graph's structure changes, so that cached ones are built again.
-GRAPH_VERSION = 1
+GRAPH_VERSION = 2
 GRAPH_FILE = "graph.onnx"
-# Larger batches are no faster on a CPU.
-TOKENS_PER_BATCH = 768
-IGNORED = np.float32(-1e9)
+# Larger batches are no faster on a CPU, and have more padding.
+TOKENS_PER_BATCH = 384
 
 
 class Network:
@@ -36,7 +35,7 @@ class Network:
             self._weights = Weights(folder / files.WEIGHTS)
             most_tokens = min(most_tokens, self.config["max_position_embeddings"])
             self._tokenise = load_tokeniser(folder / files.TOKENIZER, most_tokens)
-            self._session = onnxruntime.InferenceSession(self._graph(folder), _options(), ["CPUExecutionProvider"])
+            self._session = _session_for(self._graph(folder))
         # onnxruntime's and the tokenizer's errors have no base class of their own.
         except Exception as error:
             raise Unavailable(f"Cannot load the model in {folder}: {error}") from error
@@ -47,11 +46,9 @@ class Network:
         outputs: dict[int, Floats] = {}
         for batch in _by_length(ids):
             lengths = np.array([len(ids[number]) for number in batch])
-            is_padding = np.arange(lengths.max()) >= lengths[:, None]
             feed = {
                 "words": self._weights.rows("embeddings.word_embeddings.weight", _padded(ids, batch)),
-                "padding": (is_padding * IGNORED)[:, None, None, :],
-                **self._architecture.further_inputs(self.config, is_padding.shape),
+                **self._architecture.further_inputs(self.config, lengths),
             }
             (result,) = self._session.run(None, feed)
             for number, output, length in zip(batch, result, lengths, strict=True):
@@ -82,14 +79,16 @@ class Network:
         unfinished.rename(cached)
 
 
-def _options() -> onnxruntime.SessionOptions:
+def _session_for(graph: Path) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 3
     # These two would keep the buffers of the largest batch ever seen.
     options.enable_mem_pattern = options.enable_cpu_mem_arena = False
     # Idle threads would otherwise spin, on cores that the other processes need.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    return options
+    # On a CPU, this fused node takes several times as long as the two that it replaces.
+    slower = {"SkipLayerNormFusion"}
+    return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"], disabled_optimizers=slower)
 
 
 def _by_length(ids: Sequence[Sequence[int]]) -> Iterator[list[int]]:
