@@ -10,6 +10,7 @@ from django.db.models.functions import Length
 from memoryhub import engines
 from memoryhub.actions.fetching import reporting_failures
 from memoryhub.actions.indexing import start_new_epoch
+from memoryhub.actions.inserting import insert_all
 from memoryhub.actions.jobs import enqueue
 from memoryhub.actions.locking import locked
 from memoryhub.engines import Embed
@@ -70,7 +71,7 @@ def embed_next(workspace: Workspace) -> bool:
             if entry.item_id in vectors
         ]
         Embedding.objects.filter(item_id__in=[embedding.item_id for embedding in embeddings]).delete()
-        Embedding.objects.bulk_create(embeddings)
+        insert_all(embeddings)
         current.update(awaits_embedding=False)
         if embeddings:
             _drop_other_lengths(workspace, space, len(embeddings[0].vector))

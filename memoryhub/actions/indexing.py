@@ -1,10 +1,11 @@
 """Keeps the search entries in step with memories and turns. Callers hold the workspace's lock."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from django.db.models import Exists, OuterRef
 
-from memoryhub.actions.inserting import insert_all
+from memoryhub.actions.inserting import Columns, columns_of, insert_columns
 from memoryhub.actions.jobs import enqueue
 from memoryhub.models import Conversation, Embedding, Memory, SearchEntry, Turn, Workspace
 from memoryhub.models.base import digest_of, new_id
@@ -15,49 +16,35 @@ from memoryhub.vocabulary import JobKind, Status, Tier
 
 def index_memories(workspace: Workspace, memories: Sequence[Memory]) -> None:
     """Also puts the active ones in line to be compared with their neighbours."""
-    entries = [
-        SearchEntry(
-            workspace=workspace,
-            item_id=memory.id,
-            user_id=memory.user_id,
-            agent_id=memory.agent_id,
-            run_id=memory.run_id,
-            tier=memory.tier,
-            terms=terms_of(memory),
-            searchable=memory.status in (Status.ACTIVE, Status.DEMOTED),
-            demoted=memory.status == Status.DEMOTED,
-            expires_at=memory.expires_at,
-            digest=digest_of(memory.text),
-            awaits_comparison=memory.status == Status.ACTIVE,
-            awaits_judging=memory.status == Status.ACTIVE,
-        )
-        for memory in memories
-    ]
-    _replace(workspace.slug, entries)
-    if any(entry.awaits_comparison for entry in entries):
+    active = [memory.status == Status.ACTIVE for memory in memories]
+    columns = columns_of(memories, ("user_id", "agent_id", "run_id", "tier", "expires_at")) | {
+        "item_id": [memory.id for memory in memories],
+        "terms": [terms_of(memory) for memory in memories],
+        "searchable": [memory.status in (Status.ACTIVE, Status.DEMOTED) for memory in memories],
+        "demoted": [memory.status == Status.DEMOTED for memory in memories],
+        "digest": [digest_of(memory.text) for memory in memories],
+        "awaits_comparison": active,
+        "awaits_judging": active,
+    }
+    _replace(workspace.slug, columns)
+    if any(active):
         enqueue(JobKind.COMPARE, workspace.slug)
 
 
 def index_turns(conversation: Conversation, turns: Sequence[Turn]) -> None:
     """For a deleted conversation this leaves wordless entries, which tell other processes to drop the turns."""
-    entries = []
-    for turn in turns:
-        entry = SearchEntry(
-            workspace_id=conversation.workspace_id,
-            item_id=turn.id,
-            user_id=conversation.user_id,
-            agent_id=conversation.agent_id,
-            run_id=conversation.run_id,
-            tier=Tier.ARCHIVE,
-            searchable=conversation.deleted_at is None and bool(turn.text),
-            conversation_id=conversation.id,
-            position=turn.position,
-        )
-        if entry.searchable:
-            entry.speaker, entry.at = turn.speaker, turn.at
-            entry.terms, entry.digest = analysed(turn.passage), digest_of(turn.passage)
-        entries.append(entry)
-    _replace(conversation.workspace_id, entries)
+    shown = [turn if conversation.deleted_at is None and turn.text else None for turn in turns]
+    columns: Columns = {
+        "item_id": [turn.id for turn in turns],
+        "position": [turn.position for turn in turns],
+        "searchable": [turn is not None for turn in shown],
+        "speaker": [turn.speaker if turn else "" for turn in shown],
+        "at": [turn.at if turn else None for turn in shown],
+        "terms": [analysed(turn.passage) if turn else "" for turn in shown],
+        "digest": [digest_of(turn.passage) if turn else "" for turn in shown],
+    }
+    scope = {name: getattr(conversation, name) for name in ("user_id", "agent_id", "run_id")}
+    _replace(conversation.workspace_id, columns, tier=Tier.ARCHIVE, conversation_id=conversation.id, **scope)
 
 
 def rebuild_index(workspace: Workspace) -> None:
@@ -86,11 +73,11 @@ def start_new_epoch(workspace: Workspace) -> None:
     workspace.save(update_fields=["index_epoch"])
 
 
-def _replace(slug: str, entries: list[SearchEntry]) -> None:
-    for entry in entries:
-        entry.awaits_embedding = entry.searchable
-    SearchEntry.objects.filter(item_id__in=[entry.item_id for entry in entries]).delete()
-    insert_all(entries)
-    Embedding.objects.filter(item_id__in=[entry.item_id for entry in entries if not entry.searchable]).delete()
-    if any(entry.awaits_embedding for entry in entries):
+def _replace(slug: str, columns: Columns, **in_every_row: Any) -> None:
+    item_ids, searchable = columns["item_id"], columns["searchable"]
+    SearchEntry.objects.filter(item_id__in=item_ids).delete()
+    insert_columns(SearchEntry, {**columns, "awaits_embedding": searchable}, workspace_id=slug, **in_every_row)
+    hidden = [item_id for item_id, is_searchable in zip(item_ids, searchable, strict=True) if not is_searchable]
+    Embedding.objects.filter(item_id__in=hidden).delete()
+    if any(searchable):
         enqueue(JobKind.EMBED, slug)

@@ -45,7 +45,7 @@ def refusal_of(findings: Iterable[tuple[str, SecretKind]]) -> SecretFound:
 
 
 def _secrets_among(fields: Fields) -> Iterator[tuple[str, SecretKind, str]]:
-    for name, value in dict(fields).items():
+    for name, value in fields.items() if isinstance(fields, Mapping) else fields:
         if value:
             yield from ((name, kind, characters) for kind, characters in secrets_within(value))
 

@@ -15,10 +15,11 @@ from memoryhub.actions.asking import ask_about
 from memoryhub.actions.backlog import require_room_to_hold
 from memoryhub.actions.cards import retire_cards
 from memoryhub.actions.indexing import index_memories
-from memoryhub.actions.inserting import insert_all
+from memoryhub.actions.inserting import columns_of, insert_all, insert_columns
 from memoryhub.actions.locking import locked
 from memoryhub.errors import Outdated
 from memoryhub.models import Changeset, Memory, Signal, Version
+from memoryhub.models.base import new_id
 from memoryhub.models.memories import CONTENT_FIELDS
 from memoryhub.queries.paging import batched
 from memoryhub.queries.proposals import open_cards_on
@@ -120,10 +121,13 @@ class Write:
     def _record(self, memories: Sequence[Memory]) -> None:
         changeset_id = self.changeset and self.changeset.id
         about = {"event": self.event, "note": self.note, "changeset_id": changeset_id, **self.actor.stamp()}
-        insert_all(
-            Version(memory_id=one.id, number=one.version, created_at=one.updated_at, **one.content(), **about)
-            for one in memories
-        )
+        columns = columns_of(memories, CONTENT_FIELDS) | {
+            "id": [new_id() for _memory in memories],
+            "memory_id": [memory.id for memory in memories],
+            "number": [memory.version for memory in memories],
+            "created_at": [memory.updated_at for memory in memories],
+        }
+        insert_columns(Version, columns, **about)
         index_memories(self.actor.workspace, memories)
         self._touch(memories)
 

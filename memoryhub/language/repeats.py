@@ -15,14 +15,12 @@ _EMOJI_GLUE = re.compile(rf"((?<={_EMOJI})(?:\u200d(?={_EMOJI})|[\U000e0020-\U00
 
 def normalise(text: str) -> str:
     """Return a key that ignores how a text was typed, and keeps all that could change what it claims."""
-    visible = _fold(_drop_invisible(text))
+    visible = text.lower() if text.isascii() else _fold(_drop_invisible(text))
     key = _drop_closing_punctuation(" ".join(visible.split()))
     return key or " ".join(text.split())
 
 
 def _drop_invisible(text: str) -> str:
-    if text.isascii():
-        return text
     parts = _EMOJI_GLUE.split(_VARIATION_SELECTORS.sub("", text))
     parts[::2] = ("".join(char for char in part if unicodedata.category(char) != "Cf") for part in parts[::2])
     return "".join(parts)

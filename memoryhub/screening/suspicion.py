@@ -34,8 +34,8 @@ def is_unread_suspect(content: Mapping[str, Any], read: Iterable[Mapping[str, An
 
 
 def suspicions_in(content: Mapping[str, Any]) -> Iterator[Suspicion]:
-    for field in SCREENED_FIELDS:
-        for passage in _passages(content.get(field)):
+    for field in filter(content.get, SCREENED_FIELDS):
+        for passage in _passages(content[field]):
             if risk := risky_instruction(passage):
                 yield Suspicion(field, passage, risk)
             if _hides_something(passage):
