@@ -76,6 +76,10 @@ def has_embedder() -> bool:
     return bool(_embedding_endpoint() or folder_of(settings.EMBEDDING_MODEL))
 
 
+def embeds_locally() -> bool:
+    return not _embedding_endpoint() and has_embedder()
+
+
 def has_judge() -> bool:
     return has_embedder() and folder_of(settings.JUDGE_MODEL) is not None
 

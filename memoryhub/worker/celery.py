@@ -19,6 +19,7 @@ from memoryhub.queries.indexes import drop_outdated
 from memoryhub.queries.jobs import lanes_with_work
 from memoryhub.vocabulary import Lane
 from memoryhub.worker import runner
+from memoryhub.worker.priorities import settle_in_background
 from memoryhub.worker.schedules import fire_due_schedules
 
 logger = logging.getLogger(__name__)
@@ -89,7 +90,7 @@ def wake_lanes() -> None:
 
 @signals.worker_ready.connect
 def _start_waking(**_details: Any) -> None:
-    runner.share_the_interpreter()
+    settle_in_background()
     runner.repeat(wake_lanes, _stopping)
     runner.repeat(drop_outdated, _stopping, seconds=5)
 

@@ -14,7 +14,8 @@ from django.conf import settings
 from memoryhub.actions.jobs import enqueue
 from memoryhub.queries.indexes import drop_outdated
 from memoryhub.vocabulary import JobKind, Lane
-from memoryhub.worker.runner import drain, repeat, share_the_interpreter
+from memoryhub.worker.priorities import settle_in_background
+from memoryhub.worker.runner import drain, repeat
 from memoryhub.worker.schedules import fire_due_schedules
 from memoryhub.worker.stopping import STOP_SECONDS, abandon_jobs
 
@@ -25,7 +26,7 @@ RESTART_SECONDS = 2.0
 
 def run_jobs(stopping: threading.Event) -> None:
     """Returns once it is told to stop. If a lane does not come to rest, it ends the process."""
-    share_the_interpreter()
+    settle_in_background()
     # The settings may name another model than last time.
     enqueue(JobKind.MODELS)
     threads = [repeat(partial(drain, lane, stopping), stopping) for lane in Lane]

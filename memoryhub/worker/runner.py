@@ -1,5 +1,4 @@
 import logging
-import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -14,6 +13,7 @@ from memoryhub.models import Job
 from memoryhub.queries.beacons import PAUSE
 from memoryhub.vocabulary import JobKind, Lane
 from memoryhub.worker.handlers import HANDLERS
+from memoryhub.worker.priorities import claim_in_turn
 
 logger = logging.getLogger(__name__)
 
@@ -23,18 +23,9 @@ OUTAGE_SECONDS = 5.0
 _under_way: set[Job] = set()
 
 
-def share_the_interpreter() -> None:
-    """For a process that drains lanes side by side.
-
-    A lane that calls the database or a model gives up the interpreter each time. Beside a lane that only computes, it
-    would wait 5 ms to get it back, thousands of times a job.
-    """
-    sys.setswitchinterval(0.0002)
-
-
 def run_next(lane: Lane) -> bool:
     """Runs the lane's next job, and says whether there was one."""
-    job = None if PAUSE.is_lit() else jobs.claim(lane)
+    job = None if PAUSE.is_lit() else claim_in_turn(lane)
     if job is None:
         return False
     try:
