@@ -19,8 +19,7 @@ MOST_GROWTH = 12
 def measure(memories: int, *, compare: bool) -> tuple[Run, float | None]:
     """The backup, and the seconds that `dumpdata` and `loaddata` took together."""
     with empty_installation() as store:
-        filling = f"from benchmarks.backups_store import fill; fill({memories})"
-        counts = json.loads(store.run("shell", "--no-imports", "--command", filling).output)
+        counts = json.loads(store.call("benchmarks.backups_store", f"fill({memories})"))
         rows = sum(counts.values())
         print(f"{memories:,} memories, {rows:,} rows")
         theirs = dump_and_load(store, models=list(counts), rows=rows) if compare else None

@@ -14,7 +14,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from benchmarks.installations import Installation, Run, empty_installation
+from benchmarks.installations import Installation, Run, empty_installation, waiting
 
 LEAST_PER_SECOND = 1_000
 MOST_MEGABYTES = 500
@@ -22,7 +22,6 @@ MOST_MEGABYTES = 500
 PEOPLE = ("Ingrid", "Bo", "Amara", "Tomás", "Yuki", "Priya", "Olu", "Marek")
 DEEDS = ("reviews", "maintains", "asked about", "wants a weekly summary of", "is moving", "wrote the guide to")
 THINGS = ("the billing service", "the harbour timetable", "the release checklist", "the supplier list", "the lab rota")
-WAITING = "from memoryhub.models import SearchEntry; print(SearchEntry.objects.filter(awaits_embedding=True).count())"
 
 
 def records(count: int) -> Iterator[dict[str, Any]]:
@@ -72,7 +71,8 @@ def main() -> None:
         if not options.alone:
             measure(store, "preview", str(path), "--dry-run", created=count)
         run = measure(store, "import", str(path), created=count)
-        waiting = int(store.run("shell", "--no-imports", "--command", WAITING).output)
+        with store.connect() as database:
+            in_line = waiting(database, ("embedding",))
         if not options.alone:
             measure(store, "again", str(path), created=0, skipped=count)
             measure(store, "undo", "--undo", "last", undone=count)
@@ -81,7 +81,7 @@ def main() -> None:
     targets = {
         f"{rate:,.0f} records a second (at least {LEAST_PER_SECOND:,})": rate >= LEAST_PER_SECOND,
         f"{run.megabytes} MB (under {MOST_MEGABYTES})": run.megabytes < MOST_MEGABYTES,
-        f"{waiting:,} in line for indexing by meaning (all of them)": waiting == count,
+        f"{in_line:,} in line for indexing by meaning (all of them)": in_line == count,
     }
     for target, met in targets.items():
         print("Met:" if met else "Missed:", target)

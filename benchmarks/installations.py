@@ -2,17 +2,22 @@
 
 import os
 import secrets
+import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import psycopg
+
+from tests.hub import Hub
+
+Database = sqlite3.Connection | psycopg.Connection
 
 
 @dataclass(frozen=True)
@@ -31,23 +36,49 @@ class Installation:
     folder: Path
     database_url: str
 
+    @property
+    def settings(self) -> dict[str, str]:
+        return {"MEMORYHUB_DATA_DIR": str(self.folder), "MEMORYHUB_DATABASE_URL": self.database_url}
+
     def run(self, *arguments: str) -> Run:
         """Runs `memoryhub` in a process of its own."""
-        settings = {"MEMORYHUB_DATA_DIR": str(self.folder), "MEMORYHUB_DATABASE_URL": self.database_url}
         command, started = [sys.executable, "-m", "memoryhub", *arguments], time.monotonic()
-        with subprocess.Popen(command, env=os.environ | settings, stdout=subprocess.PIPE, text=True) as process:
+        with subprocess.Popen(command, env=os.environ | self.settings, stdout=subprocess.PIPE, text=True) as process:
             output = process.stdout.read()
             _pid, status, usage = os.wait4(process.pid, 0)
         if status:
             sys.exit(f"memoryhub {arguments[0]} failed.")
         return Run(output, time.monotonic() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 // 10**6)
 
+    def call(self, module: str, call: str) -> str:
+        """Calls a function that needs Django, in a process of its own, and returns what it prints."""
+        return self.run("shell", "--no-imports", "-c", f"from {module} import *; {call}").output
+
+    @contextmanager
+    def serving(self, **settings: str) -> Iterator[Hub]:
+        """`serve`, running the jobs itself."""
+        settings |= self.settings | {"MEMORYHUB_REDIS_URL": ""}
+        with tempfile.TemporaryDirectory(prefix="memoryhub-benchmark-") as logs, Hub(Path(logs), **settings) as hub:
+            yield hub.serve()
+
+    def connect(self) -> closing[Database]:
+        if self.database_url:
+            return closing(psycopg.connect(self.database_url, autocommit=True))
+        return closing(sqlite3.connect(self.folder / "memoryhub.sqlite3", timeout=60))
+
+
+def waiting(database: Database, lines: tuple[str, ...] = ("embedding", "comparison", "judging")) -> int:
+    """The entries in these lines. Each line is counted alone, so that its own index serves."""
+    counts = " + ".join(f"(SELECT count(*) FROM memoryhub_searchentry WHERE awaits_{line})" for line in lines)
+    return database.execute(f"SELECT {counts}").fetchall()[0][0]
+
 
 @contextmanager
-def empty_installation() -> Iterator[Installation]:
+def empty_installation(server_url: str | None = None) -> Iterator[Installation]:
+    """An empty `server_url` means SQLite, whatever the environment says."""
     with ExitStack() as stack:
         folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="memoryhub-benchmark-"))
-        if url := os.environ.get("MEMORYHUB_DATABASE_URL", ""):
+        if url := os.environ.get("MEMORYHUB_DATABASE_URL", "") if server_url is None else server_url:
             name = f"memoryhub_benchmark_{secrets.token_hex(4)}"
             server = stack.enter_context(psycopg.connect(url, autocommit=True))
             server.execute(f"CREATE DATABASE {name}")

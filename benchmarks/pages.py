@@ -15,7 +15,7 @@ ROUNDS = 3
 
 
 def run(installation: Installation, call: str) -> str:
-    return installation.run("shell", "--no-imports", "-c", f"from benchmarks.pages_store import *; {call}").output
+    return installation.call("benchmarks.pages_store", call)
 
 
 def measure(*installations: Installation) -> list[dict[str, float]]:

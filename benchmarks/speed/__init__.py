@@ -1,0 +1,1 @@
+"""Recall, writes, scanning and endurance, against their targets and beside two peers."""

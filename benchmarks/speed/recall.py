@@ -1,0 +1,34 @@
+"""Hybrid recall over HTTP in one scope, beside the peers and at ten times the size."""
+
+from benchmarks.speed.answers import Questions, ask
+from benchmarks.speed.peers import MCP_MEMORY_SERVICE, MEM0, trial_of
+from benchmarks.speed.plan import TOP, Sizes
+from benchmarks.speed.report import Report
+from benchmarks.speed.stores import Stores, has_pgvector_index
+
+SHARE_OF_PEER = {MEM0: 1 / 3, MCP_MEMORY_SERVICE: 1 / 2}
+MOST_GROWTH = 3
+
+
+def measure(stores: Stores, sizes: Sizes, report: Report) -> None:
+    questions = Questions.about_first(sizes.small_store, sizes)
+    small = ask(stores.shared(sizes.small_store), questions)
+    report.figure(f"memoryhub at {sizes.small_store:,}: {small}")
+    for peer, share in SHARE_OF_PEER.items():
+        theirs = trial_of(peer, sizes).answers
+        report.figure(f"{peer} at {sizes.small_store:,}: {theirs}")
+        report.at_most(f"our median over {peer.name}'s", small.median / theirs.median, share)
+
+    store = stores.shared(sizes.large_store)
+    ways = {"": {}}
+    if has_pgvector_index(store):
+        ways = {" with pgvector": {}, " without pgvector": {"MEMORYHUB_PGVECTOR_FROM": "0"}}
+    elif store.database_url:
+        report.figure("The large store has no pgvector index.")
+    large = []
+    for way, settings in ways.items():
+        large.append(answers := ask(store, questions, **settings))
+        report.figure(f"memoryhub at {sizes.large_store:,}{way}: {answers}")
+        report.at_most(f"that median over ours at {sizes.small_store:,}", answers.median / small.median, MOST_GROWTH)
+    if len(large) > 1:
+        report.figure(f"Overlap of the two top {TOP}s: {large[0].overlap(large[1]):.1%}")
