@@ -92,9 +92,8 @@ def draft_memories(conversation_id: str) -> None:
     conversation = Conversation.objects.select_related("workspace").filter(pk=conversation_id, deleted_at=None).first()
     if conversation is None or (endpoint := engines.chat()) is None:
         return
-    drafter = Actor(
-        kind=ActorKind.SYSTEM, name=endpoint.chat_model[:80], workspace=conversation.workspace, role=Role.REVIEWER
-    )
+    name = endpoint.chat_model[: limits.NAME]
+    drafter = Actor(kind=ActorKind.SYSTEM, name=name, workspace=conversation.workspace, role=Role.REVIEWER)
     common = _common(conversation, Traits.model_validate(conversation.traits)) | {"source": Source.INFERRED}
     for turns in _requests(conversation.turns.exclude(text="")):
         common["observed_at"] = min(turns[-1].at, timezone.now())

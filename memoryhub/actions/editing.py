@@ -93,6 +93,25 @@ def check_version(memory: Memory, version: int | None) -> None:
         raise Outdated(message % {"read": version, "now": memory.version})
 
 
+def new_values(actor: Actor, memory: Memory, changes: MemoryChanges) -> dict[str, Any]:
+    """The fields that the changes would alter, once checked and screened."""
+    current = memory.content() | {"status": memory.current_status}
+    values = {name: value for name, value in changes.given().items() if value != current[name]}
+    _check(actor, memory, values)
+    screen(changes, actor=actor, about=[memory.id], stored=[current])
+    if "source" in values or _changes_claim(memory, values):
+        values["source"] = _source_after_edit(actor, memory, values.get("source"))
+    if actor.is_agent and values.get("tier") == Tier.IDENTITY and not values.get("agent_id", memory.agent_id):
+        values["agent_id"] = actor.name
+    if values.keys() & {"kind", "lesson", "question"}:
+        after = Memory(id=memory.id, **(memory.content() | values))
+        details = lessons.checked_details(actor, after, given=values, known_traces=memory.traces)
+        values = {name: value for name, value in (values | details).items() if value != current[name]}
+    if memory.status == Status.EXPIRED and "expires_at" in values:
+        values.setdefault("status", Status.ACTIVE)
+    return values
+
+
 def with_consequences(memory: Memory, values: dict[str, Any]) -> dict[str, Any]:
     """The values, and what follows from them unless they say otherwise."""
     implied: dict[str, Any] = {}
@@ -124,24 +143,6 @@ def _returns_unread(memory: Memory, values: dict[str, Any]) -> bool:
 
 def _changes_claim(memory: Memory, values: dict[str, Any]) -> bool:
     return "text" in values and normalise(values["text"]) != normalise(memory.text)
-
-
-def new_values(actor: Actor, memory: Memory, changes: MemoryChanges) -> dict[str, Any]:
-    current = memory.content() | {"status": memory.current_status}
-    values = {name: value for name, value in changes.given().items() if value != current[name]}
-    _check(actor, memory, values)
-    screen(changes, actor=actor, about=[memory.id], stored=[current])
-    if "source" in values or _changes_claim(memory, values):
-        values["source"] = _source_after_edit(actor, memory, values.get("source"))
-    if actor.is_agent and values.get("tier") == Tier.IDENTITY and not values.get("agent_id", memory.agent_id):
-        values["agent_id"] = actor.name
-    if values.keys() & {"kind", "lesson", "question"}:
-        after = Memory(id=memory.id, **(memory.content() | values))
-        details = lessons.checked_details(actor, after, given=values, known_traces=memory.traces)
-        values = {name: value for name, value in (values | details).items() if value != current[name]}
-    if memory.status == Status.EXPIRED and "expires_at" in values:
-        values.setdefault("status", Status.ACTIVE)
-    return values
 
 
 def _source_after_edit(actor: Actor, memory: Memory, claimed: Source | None) -> Source:

@@ -65,6 +65,14 @@ def fold_into(write: Write, survivor: Memory, others: Sequence[Memory], text: st
     write.signal(evidence)
 
 
+def inherited_importance(loser: Memory, winner: Memory) -> list[Signal]:
+    """A correction matters as much as what it corrects. The notes stay behind, with the words that they are about."""
+    signals = [signal for signal in _copied(loser, winner) if signal.kind in IMPORTANCE_SIGNALS]
+    for signal in signals:
+        signal.claim, signal.note, signal.source_ref, signal.via = winner.claim(), "", "", None
+    return signals
+
+
 def _combined(survivor: Memory, others: Sequence[Memory]) -> dict[str, Any]:
     everyone = [survivor, *others]
     expiries = [memory.expires_at for memory in everyone if memory.expires_at]
@@ -101,14 +109,6 @@ def _evidence_of(other: Memory, survivor: Memory) -> list[Signal]:
     for signal in evidence:
         signal.via = other
     return evidence
-
-
-def inherited_importance(loser: Memory, winner: Memory) -> list[Signal]:
-    """A correction matters as much as what it corrects. The notes stay behind, with the words that they are about."""
-    signals = [signal for signal in _copied(loser, winner) if signal.kind in IMPORTANCE_SIGNALS]
-    for signal in signals:
-        signal.claim, signal.note, signal.source_ref, signal.via = winner.claim(), "", "", None
-    return signals
 
 
 def _copied(origin: Memory, heir: Memory) -> list[Signal]:

@@ -10,14 +10,14 @@ from memoryhub import access
 from memoryhub.access import Actor
 from memoryhub.actions.admission import SET_ASIDE, Hold, ask_once, holds_change
 from memoryhub.actions.cards import close_cards
+from memoryhub.actions.drafting import remember_together
 from memoryhub.actions.editing import new_values, with_consequences
 from memoryhub.actions.locking import locked
-from memoryhub.actions.remembering import remember_all
 from memoryhub.actions.screening import screen
 from memoryhub.actions.writing import Revision, writing
 from memoryhub.drafts import MemoryChanges, MemoryDraft
 from memoryhub.drafts.pieces import PieceDraft, PieceFilter, Rewrite, as_one_text
-from memoryhub.errors import Outdated, Refusal
+from memoryhub.errors import Outdated
 from memoryhub.language import normalise
 from memoryhub.models import Memory, Proposal
 from memoryhub.queries.pieces import HeldChanges, as_written, candidates, held_changes, in_scope
@@ -140,9 +140,7 @@ class _Rewriter:
 
     def _add(self, pieces: Sequence[PieceDraft]) -> None:
         shared = self.draft.model_dump(include={"address", "user_id", "agent_id"})
-        for one in remember_all([MemoryDraft(**dict(piece), **shared) for piece in pieces], actor=self.actor):
-            if isinstance(one, Refusal):
-                raise one
+        for one in remember_together([MemoryDraft(**dict(piece), **shared) for piece in pieces], actor=self.actor):
             if one.memory.status == Status.PENDING:
                 self.outcome.held += 1
             elif not one.created:
