@@ -19,7 +19,8 @@ from memoryhub.drafts.base import Draft
 from memoryhub.drafts.pieces import PieceFilter, Rewrite
 from memoryhub.errors import Invalid, Refusal, TooLarge
 from memoryhub.models import Memory, Signal, Version
-from memoryhub.queries.memories import list_memories, load_disputes, signals_of, versions_of
+from memoryhub.queries.history import signals_of, versions_of
+from memoryhub.queries.memories import list_memories, load_disputes
 from memoryhub.queries.paging import Page
 from memoryhub.queries.pieces import list_pieces
 from memoryhub.queries.usage import Usage, usage_of

@@ -38,10 +38,6 @@ class BackupHealth:
         return timezone.now() - self.last_verified.taken_at if self.last_verified else None
 
     @property
-    def failed(self) -> bool:
-        return self.failure is not None
-
-    @property
     def queued(self) -> bool:
         return JobKind.BACKUP in self.waiting
 

@@ -1,4 +1,4 @@
-"""How a memory came to be as it is. Callers have fetched it through `access`."""
+"""How a memory came to be as it is. Whoever passes a memory has fetched it through `access`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,8 +7,11 @@ from uuid import UUID
 
 from django.utils.translation import gettext as _
 
+from memoryhub import access
+from memoryhub.access import Actor
 from memoryhub.errors import NotFound
 from memoryhub.models import Memory, Signal, Version
+from memoryhub.queries.paging import Page, first_page, page_of
 from memoryhub.vocabulary import SignalKind
 
 
@@ -16,6 +19,31 @@ from memoryhub.vocabulary import SignalKind
 class Step:
     version: Version
     previous: Version | None
+
+
+def versions_of(actor: Actor, memory_id: UUID, *, cursor: UUID | None, limit: int) -> Page[Version]:
+    """By number rather than by id, which machines with different clocks could put out of order."""
+    memory = access.get_memory(actor, memory_id)
+    versions = memory.versions.order_by("number")
+    if cursor:
+        versions = versions.filter(number__gt=versions.filter(pk=cursor).values("number"))
+    page = first_page(versions, limit)
+    if not access.is_own(actor, memory):
+        # It may have given way to somebody's private memory, and a reviewer may have said why.
+        for version in page.items:
+            version.note = ""
+    return page
+
+
+def signals_of(actor: Actor, memory_id: UUID, *, cursor: UUID | None, limit: int) -> Page[Signal]:
+    memory = access.get_memory(actor, memory_id)
+    page = page_of(memory.signals.standing(), cursor=cursor, limit=limit)
+    if not access.is_own(actor, memory):
+        # What is said about a shared memory may come from another user's or agent's affairs.
+        for signal in page.items:
+            if signal.token_id != actor.token_id:
+                signal.note = signal.source_ref = ""
+    return page
 
 
 def steps_of(memory: Memory, *, before: int | None, limit: int) -> list[Step]:

@@ -52,8 +52,8 @@ def backlog_of(actor: Actor) -> Backlog:
     return Backlog(**awake.aggregate(count=Count("*"), oldest=Min("created_at"), newest=Max("created_at")))
 
 
-def waiting_by_kind(actor: Actor, wanted: InboxFilter | None = None) -> dict[str, int]:
-    return dict(waiting(actor, wanted or InboxFilter()).values_list("kind").annotate(count=Count("*")))
+def waiting_by_kind(actor: Actor, wanted: InboxFilter) -> dict[str, int]:
+    return dict(waiting(actor, wanted).values_list("kind").annotate(count=Count("*")))
 
 
 def next_waiting(actor: Actor, wanted: InboxFilter, *, after: UUID) -> UUID | None:

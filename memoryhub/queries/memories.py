@@ -1,3 +1,5 @@
+"""Lists of memories, and the disputes that they are in."""
+
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
@@ -8,9 +10,9 @@ from django.utils import timezone
 from memoryhub import access
 from memoryhub.access import Actor
 from memoryhub.drafts import MemoryFilter
-from memoryhub.models import Memory, ProposalItem, Signal, Version
+from memoryhub.models import Memory, ProposalItem
 from memoryhub.models.memories import MemoryQuerySet
-from memoryhub.queries.paging import Page, first_page, page_of
+from memoryhub.queries.paging import Page, page_of
 from memoryhub.queries.words import has_words, is_searchable_with_words
 from memoryhub.vocabulary import Status
 
@@ -58,28 +60,3 @@ def load_disputes(
     hidden = access.hidden_among(reader, set().union(*rivals.values())) if reader else set()
     for memory in memories:
         memory.conflicts_with = sorted(rivals[memory.id] - hidden)
-
-
-def versions_of(actor: Actor, memory_id: UUID, *, cursor: UUID | None, limit: int) -> Page[Version]:
-    """By number rather than by id, which machines with different clocks could put out of order."""
-    memory = access.get_memory(actor, memory_id)
-    versions = memory.versions.order_by("number")
-    if cursor:
-        versions = versions.filter(number__gt=versions.filter(pk=cursor).values("number"))
-    page = first_page(versions, limit)
-    if not access.is_own(actor, memory):
-        # It may have given way to somebody's private memory, and a reviewer may have said why.
-        for version in page.items:
-            version.note = ""
-    return page
-
-
-def signals_of(actor: Actor, memory_id: UUID, *, cursor: UUID | None, limit: int) -> Page[Signal]:
-    memory = access.get_memory(actor, memory_id)
-    page = page_of(memory.signals.standing(), cursor=cursor, limit=limit)
-    if not access.is_own(actor, memory):
-        # What is said about a shared memory may come from another user's or agent's affairs.
-        for signal in page.items:
-            if signal.token_id != actor.token_id:
-                signal.note = signal.source_ref = ""
-    return page

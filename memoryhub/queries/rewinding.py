@@ -1,6 +1,5 @@
 """What rolling back to a moment would change."""
 
-import hashlib
 from dataclasses import dataclass
 from enum import StrEnum, auto
 from typing import Any
@@ -11,6 +10,7 @@ from memoryhub import access
 from memoryhub.access import Actor
 from memoryhub.drafts import RewindTarget
 from memoryhub.models import Memory, Version
+from memoryhub.models.base import digest_of
 from memoryhub.models.memories import MemoryQuerySet
 from memoryhub.queries.paging import batched
 from memoryhub.vocabulary import LIVE_STATUSES, ActorKind, Status
@@ -48,10 +48,9 @@ class RewindPlan:
 
     @property
     def digest(self) -> str:
-        touched = "".join(
-            f"{step.memory.id}:{step.memory.version}:{step.then and step.then.number}" for step in self.steps
+        return digest_of(
+            *(f"{step.memory.id}:{step.memory.version}:{step.then and step.then.number}" for step in self.steps)
         )
-        return hashlib.sha256(touched.encode()).hexdigest()[:32]
 
 
 def plan_rewind(actor: Actor, target: RewindTarget) -> RewindPlan:

@@ -42,14 +42,14 @@ def test_health_follows_the_latest_attempt_and_the_last_verified_backup():
 
     (recent,) = catalogue(1)
     health = backup_health()
-    assert (health.last_verified, health.failed, health.overdue) == (recent, False, False)
+    assert (health.last_verified, health.failure, health.overdue) == (recent, None, False)
 
 
 def test_a_run_counts_as_running_only_while_its_process_lives():
     catalogue(0, state=Backup.State.RUNNING)
 
     with backup_lock():
-        assert (backup_health().running, backup_health().failed) == (True, False)
+        assert (backup_health().running, backup_health().failure) == (True, None)
 
     assert not backup_health().running
     assert "interrupted" in backup_health().failure.error

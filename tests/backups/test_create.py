@@ -161,7 +161,7 @@ def test_an_unusable_backup_folder_is_named(backup_folder):
     with pytest.raises(Unavailable, match=f"Cannot write a backup to {backup_folder}"):
         back_up()
 
-    assert backup_health().failed
+    assert backup_health().failure
 
 
 def test_the_scheduled_backup_sweeps_up_after_a_crash(backup_folder, tmp_path):
