@@ -1,11 +1,8 @@
-"""One server for a module's tests, and on it an empty workspace for each."""
-
 import json
-from contextlib import contextmanager
 from uuid import uuid4
 
 from tests.cast import PASSWORD
-from tests.hub import Hub, eventually
+from tests.hub import eventually
 
 NEW_TEAM = """
 import json
@@ -17,27 +14,6 @@ for user in User.objects.filter(memberships__workspace=team.workspace).exclude(m
     user.save()
 print(json.dumps([team.agent.token, team.admin.token]))
 """
-
-
-@contextmanager
-def served(folder):
-    with Hub(folder) as hub:
-        hub.serve()
-        yield hub
-        assert "Traceback" not in hub.output()
-
-
-@contextmanager
-def new_inbox(hub, chromium):
-    with chromium.new_context() as context:
-        page, errors = context.new_page(), []
-        page.on("pageerror", lambda error: errors.append(error.message))
-        page.on("console", lambda line: "Content Security Policy" in line.text and errors.append(line.text))
-        inbox = Inbox(hub, page)
-        page.goto(inbox.url)
-        inbox.sign_in(page)
-        yield inbox
-        assert errors == []
 
 
 class Inbox:

@@ -1,25 +1,8 @@
 import pytest
 
-from tests.browser.inboxes import new_inbox, press_and_wait, seen_card, served
+from tests.browser.inbox.helpers import press_and_wait, seen_card
 
 pytestmark = pytest.mark.browser
-
-
-@pytest.fixture(scope="module")
-def hub(tmp_path_factory):
-    with served(tmp_path_factory.mktemp("hub")) as hub:
-        yield hub
-
-
-@pytest.fixture
-def inbox(hub, chromium):
-    with new_inbox(hub, chromium) as inbox:
-        yield inbox
-
-
-@pytest.fixture
-def page(inbox):
-    return inbox.page
 
 
 def twenty_mixed_proposals(inbox):

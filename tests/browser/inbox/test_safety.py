@@ -1,28 +1,11 @@
 import pytest
 
-from tests.browser.inboxes import new_inbox, press_and_wait, seen_card, served
+from tests.browser.inbox.helpers import press_and_wait, seen_card
 from tests.hub import eventually
 
 pytestmark = pytest.mark.browser
 
 STORED = "Object.values(sessionStorage).join()"
-
-
-@pytest.fixture(scope="module")
-def hub(tmp_path_factory):
-    with served(tmp_path_factory.mktemp("hub")) as hub:
-        yield hub
-
-
-@pytest.fixture
-def inbox(hub, chromium):
-    with new_inbox(hub, chromium) as inbox:
-        yield inbox
-
-
-@pytest.fixture
-def page(inbox):
-    return inbox.page
 
 
 def test_two_reviewers_race(inbox, page, expect):
