@@ -4,7 +4,7 @@ from benchmarks.speed.answers import Questions, ask
 from benchmarks.speed.peers import MCP_MEMORY_SERVICE, MEM0, trial_of
 from benchmarks.speed.plan import TOP, Sizes
 from benchmarks.speed.report import Report
-from benchmarks.speed.stores import Stores, has_pgvector_index
+from benchmarks.speed.stores import Stores, has_pgvector_index, settle
 
 SHARE_OF_PEER = {MEM0: 1 / 3, MCP_MEMORY_SERVICE: 1 / 2}
 MOST_GROWTH = 3
@@ -20,15 +20,16 @@ def measure(stores: Stores, sizes: Sizes, report: Report) -> None:
         report.at_most(f"our median over {peer.name}'s", small.median / theirs.median, share)
 
     store = stores.shared(sizes.large_store)
-    ways = {"": {}}
+    large = {"": ask(store, questions)}
     if has_pgvector_index(store):
-        ways = {" with pgvector": {}, " without pgvector": {"MEMORYHUB_PGVECTOR_FROM": "0"}}
+        large = {" with pgvector": large[""], " without pgvector": ask(store, questions, MEMORYHUB_PGVECTOR_FROM="0")}
+        # Turning it off may have dropped the index, and the store is used again.
+        settle(store)
     elif store.database_url:
         report.figure("The large store has no pgvector index.")
-    large = []
-    for way, settings in ways.items():
-        large.append(answers := ask(store, questions, **settings))
+    for way, answers in large.items():
         report.figure(f"memoryhub at {sizes.large_store:,}{way}: {answers}")
         report.at_most(f"that median over ours at {sizes.small_store:,}", answers.median / small.median, MOST_GROWTH)
     if len(large) > 1:
-        report.figure(f"Overlap of the two top {TOP}s: {large[0].overlap(large[1]):.1%}")
+        indexed, exact = large.values()
+        report.figure(f"Overlap of the two top {TOP}s: {indexed.overlap(exact):.1%}")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import sqlite3
 import subprocess
 import sys
 import tempfile
@@ -16,6 +17,8 @@ from benchmarks.speed.texts import facts
 from benchmarks.speed.vectors import is_ours
 
 EMBEDDING_PINS = ("torch==2.13.0", "sentence-transformers==6.3.0", "transformers==5.27.1")
+# sqlite-vec is an extension, and not every Python's own SQLite loads those.
+SQLITE_PINS = () if hasattr(sqlite3.Connection, "enable_load_extension") else ("pysqlite3-binary==0.5.4.post2",)
 NO_TELEMETRY = {
     "MEM0_TELEMETRY": "False",
     "HF_HUB_DISABLE_TELEMETRY": "1",
@@ -48,7 +51,7 @@ MCP_MEMORY_SERVICE = Peer(
     "mcp-memory-service",
     "12.4.0",
     "with_mcp_memory_service.py",
-    ("onnxruntime==1.32.0", "onnx==1.24.0"),
+    ("onnxruntime==1.32.0", "onnx==1.24.0", *SQLITE_PINS),
 )
 
 

@@ -7,6 +7,8 @@ model's own weights.
 import asyncio
 import os
 import sys
+from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 
 from trial import run_trial
@@ -57,6 +59,8 @@ class McpMemoryService:
             MCP_MEMORY_ONNX_ALLOW_DOWNLOAD="0",
             MCP_SEMANTIC_DEDUP_ENABLED="false",
         )
+        with suppress(ImportError):
+            sys.modules["sqlite3"] = import_module("pysqlite3")
         import mcp_memory_service as service
 
         self.service, self.top, self.run = service, top, asyncio.new_event_loop().run_until_complete
