@@ -134,7 +134,8 @@ def _report_losses(ledgers: Sequence[Ledger], database: Database, report: Report
     for name, query in queries.items():
         acknowledged = [one for ledger in ledgers for one in getattr(ledger, name)]
         lost = count_losses(acknowledged, database.execute(query))
-        report.check(bool(acknowledged) and not lost, f"{name} lost: {lost} of {len(acknowledged):,} acknowledged")
+        outcome = f"{lost} lost of {len(acknowledged):,}" if acknowledged else "none, so nothing was shown"
+        report.check(bool(acknowledged) and not lost, f"acknowledged {name}: {outcome}")
 
 
 def count_losses(acknowledged: Sequence[tuple], rows: Iterable[tuple]) -> int:
