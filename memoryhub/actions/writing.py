@@ -15,7 +15,7 @@ from memoryhub.actions.asking import ask_about
 from memoryhub.actions.backlog import require_room_to_hold
 from memoryhub.actions.cards import retire_cards
 from memoryhub.actions.indexing import index_memories
-from memoryhub.actions.inserting import columns_of, insert_all, insert_columns
+from memoryhub.actions.inserting import Columns, columns_of, insert_all, insert_columns
 from memoryhub.actions.locking import locked
 from memoryhub.errors import Outdated
 from memoryhub.models import Changeset, Memory, Signal, Version
@@ -121,7 +121,8 @@ class Write:
     def _record(self, memories: Sequence[Memory]) -> None:
         changeset_id = self.changeset and self.changeset.id
         about = {"event": self.event, "note": self.note, "changeset_id": changeset_id, **self.actor.stamp()}
-        columns = columns_of(memories, CONTENT_FIELDS) | {
+        columns: Columns = {
+            **columns_of(memories, CONTENT_FIELDS),
             "id": [new_id() for _memory in memories],
             "memory_id": [memory.id for memory in memories],
             "number": [memory.version for memory in memories],

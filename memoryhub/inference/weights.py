@@ -21,20 +21,17 @@ class Weights:
         # Kept open, so that the model goes on working if its folder is cleared.
         self._file = path.open("rb")
         weakref.finalize(self, self._file.close)
-        with path.open("rb") as file:
-            size = int.from_bytes(file.read(8), "little")
-            if size > path.stat().st_size:
-                raise ValueError(f"{path.name} is damaged")
-            header = json.loads(file.read(size))
+        file_size, size = path.stat().st_size, int.from_bytes(self._file.read(8), "little")
+        if size > file_size:
+            raise ValueError(f"{path.name} is damaged")
+        header = json.loads(self._file.read(size))
         self._start = 8 + size
         # A model with a head puts its family's name before the names of the rest.
         self._tensors: dict[str, Any] = {
             name.removeprefix("bert.").removeprefix("deberta."): tensor for name, tensor in header.items()
         }
-        if (
-            max(t["data_offsets"][1] for t in header.values() if "data_offsets" in t) + self._start
-            > path.stat().st_size
-        ):
+        ends = [tensor["data_offsets"][1] for tensor in header.values() if "data_offsets" in tensor]
+        if self._start + max(ends) > file_size:
             raise ValueError(f"{path.name} is cut short")
 
     def __getitem__(self, name: str) -> Floats:
