@@ -11,8 +11,22 @@ from pydantic import BaseModel, Field
 from memoryhub.models import AuditEntry, Conversation, Memory, Version
 from memoryhub.vocabulary import Event, Status
 
-# A restore undoes none of these.
-_ACCESS_EVENTS = (Event.WORKSPACE_CREATED, Event.MEMBER_ADDED, Event.TOKEN_CREATED, Event.TOKEN_REVOKED)
+# A restore undoes none of these. Nor an erasure, but that one is counted: a restore under way must notice it.
+_LASTING_EVENTS = (
+    Event.WORKSPACE_CREATED,
+    Event.MEMBER_INVITED,
+    Event.INVITATION_REVOKED,
+    Event.MEMBER_ADDED,
+    Event.MEMBER_ROLE_CHANGED,
+    Event.MEMBER_REMOVED,
+    Event.TOKEN_CREATED,
+    Event.TOKEN_PINNED,
+    Event.TOKEN_ROTATED,
+    Event.TOKEN_REVOKED,
+    Event.WEBHOOK_CHANGED,
+    Event.AUDIT_EXPORTED,
+    Event.MEMORY_EXPORTED,
+)
 
 
 class Part(BaseModel, frozen=True):
@@ -128,7 +142,7 @@ def changes_to(part: Part) -> QuerySet[AuditEntry] | QuerySet[Version]:
         return Version.objects.filter(memory=part.memory_id)
     within = Q(workspace=part.workspace) if part.workspace else Q(workspace__isnull=False)
     entries = AuditEntry.objects.filter(within | Q(workspace=None, event=Event.BACKUP_RESTORED))
-    return entries.exclude(event__in=_ACCESS_EVENTS)
+    return entries.exclude(event__in=_LASTING_EVENTS)
 
 
 def _sum(differences: list[Difference]) -> Difference:

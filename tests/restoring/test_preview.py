@@ -1,8 +1,10 @@
 from memoryhub.access import operator_of
+from memoryhub.actions import audit
 from memoryhub.actions.conversations import archive_conversation
 from memoryhub.actions.restoring.preview import SAMPLES
 from memoryhub.actions.tokens import create_agent_token
 from memoryhub.drafts import ConversationDraft
+from memoryhub.vocabulary import Event
 from tests.backups.helpers import admin_of, back_up, leftovers, restore, stored_rows, write
 from tests.restoring.helpers import preview_of, reword
 
@@ -18,6 +20,14 @@ def test_an_equal_store_shows_no_difference_and_no_warning(ada, backup):
 
     assert [workspace.differs for workspace in preview.workspaces] == [False]
     assert (preview.newer_changes, preview.ledger_missing) == (0, False)
+
+
+def test_changes_of_access_and_exports_are_not_said_to_be_undone(ada, backup):
+    for event in Event:
+        if event.startswith(("member.", "invitation.", "token.", "webhook.")) or event.endswith(".exported"):
+            audit.record(ada, event, workspace=ada.workspace)
+
+    assert preview_of(backup).newer_changes == 0
 
 
 def test_it_tells_what_is_added_changed_and_lost_in_each_workspace(ada):
