@@ -84,8 +84,9 @@ def _session_for(graph: Path) -> onnxruntime.InferenceSession:
     options.log_severity_level = 3
     # These two would keep the buffers of the largest batch ever seen.
     options.enable_mem_pattern = options.enable_cpu_mem_arena = False
-    # Idle threads would otherwise spin, on cores that the other processes need.
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    # A thread that spins between two nodes need not be woken. Any longer, and it would keep a core from others.
+    options.add_session_config_entry("session.intra_op.spin_duration_us", "100")
+    options.add_session_config_entry("session.force_spinning_stop", "1")
     # On a CPU, this fused node takes several times as long as the two that it replaces.
     slower = {"SkipLayerNormFusion"}
     return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"], disabled_optimizers=slower)
