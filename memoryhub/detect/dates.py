@@ -36,6 +36,8 @@ _DATES = tuple(
         rf"(?: ?(?P<day>{_SMALL}) ?[日号])?",
     )
 )
+# Every date holds one of these, and few other texts do.
+_DATE_CUE = re.compile(rf"{_MONTH}|月|[0-9][-/][0-9]")
 _CLOCKS = tuple(
     re.compile(pattern)
     for pattern in (
@@ -63,6 +65,11 @@ def date_at(text: str, position: int) -> re.Match[str] | None:
 def clock_at(text: str, position: int) -> re.Match[str] | None:
     """Match a time of day that starts at this position."""
     return next(filter(None, (pattern.match(text, position) for pattern in _CLOCKS)), None)
+
+
+def may_hold_a_date(text: str) -> bool:
+    """A quick test before `find_dates`."""
+    return bool(_DATE_CUE.search(text))
 
 
 def find_dates(text: str) -> Iterator[re.Match[str]]:

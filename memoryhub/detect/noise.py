@@ -53,18 +53,21 @@ def _any_of(phrases: str) -> str:
 
 
 _PLEASANTRY = re.compile(rf"(?:(?:{_any_of(_PLEASANTRIES)}) ?(?:(?:{_any_of(_TRAILERS)}) ?)*+)++")
+# Most texts fail this, which spares splitting them into words.
+_FIRST_WORDS = re.sub(r"['_]\S+", "", _PLEASANTRIES)
+_OPENS_POLITELY = re.compile(rf"\W*+(?:{_any_of(_FIRST_WORDS)})")
 
 
 def noise_rule(text: str) -> NoiseRule | None:
     """Return why a text is noise, or None if it may be worth remembering."""
-    if not any(character.isalnum() for character in text):
+    if not any(map(str.isalnum, text)):
         return NoiseRule.NO_WORDS
     if len(text) > _MAX_LENGTH:
         return None
     folded = fold_in_place(text).strip()
     if _MARKUP.fullmatch(folded):
         return NoiseRule.MARKUP
-    if _PLEASANTRY.fullmatch(" ".join(re.findall(r"\w+", folded))):
+    if _OPENS_POLITELY.match(folded) and _PLEASANTRY.fullmatch(" ".join(re.findall(r"\w+", folded))):
         return NoiseRule.PLEASANTRY
     return NoiseRule.HEADING if _is_heading(folded) else None
 

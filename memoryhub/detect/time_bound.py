@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 
-from memoryhub.detect.dates import WEEKDAY, WrittenDate, find_dates, read_date, read_weekday
+from memoryhub.detect.dates import WEEKDAY, WrittenDate, find_dates, may_hold_a_date, read_date, read_weekday
 from memoryhub.detect.numerals import NUMBER, read_number
 from memoryhub.language.scripts import fold_in_place
 
@@ -97,6 +97,16 @@ _PERIODS: dict[str, Callable[[re.Match[str], date], date]] = {
     ),
 }
 _COMPILED_PERIODS = [(re.compile(pattern), last_day) for pattern, last_day in _PERIODS.items()]
+# Every period holds one of these. Housekeeping reads every text in a store, and this dismisses most at once.
+_PERIOD_CUE = re.compile(
+    r"day|tonight|tomorrow|this |next |end of |rest of |for now|for the [tm]|temporarily|[天日晚早周期拜月季底暂阵]"
+)
+
+
+def may_be_time_bound(text: str) -> bool:
+    """A quick test before `find_time_bound`, which holds whenever the text was said."""
+    folded = fold_in_place(text)
+    return bool(_PERIOD_CUE.search(folded)) or may_hold_a_date(folded)
 
 
 def find_time_bound(text: str, observed_at: datetime) -> TimeBound | None:
@@ -106,7 +116,8 @@ def find_time_bound(text: str, observed_at: datetime) -> TimeBound | None:
         return None
     today = observed_at.date()
     try:
-        bounds = [*_periods(folded, today), *_planned_dates(folded, today)]
+        bounds = list(_periods(folded, today)) if _PERIOD_CUE.search(folded) else []
+        bounds += _planned_dates(folded, today) if may_hold_a_date(folded) else []
         if not bounds:
             return None
         last_day, match = max(bounds, key=lambda bound: (bound[0], len(bound[1][0])))

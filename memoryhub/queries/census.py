@@ -2,12 +2,12 @@
 
 from abc import abstractmethod
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from typing import Generic, Self, TypeVar
 
-from django.db.models import QuerySet
+from django.db.models import Count, QuerySet, TextField
+from django.db.models.functions import Cast, Left
 from django.utils import timezone
 from pydantic import BaseModel, Field
 
@@ -16,7 +16,7 @@ from memoryhub.access import Actor
 from memoryhub.models import Census, Decision, Memory
 from memoryhub.queries.approvals import Approval, approval_by_kind, standing_decisions
 from memoryhub.queries.drift import agents_with_a_past
-from memoryhub.queries.map import Quadrant, map_of
+from memoryhub.queries.map import Quadrant, quadrant_sizes
 from memoryhub.queries.outcomes import Outcomes, outcomes_by_agent
 from memoryhub.vocabulary import ActorKind
 
@@ -51,10 +51,10 @@ class StoreFigures(Figures):
 
     @classmethod
     def count(cls, actor: Actor) -> Self:
-        memories, decisions, plane = access.visible_memories(actor), standing_decisions(actor), map_of(actor)
+        memories, decisions = access.visible_memories(actor), standing_decisions(actor)
         return cls(
             stored=memories.count(),
-            quadrants={quadrant: len(plane.within(quadrant)) for quadrant in Quadrant},
+            quadrants=quadrant_sizes(actor),
             written=_timeline(memories),
             decided_by_people=_timeline(decisions.exclude(changeset__actor_kind=ActorKind.SYSTEM)),
             decided_by_autopilot=_timeline(decisions.filter(changeset__actor_kind=ActorKind.SYSTEM)),
@@ -94,5 +94,10 @@ def read_figures(part: type[Part], actor: Actor) -> Reading[Part]:
 
 def _timeline(rows: QuerySet[Memory] | QuerySet[Decision]) -> Timeline:
     recent = rows.filter(created_at__gte=timezone.now() - RECENT - timedelta(days=1))
-    moments: Iterable[datetime] = recent.values_list("created_at", flat=True).iterator()
-    return Counter(int(moment.timestamp()) // SLOT_SECONDS * SLOT_SECONDS for moment in moments)
+    # Both databases write a moment in UTC. On SQLite, `TruncMinute` would call Python for each row.
+    minutes = recent.annotate(minute=Left(Cast("created_at", TextField()), len("2030-01-31 23:59")))
+    timeline: Counter[int] = Counter()
+    for minute, count in minutes.values_list("minute").annotate(Count("pk")).order_by():
+        moment = datetime.fromisoformat(minute).replace(tzinfo=UTC)
+        timeline[int(moment.timestamp()) // SLOT_SECONDS * SLOT_SECONDS] += count
+    return timeline

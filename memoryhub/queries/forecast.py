@@ -12,7 +12,8 @@ from memoryhub.queries.map import SUPPORT_FIELDS, WEIGHT_FIELDS, disputed_ids
 from memoryhub.queries.memories import load_disputes
 
 EXAMPLES = 10
-SURVEYED_FIELDS = ("text", "kind", "tier", "arc", "conversation", "created_at", *SUPPORT_FIELDS, *WEIGHT_FIELDS)
+CONTENT_SURVEYED = ("text", "kind", "tier", "arc", "conversation", "address")
+SURVEYED_FIELDS = (*CONTENT_SURVEYED, "created_at", *SUPPORT_FIELDS, *WEIGHT_FIELDS)
 
 
 @dataclass

@@ -1,20 +1,21 @@
 """Where a workspace's active memories lie on trust and importance."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum, auto
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from memoryhub import access
 from memoryhub.access import Actor
-from memoryhub.models import Memory, ProposalItem
+from memoryhub.models import Memory, Proposal, ProposalItem
 from memoryhub.queries.memories import load_disputes
 from memoryhub.queries.paging import Page, first_page
+from memoryhub.queries.sieves import surely_doubted, surely_trusted
 from memoryhub.scoring import importance, trust
 from memoryhub.vocabulary import ProposalKind, ProposalStatus, Tier
 
@@ -83,6 +84,20 @@ def map_of(actor: Actor) -> Map:
     return Map(dict(sorted(cells.items())))
 
 
+def quadrant_sizes(actor: Actor) -> dict[Quadrant, int]:
+    """The database counts the memories whose place is plain, which is most. The others are scored."""
+    memories, now = access.visible_memories(actor).active(), timezone.now()
+    in_conflict = Q(pk__in=ProposalItem.objects.filter(proposal__in=_open_conflicts(actor)).values("memory_id"))
+    unimportant = Q(tier=Tier.FACT, weight_level=0)
+    doubted = unimportant & surely_doubted(trust.HIGH, now)
+    trusted = unimportant & surely_trusted(trust.HIGH, now) & ~in_conflict
+    counts = memories.aggregate(doubted=Count("pk", doubted), trusted=Count("pk", trusted))
+    sizes = Counter({Quadrant.NOISE: counts["doubted"], Quadrant.MAY_BE_DEMOTED: counts["trusted"]})
+    others = _scored(memories.exclude(doubted | trusted)).iterator()
+    sizes.update(point.cell.quadrant for point in _points(others, disputed_ids(actor)))
+    return {quadrant: sizes[quadrant] for quadrant in Quadrant}
+
+
 def texts_of(actor: Actor, points: Iterable[Point]) -> dict[UUID, str]:
     memories = access.visible_memories(actor).filter(pk__in=[point.id for point in points])
     return dict(memories.values_list("id", "text"))
@@ -109,12 +124,16 @@ def list_within(actor: Actor, region: Quadrant | Cell, *, cursor: UUID | None, l
 
 
 def disputed_ids(actor: Actor, among: Collection[UUID] | None = None) -> set[UUID]:
-    conflicts = access.visible_proposals(actor).filter(kind=ProposalKind.CONFLICT, status=ProposalStatus.OPEN)
+    conflicts = _open_conflicts(actor)
     if among is None:
         items = ProposalItem.objects.filter(proposal__in=conflicts)
     else:
         items = ProposalItem.objects.filter(Exists(conflicts.filter(pk=OuterRef("proposal"))), memory__in=among)
     return {memory_id for memory_id, peers in items.values_list("memory_id", "peers") if peers}
+
+
+def _open_conflicts(actor: Actor) -> QuerySet[Proposal]:
+    return access.visible_proposals(actor).filter(kind=ProposalKind.CONFLICT, status=ProposalStatus.OPEN)
 
 
 def _scored(memories: QuerySet[Memory]) -> QuerySet[Memory, Any]:

@@ -1,5 +1,6 @@
 """Is it true?"""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -69,6 +70,13 @@ def score(support: Support, now: datetime, *, disputed: bool = False) -> float:
     freshness = remaining(support.at, now, CREDIT[support.backing].half_life)
     aged = support.level * (KEPT_FOR_GOOD + (1 - KEPT_FOR_GOOD) * freshness)
     return aged * KEPT_IN_DISPUTE if disputed else aged
+
+
+def time_to_fall(backing: Source, *, to: float) -> timedelta:
+    """How long age alone takes to bring a claim from its source's credit down to a score that it can reach."""
+    credit = CREDIT[backing]
+    floor = credit.start * KEPT_FOR_GOOD
+    return credit.half_life * math.log2((credit.start - floor) / (to - floor))
 
 
 def stance(support: Support, now: datetime, *, disputed: bool = False) -> Stance:

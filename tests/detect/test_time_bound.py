@@ -1,10 +1,12 @@
+import re
 from datetime import UTC, datetime, timedelta, timezone
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memoryhub.detect.time_bound import TimeBound, find_time_bound
+from memoryhub.detect import dates, time_bound
+from memoryhub.detect.time_bound import TimeBound, find_time_bound, may_be_time_bound
 
 WEDNESDAY = datetime(2026, 2, 11, 15, 30, tzinfo=UTC)
 
@@ -97,3 +99,17 @@ def test_the_phrase_is_quoted_from_the_text(opening, sentence, observed_at):
     bound = find_time_bound(text, observed_at)
 
     assert bound is None or bound.phrase in text
+
+
+@pytest.mark.parametrize("pattern", [*time_bound._PERIODS, *(one.pattern for one in dates._DATES)])
+@settings(max_examples=30)
+@given(data=st.data())
+def test_the_quick_test_dismisses_no_period_and_no_date(pattern, data):
+    # Without the conditions on its surroundings a pattern matches more, and examples are far quicker to find.
+    loose = re.sub(r"\(\?(?:<=|<!|!)[^)]*\)|\\b", "", pattern)
+
+    assert may_be_time_bound(data.draw(st.from_regex(loose, fullmatch=True)))
+
+
+def test_the_quick_test_dismisses_an_ordinary_fact():
+    assert not any(map(may_be_time_bound, ["Ann is vegan", "Bo moved in 2019", "對花生過敏"]))

@@ -13,11 +13,12 @@ from memoryhub.actions.cards import Finding
 from memoryhub.actions.proposals.base import APPROVE, REJECT, not_spared
 from memoryhub.actions.proposals.housekeeper import SURE, Housekeeper, each, survey_for
 from memoryhub.actions.writing import Write
-from memoryhub.detect.time_bound import find_time_bound
+from memoryhub.detect.time_bound import find_time_bound, may_be_time_bound
 from memoryhub.drafts import Choice
 from memoryhub.errors import Invalid
 from memoryhub.models import Memory, Proposal, ProposalItem, Signal
 from memoryhub.queries.housekeeping import LAPSING, Survey
+from memoryhub.queries.sieves import sift
 from memoryhub.vocabulary import ProposalKind, SignalKind, Source, Status
 
 RENEW = "renew"
@@ -103,7 +104,9 @@ class Expire(Housekeeper):
             if memory.expires_at and (survey.is_in_use(memory) or survey.spares(memory)):
                 yield Finding(self.kind, LAPSING, [memory], details={"ends_at": memory.expires_at.isoformat()})
         unconfirmed = []
-        for memory in each(eligible.filter(expires_at=None)):
+        dated = Q(backing__in=WORKING_KNOWLEDGE, supported_at__lte=_unconfirmed_from(survey))
+        open_ended = eligible.filter(expires_at=None)
+        for memory in sift(survey.workspace, open_ended, wording=may_be_time_bound, or_else=dated):
             if finding := self._time_bound(survey, memory):
                 yield finding
             elif survey.is_past_grace(memory) and _is_unconfirmed(survey, memory):
@@ -119,8 +122,12 @@ class Expire(Housekeeper):
         return Finding(self.kind, TIME_BOUND, [memory], SURE, details)
 
 
+def _unconfirmed_from(survey: Survey) -> datetime:
+    return survey.now - timedelta(days=survey.policy.unconfirmed_days)
+
+
 def _is_unconfirmed(survey: Survey, memory: Memory) -> bool:
-    is_old = memory.supported_at <= survey.now - timedelta(days=survey.policy.unconfirmed_days)
+    is_old = memory.supported_at <= _unconfirmed_from(survey)
     return is_old and memory.backing in WORKING_KNOWLEDGE and survey.may_set_aside(memory)
 
 

@@ -9,9 +9,12 @@ from memoryhub.actions.cards import Finding
 from memoryhub.actions.proposals.base import APPROVE, REJECT, not_spared
 from memoryhub.actions.proposals.housekeeper import Housekeeper, each, survey_for
 from memoryhub.actions.writing import Write
+from memoryhub.detect.noise import noise_rule
 from memoryhub.drafts import Choice
 from memoryhub.models import Memory, Proposal
 from memoryhub.queries.housekeeping import PruneRule, Survey
+from memoryhub.queries.sieves import sift, surely_trusted
+from memoryhub.scoring import trust
 from memoryhub.vocabulary import ProposalKind, Status
 
 
@@ -54,10 +57,12 @@ class Prune(Housekeeper):
     def _flagged(self, survey: Survey) -> Iterator[tuple[str, Memory]]:
         memories = self.eligible(survey.workspace).filter(created_at__lte=survey.now - survey.grace)
         excess = survey.excess()
-        for memory in each(memories):
+        doubted = ~surely_trusted(survey.policy.prune_below_trust, survey.now)
+        for memory in sift(survey.workspace, memories, wording=noise_rule, or_else=doubted):
             if rule := survey.prune_rule(memory):
                 excess -= 1
                 yield rule, memory
         if excess > 0:
-            doubtful = (one for one in each(memories) if survey.prunes_for_room(one) and not survey.prune_rule(one))
+            weak = each(memories.exclude(surely_trusted(trust.HIGH, survey.now)))
+            doubtful = (one for one in weak if survey.prunes_for_room(one) and not survey.prune_rule(one))
             yield from ((PruneRule.OVER_BUDGET, one) for one in heapq.nsmallest(excess, doubtful, key=survey.trust_in))
