@@ -6,7 +6,8 @@ from memoryhub.actions.grouping import Pair, propose_pairs, withdraw_overruled
 from memoryhub.actions.locking import locked
 from memoryhub.actions.merging import obstacle_to_merging
 from memoryhub.detect.noise import noise_rule
-from memoryhub.detect.pairs import Relation, Verdict, compare, same_context
+from memoryhub.detect.pairs import compare, same_context
+from memoryhub.detect.verdicts import Relation, Verdict
 from memoryhub.models import Memory, SearchEntry, Workspace
 from memoryhub.policy import Policy
 from memoryhub.queries.judgements import Couple, stored_verdicts

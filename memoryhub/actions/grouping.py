@@ -7,7 +7,7 @@ from uuid import UUID
 
 from memoryhub.actions.cards import Finding, close_cards, open_cards, retire_cards
 from memoryhub.actions.proposals import HANDLERS, retire_groundless
-from memoryhub.detect.pairs import Verdict
+from memoryhub.detect.verdicts import Verdict
 from memoryhub.models import Memory, Proposal, ProposalItem, Workspace
 from memoryhub.queries.judgements import Couple
 from memoryhub.queries.proposals import open_cards_on

@@ -16,7 +16,7 @@ from memoryhub.queries.usage import recent_recalls
 
 def keep_house(workspace: Workspace, *, grace: bool = True) -> None:
     notice_bursts(workspace)
-    sweep(workspace)
+    _refresh_cards(workspace)
     survey = Survey(workspace, grace=grace)
     for handler in HANDLERS.values():
         if isinstance(handler, Housekeeper):
@@ -26,7 +26,7 @@ def keep_house(workspace: Workspace, *, grace: bool = True) -> None:
     take_census(workspace)
 
 
-def sweep(workspace: Workspace) -> None:
+def _refresh_cards(workspace: Workspace) -> None:
     """Retires the cards that time or the policy has overtaken, and puts the rest in order."""
     for proposals in in_chunks(workspace.proposals.open().select_related("workspace").with_items(), size=200):
         _reorder(proposals)

@@ -15,8 +15,6 @@ from memoryhub.detect.verdicts import Relation, Rule, Verdict
 from memoryhub.language import normalise
 from memoryhub.language.scripts import fold_characters
 
-__all__ = ["Relation", "Rule", "Verdict", "compare", "most_informative", "same_context"]
-
 _REWORDED = Verdict(Relation.DUPLICATE, Rule.REWORDED, confidence=0.95)
 _TRANSLATED = Verdict(Relation.DUPLICATE, Rule.TRANSLATED, confidence=0.85)
 _MAX_CLAIM_LENGTH = 500

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from memoryhub.detect.judging import Comparison, Neighbour, judge_pairs, shortlist
-from memoryhub.detect.pairs import Relation, Rule
+from memoryhub.detect.verdicts import Relation, Rule
 
 ENTAILS, SILENT, CONTRADICTS = (0.98, 0.01, 0.01), (0.01, 0.98, 0.01), (0.01, 0.01, 0.98)
 SHOWN = 0.5

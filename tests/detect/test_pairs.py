@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memoryhub.detect.pairs import Relation, Rule, compare, most_informative, same_context
+from memoryhub.detect.pairs import compare, most_informative, same_context
+from memoryhub.detect.verdicts import Relation, Rule
 
 CONFLICTS = [
     ("API port is 8443", "API port is 9443", Rule.NUMBER, "8443", "9443"),

@@ -6,7 +6,7 @@ from memoryhub.actions.editing import reworded
 from memoryhub.actions.merging import inherited_importance
 from memoryhub.actions.proposals.base import REJECT, Handler
 from memoryhub.actions.writing import Revision, Write
-from memoryhub.detect.pairs import Rule
+from memoryhub.detect.verdicts import Rule
 from memoryhub.drafts import Choice
 from memoryhub.errors import Invalid
 from memoryhub.models import Proposal

@@ -5,7 +5,8 @@ from django.utils.translation import gettext as _
 from memoryhub.actions.merging import fold_into
 from memoryhub.actions.proposals.base import APPROVE, REJECT, Handler, not_spared
 from memoryhub.actions.writing import Write
-from memoryhub.detect.pairs import Rule, most_informative
+from memoryhub.detect.pairs import most_informative
+from memoryhub.detect.verdicts import Rule
 from memoryhub.drafts import Choice
 from memoryhub.errors import Invalid
 from memoryhub.models import Memory, Proposal
