@@ -139,10 +139,11 @@ def proxy_count() -> int | None:
 
 
 def requests_per_minute() -> int:
-    most = text("MEMORYHUB_REQUESTS_PER_MINUTE", str(limits.REQUESTS_PER_MINUTE))
-    if len(most) > 9 or not most.isdecimal():
-        raise Unavailable("MEMORYHUB_REQUESTS_PER_MINUTE must be a number of up to nine digits, or 0 for no limit.")
-    return int(most)
+    return _number("MEMORYHUB_REQUESTS_PER_MINUTE", limits.REQUESTS_PER_MINUTE, zero="for no limit")
+
+
+def pgvector_from() -> int:
+    return _number("MEMORYHUB_PGVECTOR_FROM", 50_000, zero="to do without pgvector")
 
 
 def log_format() -> str:
@@ -239,6 +240,13 @@ def backup_bucket() -> BucketSettings | None:
 
 def text(variable: str, default: str = "") -> str:
     return os.environ.get(variable, "").strip() or default
+
+
+def _number(variable: str, default: int, *, zero: str) -> int:
+    value = text(variable, str(default))
+    if len(value) > 9 or not value.isdecimal():
+        raise Unavailable(f"{variable} must be a number of up to nine digits, or 0 {zero}.")
+    return int(value)
 
 
 def _url(variable: str, *schemes: str) -> SplitResult | None:

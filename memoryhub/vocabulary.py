@@ -195,6 +195,7 @@ class JobKind(StrEnum):
     JUDGE = auto()
     MODELS = auto()
     NOTIFY = auto()
+    OFFLOAD = auto()
     RESTORE = auto()
     REWRITE = auto()
     SCRUB = auto()

@@ -22,6 +22,7 @@ LANES = {
     JobKind.JUDGE: Lane.JUDGE,
     JobKind.MODELS: Lane.INDEX,
     JobKind.NOTIFY: Lane.OUTBOX,
+    JobKind.OFFLOAD: Lane.UPKEEP,
     JobKind.RESTORE: Lane.BACKUP,
     JobKind.REWRITE: Lane.BACKUP,
     JobKind.SCRUB: Lane.BACKUP,

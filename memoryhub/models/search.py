@@ -61,7 +61,10 @@ class Embedding(models.Model):
     vector = models.BinaryField(help_text="Little-endian float32, of length one.")
 
     class Meta:
-        indexes = [models.Index(fields=["workspace", "user_id", "id"], name="embedding_by_user")]
+        indexes = [
+            models.Index(fields=["workspace", "user_id", "id"], name="embedding_by_user"),
+            models.Index(fields=["workspace", "id"], name="embedding_by_workspace"),
+        ]
 
     def __str__(self) -> str:
         return str(self.item_id)

@@ -11,6 +11,7 @@ Scores = NDArray[np.float32]
 Slots = NDArray[np.intp]
 
 NO_SLOT = -1
+NO_SLOTS: Slots = np.empty(0, np.intp)
 
 
 def view(column: "array[Any]") -> NDArray[Any]:

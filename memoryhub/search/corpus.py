@@ -27,6 +27,7 @@ class Corpus:
         self.size = sum(map(len, self._indexes))
         self.mean_length = max(sum(index.total_length for index in self._indexes) / self.size, 1)
         self.has_turns = any(len(index.timeline) for index in self._indexes)
+        self.has_store = any(index.store for index in self._indexes)
         self.selected: Mask = np.concatenate([index.selected(selection) for index in self._indexes])
 
     def id_at(self, slot: int) -> UUID:
@@ -46,9 +47,18 @@ class Corpus:
     def frequency(self, term: str) -> int:
         return sum(index.frequency(term) for index in self._indexes)
 
-    def cosines(self, vector: Vector) -> Scores:
-        """NaN where an entry has no vector."""
-        return np.concatenate([index.cosines(vector) for index in self._indexes])
+    def comparable_with(self, vector: Vector) -> Mask:
+        return np.concatenate([index.comparable_with(vector) for index in self._indexes])
+
+    def cosines(self, vector: Vector, needed: Slots) -> Scores:
+        """As `Index.cosines`."""
+        parts = []
+        for index, start in zip(self._indexes, self._starts, strict=True):
+            end = start + len(index.ids)
+            parts.append(
+                index.cosines(vector, self.selected[start:end], needed[(needed >= start) & (needed < end)] - start)
+            )
+        return np.concatenate(parts)
 
     def spoken_by_any(self, terms: Set[str]) -> Mask:
         """The turns of the speakers whom the terms name."""

@@ -11,9 +11,10 @@ from uuid import UUID
 import numpy as np
 
 from memoryhub.search import bm25
-from memoryhub.search.arrays import Mask, Scores, Slots, best, view
+from memoryhub.search.arrays import NO_SLOTS, Mask, Scores, Slots, best, view
+from memoryhub.search.asking import ask_store
 from memoryhub.search.timeline import Timeline
-from memoryhub.search.vectors import NO_ROW, Vector, Vectors
+from memoryhub.search.vectors import IN_STORE, NO_ROW, Store, Vector, Vectors
 from memoryhub.vocabulary import Tier
 
 UNSET = 0
@@ -84,6 +85,7 @@ class Index:
         self._runs = array("I")
         self._expiries = array("d")
         self._digests: list[str] = []
+        self.store: Store | None = None
         self._vectors = Vectors()
         self._rows = array("i")
         for entry in entries:
@@ -118,28 +120,52 @@ class Index:
         self._digests.append(entry.digest)
         self._rows.append(self._vectors.row_of(entry.item_id, entry.digest))
 
-    def put_vector(self, item_id: UUID, digest: str, vector: Vector) -> None:
-        """It may come before or after its entry, and counts only while their digests agree."""
-        if not self._vectors.fits(vector):
+    def use_store(self, store: Store) -> None:
+        """Before any vector is put."""
+        self.store, self._vectors = store, Vectors(store.dimensions)
+
+    def put_vector(self, item_id: UUID, digest: str, vector: Vector | None) -> None:
+        """It may come before or after its entry, and counts only while their digests agree. None: the store has it."""
+        if vector is not None and not self._vectors.fits(vector):
             return
         row = self._vectors.put(item_id, digest, vector)
         if (slot := self._slots.get(item_id)) is not None and self._digests[slot] == digest:
             self._rows[slot] = row
 
-    def vector_of(self, item_id: UUID) -> Vector | None:
-        slot = self._slots.get(item_id)
-        if slot is None or self._rows[slot] == NO_ROW:
-            return None
-        return np.array(self._vectors.matrix[self._rows[slot]])
+    @property
+    def vectors_held(self) -> int:
+        return len(self._vectors)
 
-    def cosines(self, vector: Vector) -> Scores:
-        """For each slot; NaN where there is no vector."""
+    def vector_of(self, item_id: UUID) -> Vector | None:
+        row = self._row_of(item_id)
+        if self.store and row == IN_STORE:
+            return self.store.vector_of(item_id)
+        return None if row == NO_ROW else self._vectors[row]
+
+    def similarities(self, vector: Vector, item_ids: Iterable[UUID]) -> dict[UUID, float]:
+        """The cosines of those items that have a vector here."""
+        rows = {one: self._row_of(one) for one in item_ids} if self._vectors.fits(vector) else {}
+        held = {one: float(self._vectors[row] @ vector) for one, row in rows.items() if row >= 0}
+        stored = [one for one, row in rows.items() if row == IN_STORE]
+        return held | self.store.cosines(vector, stored) if self.store and stored else held
+
+    def comparable_with(self, vector: Vector) -> Mask:
+        mask: Mask = (view(self._rows) != NO_ROW) & self._vectors.fits(vector)
+        return mask
+
+    def cosines(self, vector: Vector, selected: Mask, needed: Slots = NO_SLOTS) -> Scores:
+        """For each slot; NaN where there is no vector.
+
+        Of those in the store, only the selected ones that are near or needed are measured. The rest get `UNMEASURED`.
+        """
         if not self._vectors.fits(vector):
             return np.full(len(self.ids), np.nan, np.float32)
-        matrix = self._vectors.matrix
-        # NO_ROW, being -1, picks the NaN at the end.
-        by_row = np.append(matrix @ vector if len(matrix) else np.empty(0, np.float32), np.float32("nan"))
-        return by_row.take(view(self._rows))
+        cosines = self._vectors.cosines(vector, view(self._rows))
+        if self.store:
+            eligible = selected & (view(self._rows) == IN_STORE)
+            stored = ask_store(self.store, vector, ids=self.ids, slots=self._slots, eligible=eligible, needed=needed)
+            cosines[list(stored)] = list(stored.values())
+        return cosines
 
     def holding(self, term: str) -> Slots:
         """The live slots in which a term occurs."""
@@ -149,7 +175,7 @@ class Index:
     def holding_all(self, words: Sequence[Iterable[Iterable[str]]]) -> Slots:
         """The live slots that have, for each word, every term of one of its spellings."""
         if not words:
-            return np.empty(0, np.intp)
+            return NO_SLOTS
         spelt = ([reduce(np.intersect1d, map(self.holding, terms)) for terms in word] for word in words)
         return reduce(np.intersect1d, (reduce(np.union1d, spellings) for spellings in spelt))
 
@@ -173,6 +199,10 @@ class Index:
             listed[[self._slots[item_id] for item_id in self._slots.keys() & selection.among]] = True
             mask &= listed
         return mask
+
+    def _row_of(self, item_id: UUID) -> int:
+        slot = self._slots.get(item_id)
+        return NO_ROW if slot is None else self._rows[slot]
 
     def _code(self, label: str) -> int:
         return self._codes.setdefault(label, len(self._codes))

@@ -1,5 +1,6 @@
 """How close in meaning each entry is to a query, measured against what is usual in the scope."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -26,7 +27,7 @@ SMALLEST_MARGIN = 0.01
 
 class MeaningMatch(NamedTuple):
     cosines: Scores
-    """NaN where a vector is missing."""
+    """NaN where a vector is missing, and `UNMEASURED` where a store was not asked."""
     lift: Scores
     """0 for a cosine that is usual or missing, and 1 for the highest that chance would explain."""
 
@@ -36,19 +37,23 @@ class MeaningMatch(NamedTuple):
         return self.lift / max(float(self.lift.max()), 1.0)
 
 
-def match_meaning(corpus: Corpus, vector: Vector | None) -> MeaningMatch:
+def match_meaning(corpus: Corpus, vector: Vector | None, promising: Sequence[int]) -> MeaningMatch:
+    """The promising slots are measured even if they are not among the nearest."""
     if vector is None:
         return MeaningMatch(np.full(corpus.slot_count, np.nan, np.float32), np.zeros(corpus.slot_count, np.float32))
-    cosines = corpus.cosines(vector)
-    usual, margin = _background(cosines[corpus.selected & ~np.isnan(cosines)])
+    comparable = np.flatnonzero(corpus.selected & corpus.comparable_with(vector))
+    sample = comparable[:: len(comparable) // SAMPLE + 1]
+    cosines = corpus.cosines(vector, needed=np.union1d(sample, np.array(promising, np.intp)))
+    usual, margin = _background(cosines[sample])
     return MeaningMatch(cosines, np.fmax((cosines - usual) / margin, np.float32(0)) * corpus.selected)
 
 
-def _background(cosines: Scores) -> tuple[float, float]:
+def _background(sample: Scores) -> tuple[float, float]:
     """The usual cosine, and the margin above it that chance explains."""
-    if len(cosines) < FEWEST_TO_ADAPT:
+    # A store may have lost a vector since the index last caught up.
+    sample = sample[np.isfinite(sample)]
+    if len(sample) < FEWEST_TO_ADAPT:
         return UNRELATED, SMALL_SCOPE_MARGIN
-    sample = cosines[:: len(cosines) // SAMPLE + 1]
     usual, deviation = float(sample.mean()), float(sample.std())
     if deviation < NARROW_DEVIATION and usual > RELATED:
         return usual, max(NARROW_MARGIN_IN_DEVIATIONS * deviation, SMALLEST_MARGIN)

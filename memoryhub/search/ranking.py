@@ -1,6 +1,6 @@
 """What is relevant to a query, by keywords and meaning together; and the look-ups behind finding pairs."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple
 from uuid import UUID
 
@@ -29,6 +29,8 @@ CUT_IN_DOUBT = 0.9
 CUT_WHEN_CERTAIN = 0.1
 # The cut falls with this power of the evidence.
 DOUBT_DECAY = 2
+# Of vectors that are in a store, those of this many best keyword matches are measured, besides the nearest.
+PROMISING = 300
 
 
 class Ranked(NamedTuple):
@@ -38,7 +40,7 @@ class Ranked(NamedTuple):
     keywords: float
     """The share of the query's terms, weighed by rarity, that the entry holds itself."""
     meaning: float | None
-    """The cosine, if both vectors are there."""
+    """The cosine, if both vectors are there and it was measured."""
     nearby: float
     """The part of the score that other turns added."""
 
@@ -53,8 +55,13 @@ def rank(
     if not any(map(len, indexes)):
         return []
     corpus = Corpus(indexes, selection)
-    meaning = match_meaning(corpus, vector)
-    answers = [one for question in questions_in(query) for one in _answers(corpus, question, meaning, limit, weak)]
+    wordings = {question: match_keywords(corpus, question) for question in questions_in(query)}
+    meaning = match_meaning(corpus, vector, _promising(wordings.values()) if corpus.has_store else ())
+    answers = [
+        one
+        for question, keywords in wordings.items()
+        for one in _answers(corpus, question, keywords, meaning, limit, weak)
+    ]
     best_of_each: dict[UUID, Ranked] = {}
     for one in sorted(answers, key=lambda one: (one.score, one.item_id), reverse=True):
         best_of_each.setdefault(one.item_id, one)
@@ -65,15 +72,16 @@ def nearest(indexes: Sequence[Index], vector: Vector, selection: Selection, limi
     """By cosine, however low."""
     hits = []
     for index in indexes:
-        cosines = index.cosines(vector)
-        slots = best(cosines, index.selected(selection) & ~np.isnan(cosines), limit)
+        selected = index.selected(selection)
+        cosines = index.cosines(vector, selected)
+        slots = best(cosines, selected & np.isfinite(cosines), limit)
         hits += [Hit(index.ids[slot], float(cosines[slot])) for slot in slots]
     return sorted(hits, key=lambda hit: (hit.score, hit.item_id), reverse=True)[:limit]
 
 
-def similarities(indexes: Sequence[Index], vector: Vector, item_ids: Iterable[UUID]) -> dict[UUID, float]:
+def similarities(indexes: Sequence[Index], vector: Vector, item_ids: Collection[UUID]) -> dict[UUID, float]:
     """The cosines of those items that have a vector."""
-    return {one: float(other @ vector) for one in item_ids if (other := vector_of(indexes, one)) is not None}
+    return {one: cosine for index in indexes for one, cosine in index.similarities(vector, item_ids).items()}
 
 
 def vector_of(indexes: Sequence[Index], item_id: UUID) -> Vector | None:
@@ -86,8 +94,14 @@ def rarity_in(indexes: Sequence[Index]) -> Callable[[str], float]:
     return lambda term: bm25.rarity(sum(index.frequency(term) for index in indexes), size)
 
 
-def _answers(corpus: Corpus, question: str, meaning: MeaningMatch, limit: int, weak: bool) -> list[Ranked]:
-    keywords = match_keywords(corpus, question)
+def _promising(wordings: Iterable[KeywordMatch]) -> list[int]:
+    scores = (keywords.in_context * keywords.length_factors for keywords in wordings)
+    return [slot for one in scores for slot in best(one, one > 0, PROMISING)]
+
+
+def _answers(
+    corpus: Corpus, question: str, keywords: KeywordMatch, meaning: MeaningMatch, limit: int, weak: bool
+) -> list[Ranked]:
     in_period = archive.said_in_named_period(corpus, question)
     evidence = float((keywords.in_context / CONVINCING_KEYWORDS + meaning.lift + in_period).max())
     unchecked = float(keywords.in_context[np.isnan(meaning.cosines)].max(initial=0))
@@ -109,7 +123,7 @@ def _answers(corpus: Corpus, question: str, meaning: MeaningMatch, limit: int, w
             item_id=corpus.id_at(slot),
             score=scale * float(scores[slot]),
             keywords=min(float(keywords.own[slot]), 1.0),
-            meaning=None if np.isnan(meaning.cosines[slot]) else float(meaning.cosines[slot]),
+            meaning=float(meaning.cosines[slot]) if np.isfinite(meaning.cosines[slot]) else None,
             nearby=scale * max(float(scores[slot] - alone[slot]), 0.0),
         )
         for slot in best(scores, corpus.selected & (scores >= cut), limit)

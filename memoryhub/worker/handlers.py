@@ -21,6 +21,7 @@ from memoryhub.actions.housekeeping import keep_house
 from memoryhub.actions.importing.job import clear_stale_imports, run_import_job
 from memoryhub.actions.judging import judge_next
 from memoryhub.actions.notifying import run_deliver_job, run_notify_job
+from memoryhub.actions.offloading import offload_next
 from memoryhub.actions.recalling import forget_old_recalls
 from memoryhub.actions.receipts import forget_old_receipts
 from memoryhub.actions.restoring import run_restore_job
@@ -63,6 +64,7 @@ def housekeeping(slug: str) -> None:
         jobs.enqueue(JobKind.COMPARE, each)
         # A card can become its to take without being new, as when a dispute ends.
         jobs.enqueue(JobKind.AUTOPILOT, each)
+        jobs.enqueue(JobKind.OFFLOAD, each)
 
 
 def after_erasure(_key: str) -> None:
@@ -92,6 +94,7 @@ HANDLERS: dict[JobKind, Callable[[str], object]] = {
     JobKind.JUDGE: in_chunks(JobKind.JUDGE, judge_next),
     JobKind.MODELS: models,
     JobKind.NOTIFY: run_notify_job,
+    JobKind.OFFLOAD: in_chunks(JobKind.OFFLOAD, offload_next),
     JobKind.RESTORE: run_restore_job,
     JobKind.REWRITE: run_rewrite_job,
     JobKind.SCRUB: after_erasure,

@@ -6,6 +6,7 @@ from memoryhub import engines
 from memoryhub.actions.embedding import notice_missing_vectors
 from memoryhub.actions.fetching import fetch_models
 from memoryhub.actions.housekeeping import keep_house
+from memoryhub.actions.offloading import offload_next
 from memoryhub.errors import Unavailable
 from memoryhub.management.base import HubCommand
 from memoryhub.models import Judgement, Proposal, Workspace
@@ -36,6 +37,8 @@ class Command(HubCommand):
         for workspace in Workspace.objects.all():
             notice_missing_vectors(workspace)
             self._finish(workspace, kinds)
+            while offload_next(workspace):
+                self.report(f"{workspace}: copying vectors to pgvector.")
             if not index_only:
                 keep_house(workspace, grace=not no_grace)
                 # Retiring a card puts its memories back in line.

@@ -27,6 +27,7 @@ CHECKS = {
     "disk": Check("ground.check_disk"),
     "database": Check("storage.check_database", ("settings",)),
     "migrations": Check("storage.check_migrations", ("database",)),
+    "pgvector": Check("storage.check_pgvector", ("migrations",)),
     "redis": Check("background.check_redis", ("settings",)),
     "processes": Check("background.check_processes", ("settings", "data_folder")),
     "jobs": Check("background.check_jobs", ("migrations", "data_folder")),

@@ -17,6 +17,7 @@ READERS = (
     environment.public_url,
     environment.proxy_count,
     environment.requests_per_minute,
+    environment.pgvector_from,
     environment.oidc,
     environment.endpoint,
     environment.backup_keys,

@@ -7,11 +7,19 @@ from django.conf import settings
 from django.db import Error, connection
 
 from memoryhub.management.doctor.findings import Finding, fault, first_line, ok, warning
+from memoryhub.models import Embedding
+from memoryhub.queries import pgvector
 from memoryhub.queries.backups import BackupHealth, backup_health
+from memoryhub.queries.pgvector import Extension
 from memoryhub.queries.schema import Schema, schema_state
 
 RESTORE = "Stop memoryhub, move the file aside, and run: memoryhub backup restore FILE"
 BACK_UP = "memoryhub backup create"
+TO_GET_PGVECTOR = {
+    Extension.MISSING: "Install pgvector 0.7 or newer on the database's server.",
+    Extension.AVAILABLE: "If this stays, run in the database, as a superuser: CREATE EXTENSION vector",
+    Extension.TOO_OLD: "Install pgvector 0.7 or newer, and run: ALTER EXTENSION vector UPDATE",
+}
 
 
 def check_database() -> Iterator[Finding]:
@@ -26,6 +34,17 @@ def check_migrations() -> Iterator[Finding]:
             yield fault("The database is not migrated.", "Run: memoryhub migrate")
         case Schema.NEWER:
             yield fault("The database was written by a newer memoryhub.", "Upgrade this installation.")
+
+
+def check_pgvector() -> Iterator[Finding]:
+    if not pgvector.is_wanted():
+        yield ok("Vectors are searched in memory.")
+    elif (state := pgvector.extension_state()) is Extension.READY:
+        yield ok(f"pgvector searches the scopes that have {settings.PGVECTOR_FROM:,} vectors or more.")
+    elif Embedding.objects.all()[settings.PGVECTOR_FROM - 1 :].exists():
+        yield warning("The store is large, and each process holds its vectors in memory.", TO_GET_PGVECTOR[state])
+    else:
+        yield ok("The store is small enough to do without pgvector.")
 
 
 def check_backups() -> Iterator[Finding]:
