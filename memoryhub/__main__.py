@@ -8,6 +8,7 @@ from django.core.management import execute_from_command_line
 
 from memoryhub import __version__
 from memoryhub.errors import Refusal
+from memoryhub.management.overview import overview
 
 
 def main() -> None:
@@ -33,6 +34,9 @@ def main() -> None:
         import_module(settings_module)
     except Refusal as refusal:
         sys.exit(f"memoryhub: {refusal}")
+    if sys.argv[1:] in ([], ["-h"], ["--help"], ["help"]):
+        print(overview())
+        return
     execute_from_command_line(["memoryhub", *sys.argv[1:]])
 
 

@@ -16,6 +16,7 @@ from pyrage import IdentityError, x25519
 from memoryhub import limits
 from memoryhub.errors import Unavailable
 
+LONGEST_DATABASE_NAME = 63
 SQLITE_OPTIONS = {
     # A deferred transaction that turns into a writer fails at once instead of waiting its turn.
     "transaction_mode": "IMMEDIATE",
@@ -92,9 +93,22 @@ def database(folder: Path) -> dict[str, Any]:
             "OPTIONS": SQLITE_OPTIONS,
             "CONN_MAX_AGE": None,
         }
-    config = dj_database_url.parse(os.environ["MEMORYHUB_DATABASE_URL"], conn_max_age=600, conn_health_checks=True)
-    if not config["NAME"]:
-        raise Unavailable("MEMORYHUB_DATABASE_URL names no database; end it with one, as in /memoryhub.")
+    config = postgresql(os.environ["MEMORYHUB_DATABASE_URL"], name="MEMORYHUB_DATABASE_URL")
+    return config | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
+
+
+def postgresql(url: str, *, name: str) -> dict[str, Any]:
+    """Django's settings for it. A refusal says `name` and leaves the URL out, since that may hold a password."""
+    shape = f"{name} must look like postgres://USER:PASSWORD@HOST/DATABASE"
+    try:
+        parts, config = urlsplit(url), dj_database_url.parse(url)
+    except ValueError:
+        raise Unavailable(f"{shape}; percent-encode the password.") from None
+    # An unescaped slash ends the host early, and connecting would then quote a part of the password.
+    if parts.scheme not in ("postgres", "postgresql") or "@" in parts.path:
+        raise Unavailable(f"{shape}; percent-encode the password.")
+    if not 0 < len(config["NAME"]) <= LONGEST_DATABASE_NAME:
+        raise Unavailable(f"{shape}; it names no database that PostgreSQL could have.")
     return {**config, "OPTIONS": {"connect_timeout": 5, **config.get("OPTIONS", {})}}
 
 

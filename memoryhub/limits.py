@@ -40,3 +40,6 @@ DOCUMENT_TEXT = 16_000_000
 FRONT_MATTER_TEXT = 20_000
 FILTER_DEPTH = 8
 FILTER_TERMS = 200
+
+# The longest rows list the ids of one erasure or change. PostgreSQL stores no more JSON than this in one value.
+BACKUP_ROW_BYTES = 256 * 1024 * 1024

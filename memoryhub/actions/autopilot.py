@@ -7,7 +7,7 @@ from memoryhub import access
 from memoryhub.actions.backups import safeguard
 from memoryhub.actions.batches import STEP
 from memoryhub.actions.decisions import decide
-from memoryhub.actions.locking import locked
+from memoryhub.actions.pacing import locked_with_rests
 from memoryhub.actions.proposals.base import APPROVE
 from memoryhub.drafts import Choice
 from memoryhub.errors import Invalid, Outdated
@@ -29,7 +29,7 @@ def run_autopilot(slug: str) -> None:
 
 
 def _approve_if_still_due(workspace: Workspace, kind: ProposalKind, proposal_id: UUID) -> None:
-    with locked(workspace), suppress(Invalid, Outdated):
+    with locked_with_rests(workspace), suppress(Invalid, Outdated):
         workspace.refresh_from_db(fields=["policy_overrides"])
         if _due(workspace, kind).filter(pk=proposal_id).exists():
             decide(proposal_id, Choice(action=APPROVE), actor=access.system_in(workspace, AUTOPILOT))

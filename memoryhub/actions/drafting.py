@@ -15,13 +15,13 @@ from memoryhub.actions import audit
 from memoryhub.actions.conversations import archive_conversation
 from memoryhub.actions.jobs import enqueue
 from memoryhub.actions.locking import locked
-from memoryhub.actions.remembering import Remembered, remember_all
+from memoryhub.actions.remembering import Remembered, remember_all, remember_together
 from memoryhub.actions.screening import screen
 from memoryhub.detect.statements import statements_in
 from memoryhub.drafts import ConversationDraft, MemoryDraft, parse
 from memoryhub.drafts.base import Draft
 from memoryhub.drafts.values import Metadata, Moment, Note
-from memoryhub.errors import Invalid, Refusal, TooLarge
+from memoryhub.errors import Invalid, TooLarge
 from memoryhub.models import Conversation, Turn
 from memoryhub.screening.secrets import MASK, secrets_in
 from memoryhub.vocabulary import ActorKind, Event, JobKind, Role, Source
@@ -63,17 +63,6 @@ def archive_and_draw(draft: ConversationDraft, traits: Traits, *, said: Iterable
         common = _common(conversation, traits) | {"source": Source.STATED, "observed_at": conversation.started_at}
         drafts = [parse(MemoryDraft, {"text": text, **common}) for text in statements]
         return Drawn(conversation, remember_together(drafts, actor=actor))
-
-
-def remember_together(drafts: list[MemoryDraft], *, actor: Actor) -> list[Remembered]:
-    """All or none, for callers who cannot be told that only some were refused."""
-    with locked(actor.workspace):
-        remembered = []
-        for outcome in remember_all(drafts, actor=actor):
-            if isinstance(outcome, Refusal):
-                raise outcome
-            remembered.append(outcome)
-    return remembered
 
 
 def request_drafts(conversation_id: UUID, *, actor: Actor) -> None:

@@ -8,6 +8,7 @@ from memoryhub.access import Actor
 from memoryhub.actions import admission, lessons
 from memoryhub.actions.admission import Hold
 from memoryhub.actions.conversations import citable_conversation
+from memoryhub.actions.locking import locked
 from memoryhub.actions.repeating import known_by_key, note_repeat
 from memoryhub.actions.screening import screen
 from memoryhub.actions.writing import Write, writing
@@ -32,6 +33,17 @@ def remember(draft: MemoryDraft, *, actor: Actor) -> Remembered:
     if isinstance(outcome, Refusal):
         raise outcome
     return outcome
+
+
+def remember_together(drafts: list[MemoryDraft], *, actor: Actor) -> list[Remembered]:
+    """All or none, for callers who cannot be told that only some were refused."""
+    with locked(actor.workspace):
+        remembered = []
+        for outcome in remember_all(drafts, actor=actor):
+            if isinstance(outcome, Refusal):
+                raise outcome
+            remembered.append(outcome)
+    return remembered
 
 
 def remember_all(

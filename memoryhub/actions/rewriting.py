@@ -10,9 +10,9 @@ from memoryhub import access
 from memoryhub.access import Actor
 from memoryhub.actions.admission import SET_ASIDE, Hold, ask_once, holds_change
 from memoryhub.actions.cards import close_cards
-from memoryhub.actions.drafting import remember_together
 from memoryhub.actions.editing import new_values, with_consequences
 from memoryhub.actions.locking import locked
+from memoryhub.actions.remembering import remember_together
 from memoryhub.actions.screening import screen
 from memoryhub.actions.writing import Revision, writing
 from memoryhub.drafts import MemoryChanges, MemoryDraft

@@ -12,11 +12,10 @@ from memoryhub.archive.encryption import decrypted
 from memoryhub.archive.envelope import BadBackup
 from memoryhub.archive.manifest import Manifest
 from memoryhub.errors import NotFound, Unavailable
+from memoryhub.limits import BACKUP_ROW_BYTES
 
 # A real one has a few thousand. A small file could otherwise unpack to gigabytes.
 _MOST_MANIFEST_BYTES = 1 << 20
-# The longest rows list the ids of one erasure or change. PostgreSQL stores no more JSON than this in one value.
-MOST_ROW_BYTES = 256 * 1024 * 1024
 
 
 class ArchiveReader:
@@ -38,9 +37,9 @@ class ArchiveReader:
         """The rows of one of the manifest's tables."""
         section = {section.table: section for section in self.manifest.sections}[table]
         with self._unpacking(section.offset, section.length) as frame:
-            while line := frame.readline(MOST_ROW_BYTES + 1):
-                if len(line) > MOST_ROW_BYTES:
-                    raise BadBackup(f"A row of {table} unpacks to more than the limit of {MOST_ROW_BYTES:,} bytes.")
+            while line := frame.readline(BACKUP_ROW_BYTES + 1):
+                if len(line) > BACKUP_ROW_BYTES:
+                    raise BadBackup(f"A row of {table} unpacks to more than the limit of {BACKUP_ROW_BYTES:,} bytes.")
                 yield line
 
     @contextmanager

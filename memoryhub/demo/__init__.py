@@ -39,6 +39,8 @@ def fill_demo() -> str:
 
 
 def _tell(workspace: Workspace) -> None:
+    for name in {line.by for line in story.LINES} - {story.LEAD}:
+        workspace.agents.get_or_create(name=name)
     conversations = {name: _archive(workspace, name, talk) for name, talk in story.CONVERSATIONS.items()}
     ids: dict[str, UUID] = {}
     for line in story.LINES:

@@ -3,8 +3,8 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 
 from memoryhub.access import Actor
-from memoryhub.actions.drafting import Traits, archive_and_draw, remember_together
-from memoryhub.actions.remembering import Remembered
+from memoryhub.actions.drafting import Traits, archive_and_draw
+from memoryhub.actions.remembering import Remembered, remember_together
 from memoryhub.drafts import ConversationDraft, MemoryDraft, parse
 from memoryhub.drafts.conditions import APP_KEY
 from memoryhub.errors import Invalid

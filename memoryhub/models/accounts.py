@@ -92,9 +92,7 @@ class Invitation(Record):
 
 
 class SetupLink(models.Model):
-    """The first-run link. There is at most one, and using it deletes it."""
-
-    ONLY_ID = 1
+    """A first-run link. Each start of a web process makes one, and creating the owner deletes them all."""
 
     digest = models.CharField(max_length=64)
 

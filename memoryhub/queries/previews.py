@@ -11,7 +11,9 @@ from pydantic import BaseModel, Field
 from memoryhub.models import AuditEntry, Conversation, Memory, Version
 from memoryhub.vocabulary import Event, Status
 
-# A restore undoes none of these. Nor an erasure, but that one is counted: a restore under way must notice it.
+# A restore does not undo these, but one that is under way must notice them.
+_ERASURES = (Event.MEMORY_ERASED, Event.CONVERSATION_ERASED, Event.USER_ERASED)
+# Nor these.
 _LASTING_EVENTS = (
     Event.WORKSPACE_CREATED,
     Event.MEMBER_INVITED,
@@ -143,6 +145,11 @@ def changes_to(part: Part) -> QuerySet[AuditEntry] | QuerySet[Version]:
     within = Q(workspace=part.workspace) if part.workspace else Q(workspace__isnull=False)
     entries = AuditEntry.objects.filter(within | Q(workspace=None, event=Event.BACKUP_RESTORED))
     return entries.exclude(event__in=_LASTING_EVENTS)
+
+
+def changes_undone(part: Part, *, since: datetime) -> int:
+    newer = changes_to(part).filter(created_at__gt=since)
+    return newer.exclude(event__in=_ERASURES).count()
 
 
 def _sum(differences: list[Difference]) -> Difference:

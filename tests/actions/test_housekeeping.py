@@ -211,3 +211,10 @@ def test_an_important_memory_does_not_lapse_unannounced(team, agent, reviewer):
     reviewer.signal(agent.remember("The gate code is on the fridge", expires_at=days_ago(-3)), "matters")
 
     assert [card["rule"] for card in team.scan()] == ["lapsing"]
+
+
+def test_null_sets_a_field_of_the_policy_back_to_its_default(team):
+    usual = team.admin.ok("GET", "/policy")
+    team.admin.ok("PATCH", "/policy", {"grace_days": usual["grace_days"] + 1, "memory_budget": 5})
+
+    assert team.admin.ok("PATCH", "/policy", {"grace_days": None, "memory_budget": None}) == usual

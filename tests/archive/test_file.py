@@ -56,7 +56,7 @@ def test_a_table_of_many_blocks_reads_back():
 
 
 def test_a_row_may_unpack_to_the_limit_and_no_further(monkeypatch):
-    monkeypatch.setattr("memoryhub.archive.reader.MOST_ROW_BYTES", 1000)
+    monkeypatch.setattr("memoryhub.archive.reader.BACKUP_ROW_BYTES", 1000)
     longest = b"x" * 999 + b"\n"
     archive = read(archive_of({"long": [longest] * 2, "longer": [b"x" + longest]}))
 

@@ -71,6 +71,20 @@ def test_an_unreachable_database_is_named_and_its_password_is_not(hub, closed_po
     assert "fake-pw-123" not in done.stderr
 
 
+def test_the_help_lists_our_commands_alone(hub):
+    listed = [line.split()[0] for line in hub.run("--help").splitlines() if line.startswith("  ")]
+
+    assert {"serve", "backup", "doctor", "mcp"} <= set(listed)
+    assert not {"flush", "runserver", "createsuperuser"} & set(listed)
+
+
+def test_a_password_with_a_slash_is_not_taken_for_a_port_and_quoted(hub):
+    done = hub.attempt("scan", MEMORYHUB_DATABASE_URL="postgres://localhost:1/fake-pw@127.0.0.1/hub")
+
+    assert_fails_in_one_line(done, "percent-encode")
+    assert "fake-pw" not in done.stderr
+
+
 @pytest.mark.parametrize("url", ["mysql://127.0.0.1/hub", "postgres://ann:a/b@127.0.0.1/hub", "postgres://127.0.0.1"])
 def test_a_bad_database_url_is_named(hub, url):
     assert_fails_in_one_line(hub.attempt("scan", MEMORYHUB_DATABASE_URL=url), "MEMORYHUB_DATABASE_URL")

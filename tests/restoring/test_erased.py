@@ -92,3 +92,12 @@ def test_an_erased_memory_cannot_be_restored_alone(ada, secret, backup):
             attempt(backup, memory_id=secret.id)
 
     assert not holds_marker()
+
+
+def test_a_preview_does_not_say_that_an_erasure_would_be_undone(ada, secret, backup):
+    erase_memory(secret.id, actor=ada)
+
+    preview = preview_of(backup)
+
+    assert preview.newer_changes == 0
+    assert [(bool(one.memories), one.others.get("versions")) for one in preview.workspaces] == [(False, None)]

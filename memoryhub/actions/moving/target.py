@@ -1,10 +1,7 @@
 """The PostgreSQL side of a move. Nothing here commits, so a move that fails or is killed leaves no trace."""
 
 from collections.abc import Mapping
-from typing import Any
-from urllib.parse import urlsplit
 
-import dj_database_url
 from django.core.management.color import no_style
 from django.db import DEFAULT_DB_ALIAS
 from django.db.backends.base.base import BaseDatabaseWrapper
@@ -12,34 +9,18 @@ from django.db.utils import ConnectionHandler
 
 from memoryhub.actions.backups.databases import migrate, schema_of
 from memoryhub.actions.backups.tables import Schema
+from memoryhub.environment import postgresql
 from memoryhub.errors import Invalid
 
 # Each database keeps its own.
 _MIGRATION_LOG = "django_migrations"
 _FILLED_BY_MIGRATING = frozenset({_MIGRATION_LOG, "auth_permission", "django_content_type"})
-_LONGEST_NAME = 63
 _TIMEOUTS = {"lock_timeout": "10s", "statement_timeout": "0", "idle_in_transaction_session_timeout": "0"}
 
 
 def database_at(url: str) -> BaseDatabaseWrapper:
     """Not yet connected."""
-    return ConnectionHandler({DEFAULT_DB_ALIAS: _settings_from(url)})[DEFAULT_DB_ALIAS]
-
-
-def _settings_from(url: str) -> dict[str, Any]:
-    # The message leaves the URL out, since it may hold a password.
-    malformed = Invalid(
-        "The target must look like postgres://USER:PASSWORD@HOST/DATABASE; percent-encode the password."
-    )
-    try:
-        parts, config = urlsplit(url), dj_database_url.parse(url)
-    except ValueError:
-        raise malformed from None
-    # An unescaped slash ends the host early, and connecting would then quote a part of the password.
-    is_cut_short = "@" in parts.path
-    if parts.scheme not in ("postgres", "postgresql") or is_cut_short or not 0 < len(config["NAME"]) <= _LONGEST_NAME:
-        raise malformed
-    return {**config, "OPTIONS": {"connect_timeout": 5, **config.get("OPTIONS", {})}}
+    return ConnectionHandler({DEFAULT_DB_ALIAS: postgresql(url, name="The target")})[DEFAULT_DB_ALIAS]
 
 
 def claim(target: BaseDatabaseWrapper) -> None:

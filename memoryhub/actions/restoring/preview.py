@@ -20,7 +20,17 @@ from memoryhub.actions.restoring.source import Progress, Source, opened, silentl
 from memoryhub.archive.ledger import LEDGER_NAME
 from memoryhub.models import Backup, Conversation, Memory, Restore, Version, Workspace
 from memoryhub.models.memories import CONTENT_FIELDS
-from memoryhub.queries.previews import EVERYTHING, Difference, Fate, Part, Preview, Sample, WorkspacePreview, changes_to
+from memoryhub.queries.previews import (
+    EVERYTHING,
+    Difference,
+    Fate,
+    Part,
+    Preview,
+    Sample,
+    WorkspacePreview,
+    changes_to,
+    changes_undone,
+)
 from memoryhub.vocabulary import Status
 
 # For each fate.
@@ -34,13 +44,12 @@ def preview_restore(*, path: Path, part: Part = EVERYTHING, progress: Progress =
         part = source.find(part)
         source.hide_the_erased()
         with as_default(live):
-            changes = changes_to(part)
             preview = Preview(
                 part=part,
                 snapshot_at=source.manifest.snapshot_at,
                 workspaces=[],
-                newer_changes=changes.filter(created_at__gt=source.manifest.snapshot_at).count(),
-                changes_seen=changes.count(),
+                newer_changes=changes_undone(part, since=source.manifest.snapshot_at),
+                changes_seen=changes_to(part).count(),
                 ledger_missing=not _is_ours(path) and not (path.parent / LEDGER_NAME).is_file(),
             )
             if part.memory_id:
@@ -108,6 +117,8 @@ def _compare_table(
     if table.name == Memory._meta.db_table:
         # A blank is as good as absent, and scores only sum up the signals, which are counted apart.
         rows, fields = rows.filter(erased_at=None), CONTENT_FIELDS
+    elif table.name == Version._meta.db_table:
+        rows = rows.filter(memory__erased_at=None)
     is_sampled = table.name in (Memory._meta.db_table, Conversation._meta.db_table)
     names = ["pk", owner_lookup(table), *fields]
     differences: defaultdict[str, Difference] = defaultdict(Difference)

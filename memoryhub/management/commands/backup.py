@@ -106,8 +106,7 @@ class Command(HubCommand):
             )
         except NewerData as refusal:
             raise NewerData(f"{refusal} Add --yes to overwrite them, or --dry-run to see them.") from refusal
-        source = f"{_name_of(part)} from " if part != EVERYTHING else ""
-        self.stdout.write(f"Restored {source}{_describe(restoration.manifest)}.")
+        self.stdout.write(f"Restored {_describe(part, restoration.manifest)}.")
         if restoration.safety_backup:
             self.stdout.write(f"The data that it replaced is in {restoration.safety_backup.path}")
 
@@ -135,10 +134,12 @@ class Command(HubCommand):
             self.stdout.write(f"{rows:>11,}  {table.replace('_', ' ')}")
 
 
-def _describe(manifest: Manifest) -> str:
+def _describe(part: Part, manifest: Manifest) -> str:
+    backup = f"the backup of {manifest.snapshot_at:%Y-%m-%d %H:%M:%S} UTC"
+    if part != EVERYTHING:
+        return f"{_name_of(part)} from {backup}"
     memories = manifest.counts.get("memories", 0)
-    noun = "memory" if memories == 1 else "memories"
-    return f"the backup of {manifest.snapshot_at:%Y-%m-%d %H:%M:%S} UTC ({memories:,} {noun})"
+    return f"{backup} ({memories:,} {'memory' if memories == 1 else 'memories'})"
 
 
 def _name_of(part: Part) -> str:

@@ -84,7 +84,7 @@ class Command(HubCommand):
             run = begin_import(survey, actor=operator_of(accounts.ensure_workspace(workspace, author=COMMAND_LINE)))
             for found in import_now(run, survey):
                 omissions += found
-                self._report_progress("Imported", run.position, run.total)
+                self._report_progress("Read", run.position, run.total)
             import_id, report = run.id, report_of(run)
         if json:
             self.print_json(document_of(report, omissions, import_id))
