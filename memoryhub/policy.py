@@ -90,11 +90,14 @@ class Policy(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _has_few_fields(cls, data: object) -> object:
-        """Naming each of a million unknown fields would take seconds."""
-        if isinstance(data, dict) and len(data) > 2 * len(cls.model_fields):
+    def _null_means_default(cls, data: object) -> object:
+        if not isinstance(data, dict):
+            return data
+        # Naming each of a million unknown fields would take seconds.
+        if len(data) > 2 * len(cls.model_fields):
             raise ValueError("Has too many unknown fields")
-        return data
+        unset = {name: field for name, field in cls.model_fields.items() if name in data and data[name] is None}
+        return data | {name: field.get_default(call_default_factory=True) for name, field in unset.items()}
 
     def sensitivity_of(self, kind: ProposalKind) -> Sensitivity:
         return self.sensitivity.get(kind, Sensitivity.NORMAL)

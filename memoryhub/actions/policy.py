@@ -18,9 +18,7 @@ def update_policy(changes: Mapping[str, Any], *, actor: Actor) -> Policy:
     access.require_admin(actor)
     with locked(actor.workspace):
         actor.workspace.refresh_from_db(fields=["policy_overrides"])
-        chosen = {**actor.workspace.policy_overrides, **changes}
-        # As at every door, null asks for the default.
-        policy = parse(Policy, {name: value for name, value in chosen.items() if value is not None})
+        policy = parse(Policy, {**actor.workspace.policy_overrides, **changes})
         set_policy(policy, actor=actor)
     return policy
 
