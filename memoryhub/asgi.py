@@ -1,5 +1,6 @@
 """Django runs in a bounded pool of threads, each of which keeps its database connection between requests."""
 
+import gc
 import os
 import re
 import time
@@ -25,6 +26,9 @@ django_application = WSGIMiddleware(cast(Any, get_wsgi_application()), workers=T
 # These need the models, which Django has only now loaded.
 from memoryhub.api import health, latencies  # noqa: E402
 from memoryhub.mcp import door  # noqa: E402
+
+# What is loaded by now stays for good, so no request need wait while the collector walks it.
+gc.freeze()
 
 
 async def application(scope: Scope, receive: Receive, send: Send) -> None:

@@ -1,9 +1,13 @@
 """SQLite has no statistics, so a new index can draw a query away from the one that was made for it."""
 
+import re
+from uuid import uuid4
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from memoryhub import access
 from tests.cast import signed_in
 from tests.web.pages import url
 
@@ -35,3 +39,19 @@ def test_an_identity_is_found_without_reading_the_facts(team, agent):
 
     for plan in plans_of(read, '"memoryhub_memory"."tier" = \'identity\''):
         assert "memory_by_tier" in plan
+
+
+@pytest.mark.parametrize(("tier", "table"), [("fact", "memoryhub_memory"), ("archive", "memoryhub_turn")])
+def test_a_recall_reads_only_the_rows_that_it_found(agent, tier, table):
+    notes = [{"text": f"Shelf {number} holds maps"} for number in range(30)]
+    agent.ok("POST", "/memories/batch", {"items": notes})
+    agent.ok("POST", "/conversations", {"turns": [{"speaker": "Bo", **note} for note in notes]})
+
+    (plan,) = plans_of(lambda: agent.recall("maps", tiers=[tier]), f'"{table}"."id" IN')
+
+    assert re.search(rf"SEARCH {table} USING INDEX \w+ \([^)]*\bid=\?\)", plan)
+
+
+@pytest.mark.parametrize("visible", [access.visible_memories, access.visible_conversations, access.visible_proposals])
+def test_a_list_of_ids_is_looked_up_in_a_workspace_of_any_size(agent, visible):
+    assert "AND id=?" in visible(agent.actor).filter(pk__in=[uuid4() for _ in range(30)]).explain()

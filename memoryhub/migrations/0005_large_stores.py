@@ -11,4 +11,12 @@ class Migration(migrations.Migration):
             model_name="embedding",
             index=models.Index(fields=["workspace", "id"], name="embedding_by_workspace"),
         ),
+        migrations.AddIndex(
+            model_name="memory",
+            index=models.Index(fields=["workspace", "id"], name="memory_by_workspace"),
+        ),
+        migrations.AddIndex(
+            model_name="proposal",
+            index=models.Index(fields=["workspace", "id"], name="proposal_by_workspace"),
+        ),
     ]

@@ -152,6 +152,8 @@ class Memory(Attributed, Content):
             )
         ]
         indexes = [
+            # Given a workspace and a list of ids, SQLite would otherwise read the whole workspace.
+            models.Index(fields=["workspace", "id"], name="memory_by_workspace"),
             models.Index(fields=["workspace", "status", "id"], name="memory_by_status"),
             models.Index(fields=["workspace", "status", "kind", "id"], name="memory_by_kind"),
             models.Index(fields=["workspace", "status", "agent_id", "id"], name="memory_by_agent"),

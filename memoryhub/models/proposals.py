@@ -66,6 +66,7 @@ class Proposal(Record):
 
     class Meta:
         indexes = [
+            models.Index(fields=["workspace", "id"], name="proposal_by_workspace"),
             models.Index(fields=["workspace", "status", "id"], name="proposal_by_status"),
             models.Index(fields=["workspace", "status", "-urgency", "id"], name="proposal_by_urgency"),
             # Every page counts what is waiting, and this lets it do so without reading the rows.

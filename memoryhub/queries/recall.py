@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from uuid import UUID
 
+from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from memoryhub import access, engines
@@ -175,6 +176,7 @@ def standing_of(memory: Memory, now: datetime) -> float:
 
 
 def _turns(actor: Actor, matches: dict[UUID, Ranked]) -> list[Recalled]:
-    stored = Turn.objects.filter(conversation__workspace=actor.workspace, conversation__deleted_at=None)
-    turns = stored.in_bulk(matches)
+    # Given a join, SQLite would start from the workspace's conversations and read every turn.
+    conversation = actor.workspace.conversations.filter(pk=OuterRef("conversation_id"), deleted_at=None)
+    turns = Turn.objects.filter(Exists(conversation)).in_bulk(matches)
     return [Recalled(turns[turn_id], match.score, match) for turn_id, match in matches.items() if turn_id in turns]
