@@ -68,7 +68,8 @@ class Vectors:
         by_row = np.empty(self._count + 2, np.float32)
         by_row[IN_STORE], by_row[NO_ROW] = UNMEASURED, np.nan
         if self._count:
-            np.matmul(self._matrix[: self._count], vector, out=by_row[: self._count])
+            # A matrix product would wake BLAS's threads, which then spin on the cores that the embedder needs next.
+            np.vecdot(self._matrix[: self._count], vector, out=by_row[: self._count])
         return by_row.take(rows)
 
     def _grow(self, dimensions: int) -> None:
