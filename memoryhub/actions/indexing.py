@@ -9,8 +9,8 @@ from memoryhub.actions.inserting import Columns, columns_of, insert_columns
 from memoryhub.actions.jobs import enqueue
 from memoryhub.models import Conversation, Embedding, Memory, SearchEntry, Turn, Workspace
 from memoryhub.models.base import digest_of, new_id
-from memoryhub.queries.indexes import analysed, terms_of
 from memoryhub.queries.paging import in_chunks
+from memoryhub.queries.scopes import analysed, terms_of
 from memoryhub.vocabulary import JobKind, Status, Tier
 
 

@@ -13,8 +13,8 @@ from memoryhub.actions.locking import locked
 from memoryhub.engines import vector_space
 from memoryhub.models import Embedding, Workspace
 from memoryhub.queries import pgvector
-from memoryhub.queries.indexes import Scope
 from memoryhub.queries.pgvector import Extension
+from memoryhub.queries.scopes import Scope
 
 # The workspace's writers wait for a chunk, and each vector takes HNSW a millisecond or more.
 CHUNK = 50

@@ -4,88 +4,23 @@ import threading
 from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from uuid import UUID
 
-import numpy as np
 from django.conf import settings
 from django.db import connection
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from memoryhub.engines import vector_space
-from memoryhub.language import terms
 from memoryhub.language.caches import forget_texts
 from memoryhub.models import Embedding, SearchEntry, Workspace
-from memoryhub.models.memories import Content
-from memoryhub.queries import pgvector
 from memoryhub.queries.pgvector import VectorTable
-from memoryhub.search.index import Entry, Index
-from memoryhub.vocabulary import Tier
+from memoryhub.queries.scopes import Scope, put_entries, put_vectors
+from memoryhub.search.index import Index
 
 # Beyond these, the scopes that were used longest ago are dropped, to be loaded again when needed.
 MOST_ENTRIES = 500_000
 MOST_SCOPES = 2_000
-VECTORS_PER_READ = 2_000
-ENTRY_COLUMNS = [column.name for column in fields(Entry)]
-
-
-def analysed(*texts: str) -> str:
-    distinct = dict.fromkeys(term for text in texts if text for term in terms(text))
-    return f" {' '.join(distinct)} "
-
-
-def terms_of(content: Content) -> str:
-    """What finds a memory."""
-    return analysed(content.text, content.applies_when, content.question.get("raw_value", ""), *content.tags)
-
-
-@dataclass(frozen=True)
-class Scope:
-    user_id: str | None
-    """Empty for what has no user; None for what has any user, for the workers and for filters that ask for everyone."""
-    archive: bool = False
-
-    def entries(self, workspace: Workspace) -> QuerySet[SearchEntry]:
-        entries = SearchEntry.objects.filter(self._of_user, workspace=workspace)
-        return entries.filter(tier=Tier.ARCHIVE) if self.archive else entries.exclude(tier=Tier.ARCHIVE)
-
-    def embeddings(self, workspace: Workspace) -> QuerySet[Embedding]:
-        return Embedding.objects.filter(self._of_user, workspace=workspace, archive=self.archive, space=vector_space())
-
-    def table_name(self, workspace: Workspace) -> str:
-        return pgvector.table_name(workspace.slug, self.user_id, archive=self.archive)
-
-    def table(self, workspace: Workspace) -> VectorTable | None:
-        return pgvector.find_table(self.table_name(workspace)) if pgvector.is_wanted() else None
-
-    @property
-    def _of_user(self) -> Q:
-        return ~Q(user_id="") if self.user_id is None else Q(user_id=self.user_id)
-
-
-def put_entries(index: Index, entries: QuerySet[SearchEntry]) -> int:
-    """Returns the last id, or 0 if there were none."""
-    entry_id = 0
-    for entry_id, *values in entries.order_by("id").values_list("id", *ENTRY_COLUMNS):  # noqa: B007
-        index.put(Entry(*values))
-    return entry_id
-
-
-def put_vectors(index: Index, embeddings: QuerySet[Embedding]) -> int:
-    """Returns the last id, or 0 if there were none. It reads a little at a time, since vectors are bulky."""
-    last_id = 0
-    rows = embeddings.order_by("id").values_list("id", "item_id", "digest", "vector")
-    while True:
-        chunk = list(rows.filter(id__gt=last_id)[:VECTORS_PER_READ])
-        for last_id, item_id, digest, vector in chunk:  # noqa: B007
-            index.put_vector(item_id, digest, np.frombuffer(vector, "<f4"))
-        if len(chunk) < VECTORS_PER_READ:
-            return last_id
-
-
-def scopes_for(user_id: str, *, archive: bool = False) -> list[Scope]:
-    """What has no user, and the user's own."""
-    return [Scope(owner, archive) for owner in dict.fromkeys(("", user_id))]
 
 
 @dataclass

@@ -8,7 +8,8 @@ from django.utils import timezone
 
 from memoryhub.language import query_terms
 from memoryhub.models import Memory, Workspace
-from memoryhub.queries.indexes import Scope, current_indexes
+from memoryhub.queries.indexes import current_indexes
+from memoryhub.queries.scopes import Scope
 from memoryhub.search.index import Selection, search
 from memoryhub.search.ranking import nearest, rarity_in, similarities, vector_of
 from memoryhub.vocabulary import Tier

@@ -8,8 +8,8 @@ from django.db.models import Q, QuerySet
 from memoryhub.models import Conversation, Memory, SearchEntry, Turn, Version, Workspace
 from memoryhub.models.base import digest_of
 from memoryhub.models.memories import MemoryQuerySet
-from memoryhub.queries.indexes import Scope, put_entries, put_vectors, terms_of
 from memoryhub.queries.paging import batched
+from memoryhub.queries.scopes import Scope, put_entries, put_vectors, terms_of
 from memoryhub.queries.tallies import tally_stored
 from memoryhub.search.index import Entry, Index
 from memoryhub.vocabulary import Status

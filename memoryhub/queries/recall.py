@@ -18,9 +18,10 @@ from memoryhub.errors import Unavailable
 from memoryhub.inference.vectors import Floats
 from memoryhub.models import Memory, Turn
 from memoryhub.queries.filtering import Matches, owners_for, readable
-from memoryhub.queries.indexes import Scope, current_indexes, scopes_for, terms_of
+from memoryhub.queries.indexes import current_indexes
 from memoryhub.queries.memories import load_disputes
 from memoryhub.queries.past import index_at, memories_at
+from memoryhub.queries.scopes import Scope, scopes_for, terms_of
 from memoryhub.scoring.evidence import remaining
 from memoryhub.search.index import Entry, Index, Selection
 from memoryhub.search.ranking import Ranked, rank

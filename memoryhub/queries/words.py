@@ -9,7 +9,8 @@ from django.db.models import Exists, OuterRef, Q
 
 from memoryhub.language import required_terms
 from memoryhub.models import SearchEntry, Workspace
-from memoryhub.queries.indexes import Scope, current_indexes
+from memoryhub.queries.indexes import current_indexes
+from memoryhub.queries.scopes import Scope
 
 # More would hardly narrow the list further, and each term is a condition in the SQL.
 SEARCHED_CHARACTERS = 120

@@ -7,8 +7,9 @@ from memoryhub.actions.offloading import offload_next
 from memoryhub.management.doctor.findings import Status
 from memoryhub.management.doctor.storage import check_pgvector
 from memoryhub.queries import pgvector
-from memoryhub.queries.indexes import Scope, current_indexes, drop_outdated
+from memoryhub.queries.indexes import current_indexes, drop_outdated
 from memoryhub.queries.neighbours import neighbourhoods_of
+from memoryhub.queries.scopes import Scope
 
 CAT, FERRY = "Ann has a cat", "Ann takes the ferry"
 LARGE = 10

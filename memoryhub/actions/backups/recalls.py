@@ -10,7 +10,7 @@ from memoryhub.actions.indexing import index_memories
 from memoryhub.archive import BadBackup
 from memoryhub.language import query_terms
 from memoryhub.models import Memory
-from memoryhub.queries.indexes import Scope, put_entries
+from memoryhub.queries.scopes import Scope, put_entries
 from memoryhub.search.index import Index, Selection
 from memoryhub.search.ranking import rank
 from memoryhub.vocabulary import Status
