@@ -43,6 +43,16 @@ def test_it_imports_once_and_undoes(notes):
         run("--undo", first["id"])
 
 
+@pytest.mark.parametrize(("first", "second"), [(["--date-order", "dmy"], []), ([], ["--date-order", "dmy"]), ([], [])])
+def test_the_same_table_adds_nothing_whatever_is_said_of_its_dates(notes, first, second):
+    run(notes, *first)
+    stored = texts()
+
+    assert "nothing new" in run(notes, *second)
+    assert texts() == stored
+    assert Memory.objects.filter(kind="question").count() == (not first)
+
+
 @pytest.mark.django_db(transaction=True)
 def test_a_preview_prints_where_only_ascii_does(notes, monkeypatch):
     notes.write_text("text\nLikes 茶\n", encoding="utf-8")

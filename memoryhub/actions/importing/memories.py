@@ -65,6 +65,8 @@ class MemoryJudge:
         memory = entry.memory
         if memory.status == Status.DELETED:
             return _skip(entry, remarks.DELETED_THERE)
+        if entry.record.about_others and not self._decided.adds_something:
+            return _skip(entry, remarks.KNOWN)
         if twin := self._twin_in_the_way(entry):
             return _skip_for(entry, twin.id, _fate_of(twin, entry))
         is_live = memory.status in LIVE_STATUSES

@@ -51,8 +51,8 @@ def carry_out(run: Import, survey: Survey, whoever_asked: Callable[[], Actor]) -
         if not run.position:
             run.total, run.report = survey.total, reporting.new_report(survey).model_dump(mode="json")
         reporting.keep_first_omissions(run, report_of(run).omitted)
-    decided = Decided(FormerWords(run.workspace))
-    is_safe = bool(report_of(run).changes) or _has_nothing_to_lose(run)
+    decided = Decided(FormerWords(run.workspace), adds_something=bool(report_of(run).changes))
+    is_safe = decided.adds_something or _has_nothing_to_lose(run)
     for records in chunks.chunks_of(islice(survey.records(), run.position, None)):
         actor = whoever_asked()
         entries = chunks.check(records, actor=actor)

@@ -59,12 +59,14 @@ class Decided:
 
     former_words: FormerWords
     """As of its beginning."""
+    adds_something: bool = False
     keys: set[str] = field(default_factory=set)
     written: set[UUID] = field(default_factory=set)
     holders: dict[str, Holder] = field(default_factory=dict)
     """By the key of their words."""
 
     def give(self, words: str, memory_id: UUID, *, is_live: bool) -> None:
+        self.adds_something = True
         self.written.add(memory_id)
         if is_live or words not in self.holders:
             self.holders[words] = Holder(memory_id, is_live)

@@ -48,6 +48,8 @@ class MemoryRecord(Record):
     """When its tool last changed it. This tells an older snapshot from a newer one."""
     matters: bool = False
     """Its tool rated it as important."""
+    about_others: bool = False
+    """It asks about the records before it, so it is left out if they all are."""
     cut: tuple[str, str, str] | None = None
     """If it is a piece of a longer text: the piece before, its own and the next. A secret can reach across them."""
 

@@ -93,4 +93,4 @@ class DateColumn:
         text = f"Is {raw} in the column “{self.name}” of an imported table {' or '.join(days)}? {missing}"
         details = {"raw_value": raw, "readings": days, "settled_by": settled_by}
         fields = {"text": text, "kind": Kind.QUESTION, "source": Source.DOCUMENT, "question": details}
-        return MemoryRecord(place=self.table.place_of(row), fields=fields)
+        return MemoryRecord(place=self.table.place_of(row), fields=fields, about_others=True)
