@@ -75,6 +75,9 @@ class McpMemoryService:
 
     def load(self, texts: list[str]) -> None:
         self.run(self.storage.store_batch([self._memory(text) for text in texts]))
+        # Without statistics, SQLite runs its keyword search once for each memory, which takes many seconds.
+        self.storage.conn.execute("ANALYZE")
+        self.storage.conn.commit()
 
     def search(self, question: str) -> list[str]:
         found = self.run(self.storage.retrieve_hybrid(question, n_results=self.top))
