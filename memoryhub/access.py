@@ -85,12 +85,11 @@ class Actor(Author):
 
 
 def actor_for_token(secret: str) -> Actor:
-    tokens = Token.objects.select_related("workspace", "agent", "membership__user")
-    token = tokens.filter(digest=digest_of_secret(secret)).exclude(revoked_at__lte=timezone.now()).first()
+    token = _usable_token(secret)
     if token and token.agent:
         kind, name, role = ActorKind.AGENT, token.agent.name, None
-    elif token and token.membership and token.membership.user.is_active:
-        kind, name, role = ActorKind.MEMBER, token.membership.user.username, Role(token.membership.role)
+    elif token and (member := _active_membership_of(token)):
+        kind, name, role = ActorKind.MEMBER, member.user.username, Role(member.role)
     else:
         raise Unauthenticated(_("The token is unknown or has been revoked."))
     return Actor(
@@ -102,6 +101,19 @@ def actor_for_token(secret: str) -> Actor:
         pinned_user_id=token.pinned_user_id,
         pinned_agent_id=token.pinned_agent_id,
     )
+
+
+def _usable_token(secret: str) -> Token | None:
+    # Every request pays for each join, and most come from agents.
+    try:
+        token = Token.objects.select_related("workspace", "agent").get(digest=digest_of_secret(secret))
+    except Token.DoesNotExist:
+        return None
+    return None if token.revoked_at and token.revoked_at <= timezone.now() else token
+
+
+def _active_membership_of(token: Token) -> Membership | None:
+    return Membership.objects.select_related("user").filter(tokens=token, user__is_active=True).first()
 
 
 def workspaces_of(user: User) -> QuerySet[Workspace]:

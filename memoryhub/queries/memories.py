@@ -53,7 +53,8 @@ def load_disputes(
     A reader with a pinned token learns of no rival beyond its pins.
     """
     memories = list(memories)
-    items = ProposalItem.objects.in_dispute(for_user=for_user, as_of=as_of).filter(memory__in=memories)
+    items = ProposalItem.objects.in_dispute(for_user=for_user, as_of=as_of)
+    items = items.filter(memory__in=[memory.id for memory in memories]).order_by()
     rivals: defaultdict[UUID, set[UUID]] = defaultdict(set)
     for memory_id, peers in items.values_list("memory_id", "peers"):
         rivals[memory_id].update(map(UUID, peers))

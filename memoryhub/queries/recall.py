@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, prefetch_related_objects
 from django.utils import timezone
 
 from memoryhub import access, engines
@@ -80,7 +80,9 @@ def find_filtered(actor: Actor, query: FilteredQuery) -> list[Recalled]:
 def load_memories(actor: Actor, query: RecallQuery, ids: Iterable[UUID]) -> list[Memory]:
     """As the query's user sees them, at the query's moment."""
     memories = access.visible_memories(actor).filter(pk__in=list(ids))
-    loaded = memories_at(memories, query.as_of) if query.as_of else list(memories.select_related("conversation"))
+    loaded = memories_at(memories, query.as_of) if query.as_of else list(memories)
+    # A join would slow every recall, and many find nothing that cites a conversation.
+    prefetch_related_objects([memory for memory in loaded if memory.conversation_id], "conversation")
     load_disputes(loaded, reader=actor, for_user=actor.pinned_user_id or query.user_id, as_of=query.as_of)
     return loaded
 

@@ -116,3 +116,16 @@ def test_recall_writes_nothing_and_takes_a_fixed_number_of_queries(agent, django
         agent.recall("crate")
 
     assert all(query["sql"].startswith("SELECT") for query in captured)
+
+
+def test_cited_conversations_take_one_more_query_however_many(agent, django_assert_num_queries):
+    for number in range(5):
+        talk = agent.ok("POST", "/conversations", {"turns": [{"speaker": "Ann", "text": f"I filled crate {number}"}]})
+        agent.remember(f"Crate {number} is full", conversation_id=talk["id"])
+    agent.ok("DELETE", f"/conversations/{talk['id']}")
+
+    with django_assert_num_queries(6):
+        found = agent.ok("POST", "/recall", {"query": "crate"})["items"]
+
+    assert len(found) == 5
+    assert [one["text"] for one in found if one["source_deleted"]] == ["Crate 4 is full"]
