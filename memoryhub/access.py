@@ -9,7 +9,6 @@ from typing import Any, TypeVar
 from uuid import UUID
 
 from django.db.models import Exists, Model, OuterRef, Q, QuerySet
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from memoryhub.errors import Forbidden, NotFound, Unauthenticated
@@ -109,7 +108,7 @@ def _usable_token(secret: str) -> Token | None:
         token = Token.objects.select_related("workspace", "agent").get(digest=digest_of_secret(secret))
     except Token.DoesNotExist:
         return None
-    return None if token.revoked_at and token.revoked_at <= timezone.now() else token
+    return None if token.is_revoked else token
 
 
 def _active_membership_of(token: Token) -> Membership | None:

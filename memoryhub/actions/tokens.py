@@ -67,7 +67,7 @@ def pin_token(token_id: UUID, *, actor: Actor, pinned_user_id: str, pinned_agent
     _check_pins(pinned_user_id, pinned_agent_id)
     with _as_admin(actor):
         token = _get_agents_token(actor, token_id)
-        if token.revoked_at and token.revoked_at <= timezone.now():
+        if token.is_revoked:
             raise Outdated(_("This token has been revoked."))
         if (token.pinned_user_id, token.pinned_agent_id) != (pinned_user_id, pinned_agent_id):
             token.pinned_user_id, token.pinned_agent_id = pinned_user_id, pinned_agent_id

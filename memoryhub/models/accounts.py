@@ -69,6 +69,11 @@ class Token(Record):
             )
         ]
 
+    @property
+    def is_revoked(self) -> bool:
+        """A rotated token still works until its `revoked_at`."""
+        return self.revoked_at is not None and self.revoked_at <= timezone.now()
+
 
 class InvitationQuerySet(models.QuerySet["Invitation"]):
     def usable(self) -> Self:
