@@ -16,12 +16,12 @@ from typing import NamedTuple
 
 from benchmarks import scratch
 from memoryhub import limits
-from memoryhub.detect import leads, noise, pairs, statements, time_bound, tokens
+from memoryhub.detect import candidates, clauses, noise, statements, time_bound, wording
 from memoryhub.errors import Refusal
 from memoryhub.formats import importing, prompt, soul, webhook
 from memoryhub.formats.importing import dates, prose
 from memoryhub.formats.importing.json.fields import as_tags, snake_case
-from memoryhub.language import analyser, budget, caches, differences, invisibles, repeats, scripts
+from memoryhub.language import analyser, budget, differences, invisibles, repeats, scripts
 from memoryhub.screening import instructions, secrets
 from memoryhub.search import questions
 from memoryhub.search.dates import periods_in
@@ -65,16 +65,17 @@ def with_itself_edited(function: Callable[[str, str], object]) -> Callable[[str]
 OF_ONE_TEXT: tuple[Callable[[str], object], ...] = (
     *(analyser.terms, analyser.query_terms, analyser.required_terms, budget.estimate_tokens, repeats.normalise),
     *(invisibles.without_invisibles, scripts.fold_in_place, scripts.fold_vocabulary),
-    *(tokens.tokenise, noise.noise_rule, statements.statements_in, questions.questions_in, questions.emphases),
+    *(clauses.clauses_in, candidates.heading_of, wording.figures_in),
+    *(noise.noise_rule, statements.statements_in, questions.questions_in, questions.emphases),
     *(prompt.identity_line, prompt.inert, webhook.inert, dates.readings_of, snake_case),
     *(as_tags, revealing.revealed, secrets.masked, instructions.risky_instruction),
 )
 FUNCTIONS: dict[str, Callable[[str], object]] = {
     **{f"{one.__module__.removeprefix('memoryhub.')}.{one.__name__}": one for one in OF_ONE_TEXT},
     "language.differences.diff": with_itself_edited(differences.diff),
-    "detect.pairs.compare": with_itself_edited(pairs.compare),
-    "detect.pairs.same_context": with_itself_edited(pairs.same_context),
-    "detect.leads.shortlist": lambda text: leads.shortlist(text, [], len),
+    "detect.wording.compare": with_itself_edited(wording.compare),
+    "detect.wording.same_context": with_itself_edited(wording.same_context),
+    "language.differences.only_difference": with_itself_edited(differences.only_difference),
     "detect.time_bound.find_time_bound": lambda text: time_bound.find_time_bound(text, NOW),
     "search.dates.periods_in": lambda text: periods_in(text, [NOW.year]),
     "formats.soul.render_soul": lambda text: soul.render_soul("Juniper", [(text, text)]),
@@ -109,7 +110,6 @@ class Timing(NamedTuple):
 
 
 def seconds_of(function: Callable[[str], object], text: str) -> float:
-    caches.forget_texts()
     start = time.process_time()
     if isinstance(result := function(text), Iterator):
         deque(result, maxlen=0)

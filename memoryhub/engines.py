@@ -5,7 +5,7 @@ A model whose files are not there yet is None. One that is there and will not lo
 
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -16,11 +16,10 @@ from django.conf import settings
 from memoryhub.environment import EndpointSettings
 from memoryhub.errors import Unavailable
 from memoryhub.inference.endpoint import Endpoint
-from memoryhub.inference.files import find_model
+from memoryhub.inference.files import EMBEDDER, find_model
 from memoryhub.inference.local import Embedder, Judge
-from memoryhub.inference.vectors import Floats
+from memoryhub.inference.vectors import Embed
 
-Embed = Callable[[Sequence[str]], Floats]
 Model = TypeVar("Model")
 
 RETRY_SECONDS = 300
@@ -74,6 +73,10 @@ def vector_space() -> str:
 def has_embedder() -> bool:
     """Without loading it."""
     return bool(_embedding_endpoint() or folder_of(settings.EMBEDDING_MODEL))
+
+
+def has_default_embedder() -> bool:
+    return vector_space() == EMBEDDER
 
 
 def embeds_locally() -> bool:

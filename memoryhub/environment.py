@@ -207,6 +207,10 @@ def endpoint() -> EndpointSettings | None:
     return EndpointSettings(url.geturl(), key, embedding_model, chat_model) if url else None
 
 
+def endpoint_daily_pairs() -> int:
+    return _number("MEMORYHUB_ENDPOINT_DAILY_PAIRS", 2_000, zero="to leave all judging to the local model")
+
+
 def backup_key_file() -> Path | None:
     path = text("MEMORYHUB_BACKUP_KEY_FILE")
     return Path(path).expanduser().absolute() if path else None

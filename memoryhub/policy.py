@@ -18,6 +18,8 @@ class Sensitivity(StrEnum):
 
 
 LEAST_CONFIDENCE = {Sensitivity.OFF: math.inf, Sensitivity.LOW: 0.75, Sensitivity.NORMAL: 0.5, Sensitivity.HIGH: 0.3}
+# A conflict that is less sure than this waits in the inbox, and agents are not told of it.
+DISPUTED_FROM = 0.7
 # The kinds that workers find. The others are asked for, so they always show.
 TUNABLE_KINDS = (
     ProposalKind.CONFLICT,

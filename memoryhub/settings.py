@@ -21,6 +21,7 @@ EMBEDDING_MODEL = environment.text(
 )
 JUDGE_MODEL = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
 ENDPOINT = environment.endpoint()
+ENDPOINT_DAILY_PAIRS = environment.endpoint_daily_pairs()
 PGVECTOR_FROM = environment.pgvector_from()
 
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]

@@ -72,8 +72,7 @@ def fake_judge(monkeypatch, fake_embedder):
     judge = FakeJudge()
     monkeypatch.setattr("memoryhub.engines.judge", lambda: judge)
     monkeypatch.setattr("memoryhub.engines.has_judge", lambda: True)
-    monkeypatch.setattr("memoryhub.actions.judging.shortlist", judge.shortlist)
-    monkeypatch.setattr("memoryhub.actions.judging.judge_pairs", judge.judge_pairs)
+    monkeypatch.setattr("memoryhub.actions.judging.shipped_calibration", lambda **_: judge.calibration)
     return judge
 
 

@@ -4,7 +4,8 @@ import zlib
 
 import numpy as np
 
-from memoryhub.detect.judging import Lead
+from memoryhub.detect.calibration import Calibration
+from memoryhub.detect.verdicts import Relation
 from memoryhub.errors import Unavailable
 
 TOPICS = [("cat", "kitten", "貓"), ("ferry", "boat"), ("tea",), ("deploy",)]
@@ -31,14 +32,23 @@ class FakeEmbedder:
 
 
 class FakeJudge:
-    """Shortlists close neighbours, and says what a test has told it to."""
+    """Says what a test has told it to, and otherwise that the two are distinct."""
+
+    # The judge's own probability is the confidence.
+    calibration = Calibration({Relation.CONFLICT: {"conflict": 1}, Relation.DUPLICATE: {"duplicate": 1}}, True)
 
     def __init__(self):
         self.verdicts, self.seen = {}, []
 
-    def shortlist(self, text, neighbours, rarity):
-        return [Lead(number, one.similarity) for number, one in enumerate(neighbours) if one.similarity > 0.7]
+    def finds(self, relation, older, newer, confidence=0.9):
+        self.verdicts[older, newer] = self.verdicts[newer, older] = (relation, confidence)
 
-    def judge_pairs(self, pairs, entail):
-        self.seen += [(pair.older, pair.newer) for pair in pairs]
-        return [self.verdicts.get((pair.older, pair.newer)) for pair in pairs]
+    def __call__(self, pairs):
+        self.seen += pairs
+        return np.log([self._chances(*self.verdicts.get(pair, ("distinct", 0.99))) for pair in pairs])
+
+    def _chances(self, relation, confidence):
+        rest = (1 - confidence) / 100
+        if relation == Relation.DISTINCT:
+            return [50 * rest, confidence, 50 * rest]
+        return [confidence if one == relation else 99 * rest if one == Relation.DISTINCT else rest for one in Relation]

@@ -1,6 +1,6 @@
 """Opens and closes proposals, whatever their kind. Callers hold the workspace's lock."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 from uuid import UUID
@@ -11,6 +11,7 @@ from django.utils import timezone
 from memoryhub.actions.indexing import index_memories
 from memoryhub.actions.jobs import enqueue
 from memoryhub.models import Conversation, Memory, Proposal, ProposalConversation, ProposalItem, Version, Workspace
+from memoryhub.queries.paging import batched
 from memoryhub.queries.proposals import assignees_of_stale
 from memoryhub.queries.usage import recent_recalls
 from memoryhub.scoring.urgency import urgency
@@ -37,7 +38,9 @@ class Finding:
     memories: Sequence[Memory]
     confidence: float = 1.0
     details: Mapping[str, Any] = field(default_factory=dict)
-    peers: Mapping[UUID, Collection[UUID]] = field(default_factory=dict)
+    odds: float | None = None
+    item_fields: Mapping[UUID, Mapping[str, Any]] = field(default_factory=dict)
+    """By memory, for its `ProposalItem`."""
     conversations: Sequence[Conversation] = ()
     only_removes: bool = False
 
@@ -67,6 +70,7 @@ def open_cards(workspace: Workspace, findings: Sequence[Finding]) -> list[Propos
             kind=finding.kind,
             rule=finding.rule,
             confidence=finding.confidence,
+            odds=finding.odds,
             details={**finding.details, **({Proposal.SUSPECT: True} if finding.is_suspect else {})},
             user_id=finding.user_id,
             assignee=_inherited_assignee(finding, assignees),
@@ -75,14 +79,26 @@ def open_cards(workspace: Workspace, findings: Sequence[Finding]) -> list[Propos
         proposals.append(proposal)
         archived += [ProposalConversation(proposal=proposal, conversation=one) for one in finding.conversations]
         for memory in sorted(finding.memories, key=lambda memory: (memory.observed_at, memory.id)):
-            peers = sorted(map(str, finding.peers.get(memory.id, ())))
-            items.append(ProposalItem(proposal=proposal, memory=memory, version_id=versions[memory.id], peers=peers))
+            fields = finding.item_fields.get(memory.id, {})
+            items.append(ProposalItem(proposal=proposal, memory=memory, version_id=versions[memory.id], **fields))
     Proposal.objects.bulk_create(proposals)
     ProposalItem.objects.bulk_create(items)
     ProposalConversation.objects.bulk_create(archived)
     if any(finding.kind in workspace.policy.autopilot for finding in findings):
         enqueue(JobKind.AUTOPILOT, workspace.slug)
     return proposals
+
+
+def extend_card(proposal: Proposal, finding: Finding) -> None:
+    """Adds the finding's memories to an open card, or updates those that are on it."""
+    versions = current_versions(finding.memories)
+    for memory in finding.memories:
+        fields = {**finding.item_fields[memory.id], "version_id": versions[memory.id]}
+        proposal.items.update_or_create(memory=memory, defaults=fields)
+    proposal.confidence, proposal.odds = finding.confidence, finding.odds
+    if proposal.snoozed_until == Proposal.UNTIL_IT_CHANGES:
+        proposal.snoozed_until = None
+    proposal.save(update_fields=["confidence", "odds", "snoozed_until"])
 
 
 def _inherited_assignee(finding: Finding, assignees: Mapping[tuple[str, UUID], str]) -> str:
@@ -121,6 +137,10 @@ def retire_cards(workspace: Workspace, proposals: Iterable[Proposal]) -> None:
 
 
 def compare_again(workspace: Workspace, proposals: Iterable[Proposal]) -> None:
-    if compared := [proposal for proposal in proposals if proposal.kind in FOUND_BY_COMPARING]:
-        members = ProposalItem.objects.filter(proposal__in=compared).values("memory_id")
-        index_memories(workspace, list(Memory.objects.active().filter(pk__in=members)))
+    """Of two memories the later indexed looks at the other, so whichever found the pair is indexed last again."""
+    compared = [proposal for proposal in proposals if proposal.kind in FOUND_BY_COMPARING]
+    items = ProposalItem.objects.filter(proposal__in=compared).values_list("memory_id", "scores")
+    in_turn = list(dict.fromkeys(memory_id for memory_id, _scores in sorted(items, key=lambda item: bool(item[1]))))
+    for ids in batched(in_turn):
+        active = Memory.objects.active().in_bulk(ids)
+        index_memories(workspace, [active[one] for one in ids if one in active])

@@ -10,6 +10,7 @@ from memoryhub import access
 from memoryhub.access import Actor
 from memoryhub.actions.cards import close_cards, compare_again, current_versions, retire_cards
 from memoryhub.actions.conversations import take_out_of_trash
+from memoryhub.actions.indexing import index_memories
 from memoryhub.actions.proposals import handler_for
 from memoryhub.actions.proposals.base import REJECT
 from memoryhub.actions.screening import screen
@@ -17,6 +18,7 @@ from memoryhub.actions.writing import Write, writing
 from memoryhub.drafts import Choice
 from memoryhub.errors import Invalid, Outdated
 from memoryhub.models import Changeset, Decision, Memory, Proposal, ProposalItem, Version
+from memoryhub.queries.former_words import heirs_of
 from memoryhub.queries.proposals import open_cards_on, standing_decision
 from memoryhub.vocabulary import Event, ProposalKind, ProposalStatus
 
@@ -68,6 +70,8 @@ def _carry_out(write: Write, proposal: Proposal, choice: Choice, batch_id: UUID 
     offered = handler.actions(proposal)
     if choice.action not in offered:
         raise Invalid(_("action: This proposal takes one of: %(actions)s.") % {"actions": ", ".join(offered)})
+    if choice.seen not in (None, len(proposal.memories)):
+        raise Outdated(_("More memories have joined this proposal since you read it. Nothing was applied."))
     named = {*choice.spare, *choice.contexts, *([choice.keep] if choice.keep else [])}
     if not named <= {one.id for one in (*proposal.memories, *proposal.conversations)}:
         raise Invalid(_("The decision names a memory that is not part of this proposal."))
@@ -124,8 +128,10 @@ def _reopen(write: Write, proposal: Proposal) -> None:
         retire_cards(write.actor.workspace, rivals)
     versions = current_versions(proposal.memories)
     items = list(proposal.items.all())
+    winners = heirs_of([item.memory_id for item in items if item.lost_to])
     for item in items:
-        item.version_id = versions[item.memory_id]
-    ProposalItem.objects.bulk_update(items, ["version"])
+        item.version_id, item.lost_to = versions[item.memory_id], None
+    ProposalItem.objects.bulk_update(items, ["version", "lost_to"], batch_size=500)
     proposal.status, proposal.closed_at = ProposalStatus.OPEN, None
     proposal.save(update_fields=["status", "closed_at"])
+    index_memories(write.actor.workspace, list(Memory.objects.filter(pk__in=winners)))

@@ -13,9 +13,8 @@ from memoryhub.actions.indexing import start_new_epoch
 from memoryhub.actions.inserting import insert_all
 from memoryhub.actions.jobs import enqueue
 from memoryhub.actions.locking import locked
-from memoryhub.engines import Embed
 from memoryhub.errors import Unavailable
-from memoryhub.inference.vectors import Floats
+from memoryhub.inference.vectors import Embed, Floats
 from memoryhub.models import Embedding, Memory, SearchEntry, Turn, Workspace
 from memoryhub.vocabulary import JobKind, Tier
 
@@ -75,7 +74,7 @@ def embed_next(workspace: Workspace) -> bool:
         current.update(awaits_embedding=False)
         if embeddings:
             _drop_other_lengths(workspace, space, len(embeddings[0].vector))
-        if any(entry.awaits_judging for entry in entries):
+        if any(entry.awaits_judging or entry.awaits_rejudging for entry in entries):
             enqueue(JobKind.JUDGE, workspace.slug)
     return True
 

@@ -21,10 +21,11 @@ from memoryhub.archive.disk import sync_folder
 from memoryhub.drafts.exporting import ExportRequest
 from memoryhub.errors import Unavailable
 from memoryhub.formats.exporting import ExportFormat
-from memoryhub.formats.exporting.jsonl import as_jsonl
+from memoryhub.formats.exporting.jsonl import as_jsonl, as_labels
 from memoryhub.formats.exporting.markdown import as_markdown
 from memoryhub.formats.exporting.table import as_csv
 from memoryhub.queries import exporting
+from memoryhub.queries.labels import label_lines
 from memoryhub.vocabulary import Event, Tier
 
 
@@ -34,6 +35,7 @@ class Exported:
     conversations: int = 0
     omitted: int = 0
     """Memories for which the budget had no room."""
+    labels: int = 0
 
 
 def export_to_paths(requests: Mapping[Path, ExportRequest], *, actor: Actor) -> dict[Path, Exported]:
@@ -61,6 +63,13 @@ def export_for_download(request: ExportRequest, *, actor: Actor) -> IO[bytes]:
 
 def write_export(file: IO[bytes], request: ExportRequest, *, actor: Actor) -> Exported:
     memories = exporting.chosen_memories(actor, request)
+    if request.format == ExportFormat.LABELS:
+        access.require_admin(actor)
+        labels = 0
+        for line in as_labels(label_lines(actor.workspace, memories)):
+            file.write(line)
+            labels += 1
+        return Exported(0, labels=labels)
     total = memories.count()
     if request.format == ExportFormat.CSV:
         file.writelines(as_csv(exporting.table_rows(memories)))

@@ -1,126 +1,247 @@
-"""Turns pairs into cards: many copies make one merge, and a chain of corrections one conflict."""
+"""Turns pairs into cards. Callers hold the workspace's lock.
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+Only real rivals share a conflict: each of its memories contradicts every other, or has the same words as one that does.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
 from uuid import UUID
 
-from memoryhub.actions.cards import Finding, close_cards, open_cards, retire_cards
-from memoryhub.actions.proposals import HANDLERS, retire_groundless
-from memoryhub.detect.verdicts import Verdict
-from memoryhub.models import Memory, Proposal, ProposalItem, Workspace
-from memoryhub.queries.judgements import Couple
-from memoryhub.queries.proposals import open_cards_on
-from memoryhub.vocabulary import ProposalKind, ProposalStatus
+from django.db.models import Count, QuerySet
 
-Graph = defaultdict[UUID, set[UUID]]
+from memoryhub.actions.cards import Finding, close_cards, extend_card, open_cards
+from memoryhub.actions.merging import obstacle_to_merging
+from memoryhub.actions.proposals import HANDLERS, retire_groundless
+from memoryhub.detect.clauses import Clause
+from memoryhub.detect.verdicts import Method, Relation, Verdict, confidence_of
+from memoryhub.language import normalise
+from memoryhub.models import Memory, Proposal, ProposalItem, Workspace
+from memoryhub.policy import DISPUTED_FROM
+from memoryhub.queries.labels import learned_shift
+from memoryhub.vocabulary import ProposalKind, ProposalStatus, Status
+
+# A card that gains a memory is replaced by a new one. A conflict this long grows instead, which keeps the cost linear.
+LONG_CONFLICT = 6
+LARGEST_MERGE = 25
+# Of a memory's rivals, agents are told of the latest.
+MOST_PEERS = 10
 
 
 @dataclass(frozen=True)
 class Pair:
-    kind: ProposalKind
-    older: Memory
-    newer: Memory
+    method: Method
+    own: Memory
+    """The memory whose turn it was."""
+    other: Memory
     verdict: Verdict
+    confidence: float
+
+    @property
+    def kind(self) -> ProposalKind:
+        return ProposalKind.CONFLICT if self.verdict.relation == Relation.CONFLICT else ProposalKind.MERGE
 
     @property
     def user_id(self) -> str:
-        return self.older.user_id or self.newer.user_id
+        return self.own.user_id or self.other.user_id
+
+    @property
+    def is_sure(self) -> bool:
+        return self.confidence >= DISPUTED_FROM
+
+
+def pairs_from(verdict: Verdict, method: Method, own: Memory, copies: Iterable[Memory]) -> Iterator[Pair]:
+    """One for each of the memories that have the other text."""
+    for other in copies:
+        if verdict.relation == Relation.CONFLICT or not obstacle_to_merging(own, other):
+            yield Pair(method, own, other, verdict, confidence_of(verdict.odds))
+
+
+def weighed(workspace: Workspace, pairs: Sequence[Pair]) -> list[Pair]:
+    """With the confidence that this workspace's decisions give them, and without those that it does not want."""
+    workspace.refresh_from_db(fields=["policy_overrides"])
+    policy, shift = workspace.policy, cache(lambda kind, method: learned_shift(workspace, kind, method))
+    adjusted = (
+        replace(pair, confidence=round(confidence_of(pair.verdict.odds + shift(pair.kind, pair.method)), 3))
+        for pair in pairs
+    )
+    return [pair for pair in adjusted if policy.shows(pair.kind, pair.confidence)]
 
 
 def propose_pairs(workspace: Workspace, pairs: Sequence[Pair]) -> None:
-    """The caller holds the workspace's lock. Proposing the same pairs again changes nothing."""
-    pairs = _unsettled(_still_current(pairs))
-    if not pairs:
-        return
-    members = list({memory for pair in pairs for memory in (pair.older, pair.newer)})
-    nearby = open_cards_on(members).filter(kind__in={pair.kind for pair in pairs})
-    retire_groundless(workspace, nearby)
-    cards: defaultdict[tuple[str, str], list[Proposal]] = defaultdict(list)
-    for card in nearby.with_items():
-        cards[card.kind, card.user_id].append(card)
-    groups: defaultdict[tuple[str, str], list[Pair]] = defaultdict(list)
+    """In the order in which their memories were indexed. Proposing the same pairs again changes nothing."""
+    groups = defaultdict(list)
+    for pair in _unsettled(_still_current(_strongest(pairs))):
+        groups[pair.own.id, pair.kind, pair.user_id, pair.verdict.own].append(pair)
+    for group in groups.values():
+        group.sort(key=lambda pair: -pair.confidence)
+        place = _place_conflicts if group[0].kind == ProposalKind.CONFLICT else _place_merges
+        place(workspace, group)
+
+
+def confirm_card(card: Proposal, pair: Pair) -> None:
+    """Gives a card of two the judge's findings in the place of another method's."""
+    card.rule, card.confidence, card.odds = pair.method, pair.confidence, pair.verdict.odds
+    card.details.pop("differences", None)
+    card.save(update_fields=["rule", "confidence", "odds", "details"])
+    for memory_id, fields in _item_fields([], [pair]).items():
+        card.items.filter(memory=memory_id).update(**fields)
+
+
+def _ids(pairs: Iterable[Pair]) -> set[UUID]:
+    return {memory.id for pair in pairs for memory in (pair.own, pair.other)}
+
+
+def _strongest(pairs: Sequence[Pair]) -> list[Pair]:
+    """Two long notes can meet in several clauses. A conflict in any of them rules out a merge."""
+    meetings = defaultdict(list)
     for pair in pairs:
-        groups[pair.kind, pair.user_id].append(pair)
-
-    findings, outgrown = [], []
-    for group, its_pairs in groups.items():
-        for finding, replaced in _regroup(its_pairs, cards[group]):
-            findings.append(finding)
-            outgrown += replaced
-    close_cards(outgrown, ProposalStatus.STALE)
-    open_cards(workspace, findings)
-
-
-def withdraw_overruled(workspace: Workspace, judged: Mapping[Couple, Pair | None]) -> None:
-    """Retires the cards that join two memories in a way that the judge denies. The caller holds the lock."""
-    kinds = {(older.id, str(newer.id)): pair and pair.kind for (older, newer), pair in judged.items()}
-    items = ProposalItem.objects.filter(
-        memory__in={older for older, _newer in judged}, proposal__status=ProposalStatus.OPEN
-    )
-    overruled = {
-        proposal_id
-        for proposal_id, kind, memory_id, peers in items.values_list(
-            "proposal_id", "proposal__kind", "memory_id", "peers"
-        )
-        if any(kinds.get((memory_id, peer), kind) != kind for peer in peers)
-    }
-    retire_cards(workspace, Proposal.objects.filter(pk__in=overruled))
-
-
-def _ids(pairs: Sequence[Pair]) -> set[UUID]:
-    return {memory.id for pair in pairs for memory in (pair.older, pair.newer)}
+        meetings[pair.own.id, pair.other.id].append(pair)
+    return [max(its, key=lambda one: (one.kind == ProposalKind.CONFLICT, one.confidence)) for its in meetings.values()]
 
 
 def _still_current(pairs: Sequence[Pair]) -> list[Pair]:
     versions = dict(Memory.objects.active().filter(pk__in=_ids(pairs)).values_list("id", "version"))
-    return [pair for pair in pairs if all(versions.get(one.id) == one.version for one in (pair.older, pair.newer))]
+    return [pair for pair in pairs if all(versions.get(one.id) == one.version for one in (pair.own, pair.other))]
 
 
 def _unsettled(pairs: Sequence[Pair]) -> list[Pair]:
+    """Nor is one more value proposed for a series whose values a person has found all true."""
     settled_on: defaultdict[tuple[ProposalKind, UUID], set[UUID]] = defaultdict(set)
     for kind in {pair.kind for pair in pairs}:
         items = HANDLERS[kind].settled_items().filter(memory__in=_ids(pairs))
         for memory_id, proposal_id in items.values_list("memory_id", "proposal_id"):
             settled_on[kind, memory_id].add(proposal_id)
-    return [pair for pair in pairs if not settled_on[pair.kind, pair.older.id] & settled_on[pair.kind, pair.newer.id]]
-
-
-def _regroup(pairs: list[Pair], cards: list[Proposal]) -> Iterator[tuple[Finding, list[Proposal]]]:
-    """Each card that the new pairs call for, with the open cards that it takes over."""
-    graph: Graph = defaultdict(set)
-    memories = {}
-    for card in cards:
-        for item in card.items.all():
-            memories[item.memory_id] = item.memory
-            graph[item.memory_id] |= set(map(UUID, item.peers))
-    news = [pair for pair in pairs if pair.newer.id not in graph[pair.older.id]]
-    for pair in news:
-        memories |= {pair.older.id: pair.older, pair.newer.id: pair.newer}
-        graph[pair.older.id].add(pair.newer.id)
-        graph[pair.newer.id].add(pair.older.id)
-
-    placed: set[UUID] = set()
-    for pair in sorted(news, key=lambda pair: -pair.verdict.confidence):
-        if pair.older.id in placed:
-            continue
-        component = _connected(graph, pair.older.id)
-        placed |= component
-        finding = Finding(
-            pair.kind,
-            pair.verdict.rule,
-            [memories[memory_id] for memory_id in component],
-            confidence=pair.verdict.confidence,
-            details={"differences": pair.verdict.differences},
-            peers=graph,
+    settled = Proposal.objects.filter(pk__in=set().union(*settled_on.values()), kind=ProposalKind.CONFLICT)
+    series = set(settled.annotate(size=Count("items")).filter(size__gt=2).values_list("id", flat=True))
+    met = Counter((pair.own.id, card) for pair in pairs for card in settled_on[pair.kind, pair.other.id] & series)
+    return [
+        pair
+        for pair in pairs
+        if not any(
+            card in settled_on[pair.kind, pair.own.id] or met[pair.own.id, card] > 1
+            for card in settled_on[pair.kind, pair.other.id]
         )
-        yield finding, [card for card in cards if card.memories[0].id in component]
+    ]
 
 
-def _connected(graph: Graph, start: UUID) -> set[UUID]:
-    reached, frontier = {start}, [start]
-    while frontier:
-        unseen = graph[frontier.pop()] - reached
-        reached |= unseen
-        frontier += unseen
-    return reached
+def _open_items(kind: ProposalKind, memory_ids: Collection[UUID]) -> QuerySet[ProposalItem]:
+    return ProposalItem.objects.filter(memory__in=memory_ids, proposal__kind=kind, proposal__status=ProposalStatus.OPEN)
+
+
+def _cards_around(workspace: Workspace, pairs: Sequence[Pair]) -> dict[Proposal, dict[UUID, ProposalItem]]:
+    """The open cards that these pairs' memories are on, each with those memories' items alone."""
+    items = _open_items(pairs[0].kind, _ids(pairs)).filter(proposal__user_id=pairs[0].user_id)
+    if short := [
+        card.id for card in {item.proposal for item in items.select_related("proposal")} if not _is_long(card)
+    ]:
+        retire_groundless(workspace, Proposal.objects.filter(pk__in=short))
+    cards: defaultdict[Proposal, dict[UUID, ProposalItem]] = defaultdict(dict)
+    for item in items.select_related("proposal", "version"):
+        cards[item.proposal][item.memory_id] = item
+    return cards
+
+
+def _is_long(card: Proposal) -> bool:
+    return card.kind == ProposalKind.CONFLICT and card.items.all()[LONG_CONFLICT - 1 :].exists()
+
+
+def _place_conflicts(workspace: Workspace, pairs: list[Pair]) -> None:
+    """The pairs are one clause's, likeliest first. Beyond its likeliest rival, only a sure one is worth a card."""
+    own, is_placed = pairs[0].own, False
+    for card, items in _cards_around(workspace, pairs).items():
+        on_it = [pair for pair in pairs if pair.other.id in items]
+        if on_it and (own.id in items or _belongs_on(card, items, on_it)):
+            if own.id not in items:
+                _join(workspace, [card], on_it)
+            pairs, is_placed = [pair for pair in pairs if pair not in on_it], True
+    sides = defaultdict(list)
+    for pair in pairs:
+        sides[normalise(pair.verdict.other.text)].append(pair)
+    for side in sides.values():
+        if side[0].is_sure or not is_placed:
+            _join(workspace, [], side)
+            is_placed = True
+
+
+def _belongs_on(card: Proposal, items: dict[UUID, ProposalItem], pairs: Sequence[Pair]) -> bool:
+    """It contradicts two of the card's sides, or surely one side of a series, or it has the words of a side."""
+    if any(not item.span for item in items.values()):
+        return False
+    met = {normalise(pair.verdict.other.text) for pair in pairs if pair.verdict.other == items[pair.other.id].clause}
+    if len(met) != 1:
+        return bool(met)
+    sides = {item.side for item in card.items.select_related("version")[:LONG_CONFLICT]}
+    return normalise(pairs[0].verdict.own.text) in sides or (len(sides) > 2 and pairs[0].is_sure)
+
+
+def _place_merges(workspace: Workspace, pairs: list[Pair]) -> None:
+    for pair in pairs:
+        cards = list(_cards_around(workspace, [pair]))
+        ours, theirs = {pair.own.id}, {pair.other.id}
+        for card in cards:
+            members = set(card.items.values_list("memory_id", flat=True))
+            for group in (ours, theirs):
+                group.update(members if group & members else ())
+        if not ours & theirs and len(ours | theirs) <= LARGEST_MERGE and not _are_kept_apart(ours, theirs):
+            _join(workspace, cards, [pair])
+
+
+def _are_kept_apart(ours: set[UUID], theirs: set[UUID]) -> bool:
+    """Whether a merge would join two that conflict, or that a person has kept apart."""
+    in_conflict = _open_items(ProposalKind.CONFLICT, ours).values("proposal")
+    if _open_items(ProposalKind.CONFLICT, theirs).filter(proposal__in=in_conflict).exists():
+        return True
+    settled = HANDLERS[ProposalKind.MERGE].settled_items()
+    cards = settled.filter(memory__in=_with_merged(ours)).values("proposal")
+    return settled.filter(memory__in=_with_merged(theirs), proposal__in=cards).exists()
+
+
+def _with_merged(memory_ids: set[UUID]) -> set[UUID]:
+    """A survivor stands for all that was merged into it."""
+    found, newest = set(memory_ids), memory_ids
+    while newest:
+        merged = Memory.objects.filter(successor_id__in=newest).values_list("id", "status")
+        newest = {memory_id for memory_id, status in merged if status == Status.MERGED} - found
+        found |= newest
+    return found
+
+
+def _join(workspace: Workspace, cards: Sequence[Proposal], pairs: Sequence[Pair]) -> None:
+    """Makes one card of these cards and pairs. It is as sure as the weakest link that holds it together."""
+    link = pairs[0]
+    strengths = [(link.confidence, link.verdict.odds), *((card.confidence, card.odds) for card in cards)]
+    confidence, odds = min(strengths, key=lambda strength: strength[0])
+    items = ProposalItem.objects.filter(proposal__in=cards).select_related("memory")
+    is_long = any(map(_is_long, cards))
+    known = list(items.filter(memory__in=_ids(pairs)) if is_long else items)
+    memories = {*(item.memory for item in known), *(one for pair in pairs for one in (pair.own, pair.other))}
+    finding = Finding(
+        link.kind, link.method, list(memories), confidence=confidence, odds=odds, item_fields=_item_fields(known, pairs)
+    )
+    if is_long:
+        extend_card(cards[0], finding)
+    else:
+        close_cards(cards, ProposalStatus.STALE)
+        open_cards(workspace, [finding])
+
+
+def _item_fields(items: Iterable[ProposalItem], pairs: Sequence[Pair]) -> dict[UUID, dict[str, Any]]:
+    """By memory: what its item holds once the pairs are added."""
+    fields = {item.memory_id: {"span": item.span, "peers": item.peers, "scores": item.scores} for item in items}
+
+    def add(memory: Memory, clause: Clause, peer: Memory, pair: Pair) -> None:
+        own = fields.setdefault(memory.id, {"span": [clause.start, clause.end], "peers": [], "scores": {}})
+        if pair.kind == ProposalKind.MERGE or pair.is_sure:
+            own["peers"] = sorted({*own["peers"], str(peer.id)})[-MOST_PEERS:]
+
+    for pair in pairs:
+        add(pair.own, pair.verdict.own, pair.other, pair)
+        add(pair.other, pair.verdict.other, pair.own, pair)
+        fields[pair.own.id]["scores"][str(pair.other.id)] = {
+            "confidence": pair.confidence,
+            "judge": list(pair.verdict.scores),
+        }
+    return fields

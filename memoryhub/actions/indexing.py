@@ -9,6 +9,7 @@ from memoryhub.actions.inserting import Columns, columns_of, insert_columns
 from memoryhub.actions.jobs import enqueue
 from memoryhub.models import Conversation, Embedding, Memory, SearchEntry, Turn, Workspace
 from memoryhub.models.base import digest_of, new_id
+from memoryhub.queries.former_words import former_words
 from memoryhub.queries.paging import in_chunks
 from memoryhub.queries.scopes import analysed, terms_of
 from memoryhub.vocabulary import JobKind, Status, Tier
@@ -17,10 +18,11 @@ from memoryhub.vocabulary import JobKind, Status, Tier
 def index_memories(workspace: Workspace, memories: Sequence[Memory]) -> None:
     """Also puts the active ones in line to be compared with their neighbours."""
     active = [memory.status == Status.ACTIVE for memory in memories]
+    replaced = former_words([memory.id for memory in memories])
     columns: Columns = {
         **columns_of(memories, ("user_id", "agent_id", "run_id", "tier", "expires_at")),
         "item_id": [memory.id for memory in memories],
-        "terms": [terms_of(memory) for memory in memories],
+        "terms": [terms_of(memory, *replaced.get(memory.id, ())) for memory in memories],
         "searchable": [memory.status in (Status.ACTIVE, Status.DEMOTED) for memory in memories],
         "demoted": [memory.status == Status.DEMOTED for memory in memories],
         "digest": [digest_of(memory.text) for memory in memories],
@@ -64,7 +66,7 @@ def rebuild_index(workspace: Workspace) -> None:
 def look_again(workspace: Workspace) -> None:
     """Puts every active memory back in line to be compared. What the judge has seen is not judged again."""
     active = workspace.search_entries.filter(searchable=True, demoted=False).exclude(tier=Tier.ARCHIVE)
-    active.update(awaits_comparison=True, awaits_judging=True)
+    active.update(awaits_comparison=True, awaits_rejudging=True)
     for kind in (JobKind.COMPARE, JobKind.JUDGE):
         enqueue(kind, workspace.slug)
 

@@ -1,117 +1,168 @@
-"""Has the judge model look at the few pairs that are worth it. It proposes, and never changes a memory."""
+"""Has a judge read the few pairs that are worth it. It proposes, and never changes a memory."""
 
 import logging
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from uuid import UUID
 
 from django.conf import settings
 
 from memoryhub import engines
-from memoryhub.actions.comparing import apply_rules, can_meet, couples_in, in_time_order, propose_verdicts
 from memoryhub.actions.embedding import notice_missing_vectors
 from memoryhub.actions.fetching import reporting_failures
+from memoryhub.actions.grouping import Pair, pairs_from, propose_pairs, weighed
 from memoryhub.actions.locking import locked
-from memoryhub.detect.judging import Comparison, Entail, Neighbour, judge_pairs, shortlist
-from memoryhub.detect.noise import noise_rule
-from memoryhub.detect.verdicts import Relation, Rule, Verdict
+from memoryhub.actions.overruling import overrule
+from memoryhub.detect.calibration import shipped_calibration
+from memoryhub.detect.candidates import Candidate, rank_candidates
+from memoryhub.detect.judging import Ask, Question, Scores, chat_questions, chat_verdict, judge_rankings
+from memoryhub.detect.verdicts import Method, Verdict
 from memoryhub.errors import Unavailable
+from memoryhub.inference.local import adapter_digest
 from memoryhub.models import Judgement, Memory, SearchEntry, Workspace
-from memoryhub.policy import LEAST_CONFIDENCE, Sensitivity
-from memoryhub.queries.judgements import Couple, judgement_key, stored_verdicts
-from memoryhub.queries.neighbours import Neighbourhood, neighbourhoods_of
+from memoryhub.models.base import digest_of
+from memoryhub.queries.judgements import pairs_sent_to_chat, stored_scores
+from memoryhub.queries.neighbours import Neighbourhood, neighbourhoods_of, texts_beside
 from memoryhub.queries.paging import batched
 
 logger = logging.getLogger(__name__)
 
 CHUNK = 100
-# Verdicts are stored, and their cards opened, after this many pairs. A restart loses no more.
-PAIRS_PER_STEP = 16
-# A verdict as sure as this needs no second opinion, and one that gets it becomes this sure.
-SURE = LEAST_CONFIDENCE[Sensitivity.LOW]
+# Cards are opened after this many memories.
+MEMORIES_PER_STEP = 20
 
 
 def judge_next(workspace: Workspace) -> bool:
     """Works through one chunk of the line, and says whether it could do any work."""
-    with locked(workspace):
-        waiting = workspace.search_entries.filter(awaits_judging=True, awaits_embedding=False).order_by("id")
-        entries = dict(waiting.values_list("id", "item_id")[:CHUNK])
-    if not entries or not engines.has_judge():
+    entries = _next_in_line(workspace)
+    if not entries or not (engines.has_judge() or engines.chat()):
         return False
-    with reporting_failures(settings.JUDGE_MODEL):
-        if (entail := engines.judge()) is None:
-            return False
-    if notice_missing_vectors(workspace, among=entries):
+    if engines.has_embedder() and notice_missing_vectors(workspace, among=entries.values()):
         # The embedder has changed since. They come back to this line with their new vectors.
         return True
-    memories = list(Memory.objects.active().filter(pk__in=entries.values()).order_by("id"))
-    claims = [memory for memory in memories if not noise_rule(memory.text)]
-    neighbourhoods = neighbourhoods_of(workspace, claims, by_meaning=True)
-    leads = _leads(neighbourhoods)
-    judged = stored_verdicts(leads)
-    for step in batched((couple for couple in leads if couple not in judged), PAIRS_PER_STEP):
-        _judge(workspace, step, leads, entail)
+    with reporting_failures(engines.vector_space()):
+        neighbourhoods = neighbourhoods_of(workspace, entries, engines.embedder())
+        cases = [_Case(near, _ranking(near)) for near in neighbourhoods]
+    judges = _Judges(workspace)
+    for step in batched(entries, MEMORIES_PER_STEP):
+        pairs, methods = judges.find_pairs([case for case in cases if case.near.memory.id in step])
         with locked(workspace):
-            propose_verdicts(workspace, dict.fromkeys(step))
-    by_rules = apply_rules(couples_in(neighbourhoods))
-    with locked(workspace):
-        propose_verdicts(workspace, by_rules)
-        SearchEntry.objects.filter(pk__in=entries).update(awaits_judging=False)
+            pairs = weighed(workspace, pairs)
+            overrule({one: entries[one] for one in step}, methods, pairs)
+            propose_pairs(workspace, pairs)
+            # A memory that changed meanwhile has a new entry, which stays in line.
+            done = SearchEntry.objects.filter(pk__in=[entries[one] for one in step])
+            done.update(awaits_comparison=False, awaits_judging=False, awaits_rejudging=False)
     return True
 
 
-def _leads(neighbourhoods: Iterable[Neighbourhood]) -> dict[Couple, float]:
-    """The pairs for the judge, likeliest first, each with its similarity."""
-    found = []
-    for near in neighbourhoods:
-        # A neighbour that has no vector yet will look at this memory in its own turn.
-        others = [other for other in near.others if other.id in near.similarity and can_meet(near.memory, other)]
-        neighbours = [
-            Neighbour(other.text, near.similarity[other.id], _is_older(other, near.memory)) for other in others
-        ]
-        for lead in shortlist(near.memory.text, neighbours, near.rarity):
-            couple = in_time_order(near.memory, others[lead.position])
-            found.append((lead.likelihood, couple, neighbours[lead.position].similarity))
-    return {couple: similarity for _, couple, similarity in sorted(found, key=lambda lead: -lead[0])}
-
-
-def _is_older(a: Memory, b: Memory) -> bool:
-    return (a.updated_at, a.id) < (b.updated_at, b.id)
-
-
-def _judge(workspace: Workspace, couples: Sequence[Couple], similarity: dict[Couple, float], entail: Entail) -> None:
-    comparisons = [Comparison(older.text, newer.text, similarity[older, newer]) for older, newer in couples]
-    verdicts = _with_second_opinions(comparisons, judge_pairs(comparisons, entail))
-    judgements = []
-    for (older, newer), verdict in zip(couples, verdicts, strict=True):
-        judgement = Judgement(key=judgement_key(older, newer), older=older, newer=newer)
-        if verdict:
-            judgement.relation, judgement.rule = verdict.relation, verdict.rule
-            judgement.confidence, judgement.differences = verdict.confidence, list(verdict.differences)
-        judgements.append(judgement)
+def _next_in_line(workspace: Workspace) -> dict[UUID, int]:
+    """Memories with their entries' ids. New writes do not wait behind a store that is judged again."""
+    ready = workspace.search_entries.order_by("id").values_list("item_id", "id")
+    if engines.has_embedder():
+        ready = ready.filter(awaits_embedding=False)
     with locked(workspace):
-        # A verdict quotes words, so none is kept for a memory that was erased while the judge was thinking.
-        ids = {memory.id for couple in couples for memory in couple}
-        present = set(Memory.objects.filter(pk__in=ids, erased_at=None).values_list("pk", flat=True))
-        Judgement.objects.bulk_create(one for one in judgements if {one.older_id, one.newer_id} <= present)
+        return dict(ready.filter(awaits_judging=True)[:CHUNK]) or dict(ready.filter(awaits_rejudging=True)[:CHUNK])
 
 
-def _with_second_opinions(comparisons: Sequence[Comparison], verdicts: list[Verdict | None]) -> list[Verdict | None]:
-    """If the endpoint fails, the local verdicts stand."""
-    verdicts = list(verdicts)
-    if endpoint := engines.chat():
-        try:
-            for number, (pair, verdict) in enumerate(zip(comparisons, verdicts, strict=True)):
-                if verdict and verdict.confidence < SURE:
-                    verdicts[number] = _reconciled(verdict, endpoint.compare(pair.older, pair.newer))
-        except Unavailable as refusal:
-            logger.warning("No second opinion: %s", refusal)
-    return verdicts
+def _ranking(near: Neighbourhood) -> list[Candidate]:
+    later = {text for text, (newest, *_) in near.others.items() if newest.observed_at > near.memory.observed_at}
+    return rank_candidates(near.clause, list(near.others), near.likeness, later=later, beside=texts_beside(near))
 
 
-def _reconciled(verdict: Verdict, opinion: str) -> Verdict | None:
-    if opinion == verdict.relation:
-        return replace(verdict, confidence=SURE)
-    if opinion == Relation.CONFLICT:
-        return replace(verdict, relation=Relation.CONFLICT, rule=Rule.INCOMPATIBLE)
-    # In doubt between a merge and a conflict, it is a conflict.
-    return verdict if opinion == Relation.DUPLICATE else None
+@dataclass(frozen=True)
+class _Case:
+    """One clause, and its candidates."""
+
+    near: Neighbourhood
+    ranking: list[Candidate]
+
+    def pairs(self, verdicts: Sequence[Verdict], method: Method) -> list[Pair]:
+        memory, others = self.near.memory, self.near.others
+        return [pair for one in verdicts for pair in pairs_from(one, method, memory, others[one.other.whole])]
+
+
+class _Judges:
+    """The chat endpoint while its budget lasts and it answers, and the local judge otherwise."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._cases: dict[Candidate, _Case] = {}
+        self._chat_refusal: Unavailable | None = None
+
+    def find_pairs(self, cases: Sequence[_Case]) -> tuple[list[Pair], dict[UUID, Method]]:
+        """Also says which judge read each memory."""
+        self._cases = {candidate: case for case in cases for candidate in case.ranking}
+        found: dict[int, list[Pair]] = {}
+        methods, left = {}, []
+        for memory, group in groupby(enumerate(cases), key=lambda one: one[1].near.memory):
+            its_cases = dict(group)
+            try:
+                found |= {number: self._by_chat(case) for number, case in its_cases.items()}
+                methods[memory.id] = Method.CHAT
+            except Unavailable:
+                if not engines.has_judge():
+                    raise
+                left += its_cases
+                methods[memory.id] = Method.JUDGE
+        if left:
+            calibration = shipped_calibration(by_meaning=engines.has_default_embedder())
+            verdicts = judge_rankings([cases[number].ranking for number in left], self._by_model, calibration)
+            found |= {n: cases[n].pairs(its, Method.JUDGE) for n, its in zip(left, verdicts, strict=True)}
+        return [pair for number in sorted(found) for pair in found[number]], methods
+
+    def _by_model(self, questions: Sequence[Question]) -> list[Scores]:
+        def ask(new: Sequence[Question]) -> Sequence[Scores]:
+            with reporting_failures(settings.JUDGE_MODEL):
+                if (judge := engines.judge()) is None:
+                    raise Unavailable("The judge's files are gone.")
+                scores: list[Scores] = judge([(one.older, one.newer) for one in new]).astype(float).round(3).tolist()
+            return scores
+
+        return self._scores(questions, Method.JUDGE, adapter_digest(), ask)
+
+    def _by_chat(self, case: _Case) -> list[Pair]:
+        if (endpoint := engines.chat()) is None:
+            raise Unavailable("There is no chat endpoint.")
+
+        def ask(new: Sequence[Question]) -> Sequence[Scores]:
+            if pairs_sent_to_chat() + len(new) > settings.ENDPOINT_DAILY_PAIRS:
+                raise Unavailable("The chat endpoint's budget for the day is spent.")
+            if self._chat_refusal:
+                raise self._chat_refusal
+            try:
+                return endpoint.compare([(one.older, one.newer) for one in new])
+            except Unavailable as refusal:
+                logger.warning("The chat endpoint did not judge: %s", refusal)
+                self._chat_refusal = refusal
+                # A request that fails may have been paid for, so it counts towards the budget.
+                self._store([(one, "", []) for one in new], Method.CHAT)
+                raise
+
+        questions = chat_questions(case.ranking)
+        answers = zip(questions, self._scores(questions, Method.CHAT, endpoint.chat_model, ask), strict=True)
+        return case.pairs([verdict for answer in answers if (verdict := chat_verdict(*answer))], Method.CHAT)
+
+    def _scores(self, questions: Sequence[Question], method: Method, model: str, ask: Ask) -> list[Scores]:
+        """No judge is asked about the same two texts twice."""
+        keys = [digest_of(self._workspace.slug, method, model, one.older, one.newer) for one in questions]
+        known: dict[str, Scores] = dict(stored_scores(keys))
+        if new := {key: one for key, one in zip(keys, questions, strict=True) if key not in known}:
+            known.update(zip(new, ask(list(new.values())), strict=True))
+            self._store([(one, key, known[key]) for key, one in new.items()], method)
+        return [known[key] for key in keys]
+
+    def _store(self, answers: Sequence[tuple[Question, str, Scores]], method: Method) -> None:
+        judgements = []
+        for question, key, scores in answers:
+            candidate = question.candidate
+            near = self._cases[candidate].near
+            own, other = near.memory, near.others[candidate.other.whole][0]
+            older, newer = (own, other) if candidate.other_is_later else (other, own)
+            judgements.append(Judgement(key=key, older=older, newer=newer, rule=method, scores=list(scores)))
+        with locked(self._workspace):
+            # A key can confirm a guess at the words, so none is kept of what was erased while the judge was thinking.
+            ids = {memory_id for one in judgements for memory_id in (one.older_id, one.newer_id)}
+            present = set(Memory.objects.filter(pk__in=ids, erased_at=None).values_list("pk", flat=True))
+            Judgement.objects.bulk_create(one for one in judgements if {one.older_id, one.newer_id} <= present)

@@ -73,6 +73,14 @@ def inherited_importance(loser: Memory, winner: Memory) -> list[Signal]:
     return signals
 
 
+def renewed_trust(memory: Memory, remainder: str) -> list[Signal]:
+    """What spoke for a whole note still speaks for the sentences that stay."""
+    signals = [signal for signal in _copied(memory, memory) if signal.kind in TRUST_SIGNALS]
+    for signal in signals:
+        signal.memory, signal.claim = memory, Memory(**(memory.content() | {"text": remainder})).claim()
+    return signals
+
+
 def _combined(survivor: Memory, others: Sequence[Memory]) -> dict[str, Any]:
     everyone = [survivor, *others]
     expiries = [memory.expires_at for memory in everyone if memory.expires_at]

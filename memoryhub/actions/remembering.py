@@ -9,7 +9,7 @@ from memoryhub.actions import admission, lessons
 from memoryhub.actions.admission import Hold
 from memoryhub.actions.conversations import citable_conversation
 from memoryhub.actions.locking import locked
-from memoryhub.actions.repeating import known_by_key, note_repeat
+from memoryhub.actions.repeating import dispute_successor, has_returned, known_by_key, note_repeat
 from memoryhub.actions.screening import screen
 from memoryhub.actions.writing import Write, writing
 from memoryhub.drafts import MemoryDraft
@@ -58,11 +58,13 @@ def remember_all(
         candidates = [_candidate_or_refusal(actor, draft) for draft in drafts]
         known = known_by_key(actor, [one.repeat_key for one in candidates if isinstance(one, Memory)])
         outcomes: list[Remembered | Refusal] = []
-        new, repeats = [], []
+        new, repeats, returned = [], [], {}
         for candidate in candidates:
             if isinstance(candidate, Refusal):
                 outcomes.append(candidate)
                 continue
+            if (twin := known.get(candidate.repeat_key)) and has_returned(twin, candidate):
+                returned[candidate] = known.pop(candidate.repeat_key)
             memory = known.setdefault(candidate.repeat_key, candidate)
             outcomes.append(Remembered(memory, created=memory is candidate))
             if memory is candidate:
@@ -71,6 +73,8 @@ def remember_all(
             elif not as_suggestions:
                 repeats.append((memory, candidate))
         _create(write, new)
+        for memory, twin in returned.items():
+            dispute_successor(memory, twin)
         for memory, repeat in repeats:
             note_repeat(write, memory, repeat)
     return outcomes

@@ -8,13 +8,19 @@ from django.utils import timezone
 from memoryhub.access import Actor
 from memoryhub.actions import admission
 from memoryhub.actions.admission import SET_ASIDE, Hold
+from memoryhub.actions.grouping import pairs_from, propose_pairs, weighed
 from memoryhub.actions.recalling import was_recalled
 from memoryhub.actions.writing import Write, writing
+from memoryhub.detect.candidates import closest_clauses
+from memoryhub.detect.verdicts import Method, Relation, Verdict, odds_of
 from memoryhub.models import Memory, Signal
+from memoryhub.queries.neighbours import can_meet
 from memoryhub.vocabulary import LIVE_STATUSES, TRUST_SIGNALS, Event, SignalKind, Source, Status
 
 # After these, the same words make a new memory.
 FORGOTTEN = (Status.EXPIRED, Status.DELETED)
+# The confidence that a claim which has returned conflicts with its successor.
+RETURNED = 0.9
 
 
 def known_by_key(actor: Actor, keys: Iterable[str]) -> dict[str, Memory]:
@@ -47,6 +53,27 @@ def _still_stands_for(survivor: Memory, merged: Memory) -> bool:
     """Once corrected or moved, a survivor no longer says what was merged into it."""
     at_the_merge = survivor.versions.filter(changeset__versions__memory=merged).order_by("number").last()
     return at_the_merge is not None and at_the_merge.key() == survivor.repeat_key
+
+
+def has_returned(memory: Memory, repeat: Memory) -> bool:
+    """A superseded claim that is observed again may be true again, so it becomes a new memory.
+
+    A guess, or a document, is only an echo unless it names a new source.
+    """
+    is_echo = repeat.source in (Source.INFERRED, Source.DOCUMENT) and repeat.reference in ("", memory.reference)
+    return memory.status == Status.SUPERSEDED and repeat.observed_at > memory.updated_at and not is_echo
+
+
+def dispute_successor(memory: Memory, superseded: Memory) -> None:
+    """The two were found to conflict once, so no judge is needed."""
+    rival, passed = superseded, set()
+    while rival.status in (Status.SUPERSEDED, Status.MERGED) and rival.successor_id and rival.id not in passed:
+        passed.add(rival.id)
+        rival = Memory.objects.get(pk=rival.successor_id)
+    if can_meet(memory, rival) and (found := closest_clauses(memory.text, rival.text)):
+        verdict = Verdict(Relation.CONFLICT, *found, odds_of(RETURNED))
+        pairs = list(pairs_from(verdict, Method.RETURNED, memory, [rival]))
+        propose_pairs(memory.workspace, weighed(memory.workspace, pairs))
 
 
 def note_repeat(write: Write, memory: Memory, repeat: Memory) -> None:

@@ -66,9 +66,10 @@ class Write:
         if not memories:
             return
         require_room_to_hold(self.actor, sum(memory.status == Status.PENDING for memory in memories))
+        # One moment for all, by which the judge knows what was written together.
+        moment = max(memory.created_at for memory in memories)
         for memory in memories:
-            memory.repeat_key = memory.key()
-            memory.updated_at = memory.created_at
+            memory.repeat_key, memory.updated_at = memory.key(), moment
             tally(memory)
         self._make_room_for(memories)
         insert_all(memories)
@@ -98,8 +99,8 @@ class Write:
             # Uniqueness is checked row by row, and one row may be taking the key that another gives up.
             Memory.objects.filter(pk__in=[memory.pk for memory in memories]).update(status=Status.DISABLED)
         Memory.objects.bulk_create(memories, update_conflicts=True, unique_fields=["id"], update_fields=REVISED_FIELDS)
-        retire_cards(self.actor.workspace, open_cards_on(memories))
         self._record(memories)
+        retire_cards(self.actor.workspace, open_cards_on(memories))
         # A memory that leaves a merge, or returns to one, takes its evidence along.
         if affected := former_survivors | _survivors_of(memories):
             known = self.memories

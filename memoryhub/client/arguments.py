@@ -111,6 +111,7 @@ class Choice(TypedDict, total=False):
     basis: str | None
     spare: Sequence[Id]
     expires_at: Moment | None
+    seen: int | None
     note: str | None
 
 

@@ -123,15 +123,15 @@ LINES = [
     Line("Deploys are on Tuesday.", 180, {"source": "document", "source_ref": "handbook/releases.md"}),
     Line("Deploys are on Thursday.", 2, STATED, conversation="release-planning"),
     Line("退款期限是七天。", 160, HANDBOOK),
-    Line("退款期限改成十四天。", 4, STATED, conversation="support-sync"),
+    Line("退款期限是十四天。", 4, STATED, conversation="support-sync"),
     Line("The staging API port is 8443.", 100, PIPELINE, BUILD_BOT),
     Line("The staging API port is now 9443.", 1, {"source": "tool", "source_ref": "ci/run-2291"}, BUILD_BOT),
     # The same thing, twice.
-    Line("The design team is led by Ingrid.", 70, STATED),
-    Line("Ingrid leads the design team.", 6),
     Line("台北辦公室的會議室最多坐十二個人。", 50, STATED),
     Line("台北办公室的会议室最多坐12个人。", 8, {"source": "document", "source_ref": "office/rooms.xlsx"}),
     # It takes the models to see that these are the same.
+    Line("The design team is led by Ingrid.", 70, STATED),
+    Line("Ingrid leads the design team.", 6),
     Line("Noor prefers to be answered in English.", 20, {**STATED, "kind": "preference", "user_id": "noor"}),
     Line("Noor 偏好用英文回覆。", 5, {"kind": "preference", "user_id": "noor"}),
     # Held for review.

@@ -1,184 +1,142 @@
-"""Verdicts from the judge model, checked against the wording.
+"""From a clause's candidates to verdicts: which pairs a judge reads, and what its scores then say."""
 
-Left alone, the judge takes two people, two occasions or two of many values for a contradiction, and overlooks a changed
-number. So the wording settles what is possible and adds its own evidence, and the judge says what the texts mean.
-"""
-
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
-from statistics import fmean
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from memoryhub.detect.contrasts import Contrast, fits_the_judge
-from memoryhub.detect.leads import Lead, Neighbour, shortlist
-from memoryhub.detect.obstacles import can_conflict, can_merge, may_be_two_scenes, may_be_two_tools
-from memoryhub.detect.pairs import compare, is_final
-from memoryhub.detect.reasons import explain_conflict
-from memoryhub.detect.verdicts import Relation, Rule, Verdict
-from memoryhub.language.scripts import fold_characters
+from memoryhub.detect.calibration import Calibration, Features
+from memoryhub.detect.candidates import Candidate, heading_of
+from memoryhub.detect.clauses import Clause
+from memoryhub.detect.verdicts import Relation, Verdict
+from memoryhub.detect.wording import figures_in
 
-__all__ = ["METHOD_VERSION", "Comparison", "Lead", "Neighbour", "judge_pairs", "shortlist"]
+# What the local judge has time for. On the calibration stores, this holds nine in ten of the outdated memories.
+MOST_CANDIDATES = 4
+LEAST_LIKENESS = 0.2
+FURTHEST_BEHIND = 0.25
+# Two clauses with lower odds than this are not read again in their passages.
+WORTH_A_SECOND_READING = -1.5
+CANDIDATES_FOR_CHAT = 8
 
-METHOD_VERSION = 5
-"""Raise it whenever a pair's verdict may change, so that cached ones are made again."""
-
-Entail = Callable[[Sequence[tuple[str, str]]], NDArray[np.float32]]
-"""For each premise and hypothesis, the probabilities of entailment, neutrality and contradiction."""
-
-# The confidence that the default sensitivity shows, and the least that any does.
-_LIKELY = 0.5
-_NEAR_MISS = 0.3
-# The most for a contradiction between texts that may not be about the same one.
-_DOUBTFUL = 0.4
-# A verdict by rule is easier to check, so the surest of those come first.
-_MOST_CONFIDENCE = 0.85
-
-# With no support from the wording, one direction alone makes a conflict only if it is all but certain.
-_SURER_SHARE = 0.6
-_CONTRADICTION_WEIGHT = 0.85
-_CUE_BONUS = 0.15
-# Two values for one attribute conflict unless the judge finds that one implies the other.
-_TWO_VALUES_BONUS = 0.4
-_RIVAL_VALUES_CONFIDENCE = 0.7
-# The judge is surer than this of a true translation, and unsure when only a name differs.
-_FAITHFUL_TRANSLATION = 0.8
-# Texts less alike than this have no topic in common, whatever the judge says.
-_UNRELATED = 0.15
-_UNRELATED_TRANSLATION = 0.25
-
-# Similarity above this adds to the judge's evidence, so that one text implying the other is enough for a merge.
-_PARAPHRASE = 0.8
-# Texts that differ in few words leave little to lose.
-_PARALLEL_BONUS = 0.05
-# A merge drops a text, so each word of it that the other lacks, beyond a few, counts against.
-_FREE_WORDS = 2
-_LOST_WORD_PENALTY = 0.05
-# Once the longer text is this surely silent on the shorter, the other direction seldom changes the verdict.
-_SURELY_NEUTRAL = 0.95
-# The judge often doubts a true conflict of two values, so it overrules the rules only below this, in both directions.
-_NO_CONTRADICTION = 0.04
+Scores = Sequence[float]
+"""The logarithm of the probability of each `Relation`."""
 
 
-class Comparison(NamedTuple):
+class Question(NamedTuple):
+    candidate: Candidate
     older: str
     newer: str
-    similarity: float
 
 
-class _Answer(NamedTuple):
-    entailment: float
-    neutral: float
-    contradiction: float
+Ask = Callable[[Sequence[Question]], Sequence[Scores]]
 
 
-@dataclass
-class _Hearing:
-    """One pair, and what the judge has said of it so far."""
+@dataclass(frozen=True)
+class Reading:
+    """What the local judge made of one candidate."""
 
-    pair: Comparison
-    contrast: Contrast
-    by_rules: Verdict | None
-    answers: list[_Answer] = field(default_factory=list)
-
-    @property
-    def next_question(self) -> tuple[str, str]:
-        """The longer text is the premise first. The judge reads Simplified characters best."""
-        shorter, longer = sorted(map(fold_characters, (self.pair.older, self.pair.newer)), key=len)
-        return (shorter, longer) if self.answers else (longer, shorter)
-
-    @property
-    def is_decided(self) -> bool:
-        if self.by_rules:
-            return self.sees_any_contradiction
-        could_merge = can_merge(self.contrast) and self.pair.similarity >= _PARAPHRASE
-        return self.answers[0].neutral >= _SURELY_NEUTRAL and not could_merge and not self.contrast.has_cue
-
-    @property
-    def sees_any_contradiction(self) -> bool:
-        return any(answer.contradiction >= _NO_CONTRADICTION for answer in self.answers)
-
-    @property
-    def entailment(self) -> float:
-        return fmean(answer.entailment for answer in self.answers)
-
-    @property
-    def best_entailment(self) -> float:
-        return max(answer.entailment for answer in self.answers)
-
-    @property
-    def contradiction(self) -> float:
-        """Leans to the surer direction: a short correction contradicts a long text more than the reverse."""
-        chances = [answer.contradiction for answer in self.answers]
-        return _SURER_SHARE * max(chances) + (1 - _SURER_SHARE) * min(chances)
+    candidate: Candidate
+    of_clauses: Scores
+    of_passages: Scores
+    """A sentence alone may lack its subject. These are the same where there was no more to read."""
+    is_of_wholes: bool
+    """Only then can the two be duplicates."""
 
 
-def judge_pairs(pairs: Sequence[Comparison], entail: Entail) -> list[Verdict | None]:
-    """Return the final verdict on each pair. It depends on nothing but that pair."""
-    verdicts = [compare(pair.older, pair.newer) for pair in pairs]
-    hearings = {}
-    for index, pair in enumerate(pairs):
-        if not is_final(verdicts[index]) and fits_the_judge(pair.older) and fits_the_judge(pair.newer):
-            contrast = Contrast.of(pair.older, pair.newer)
-            if verdicts[index] or can_merge(contrast) or can_conflict(contrast):
-                hearings[index] = _Hearing(pair, contrast, verdicts[index])
-    _ask(list(hearings.values()), entail)
-    _ask([hearing for hearing in hearings.values() if not hearing.is_decided], entail)
-    return [_verdict(hearings[index]) if index in hearings else verdict for index, verdict in enumerate(verdicts)]
+def judge_rankings(rankings: Sequence[Sequence[Candidate]], ask: Ask, calibration: Calibration) -> list[list[Verdict]]:
+    """For each ranking, a verdict on each candidate that was read. Most have low odds."""
+    return [
+        [
+            _verdict(one, features_of(one, readings, ranking, by_meaning=calibration.by_meaning), calibration)
+            for one in readings
+        ]
+        for ranking, readings in zip(rankings, read_rankings(rankings, ask), strict=True)
+    ]
 
 
-def _ask(hearings: Sequence[_Hearing], entail: Entail) -> None:
-    if hearings:
-        for hearing, answer in zip(hearings, entail([one.next_question for one in hearings]), strict=True):
-            hearing.answers.append(_Answer(*answer.tolist()))
+def read_rankings(rankings: Sequence[Sequence[Candidate]], ask: Ask) -> list[list[Reading]]:
+    shortlists = [list(_shortlist(ranking)) for ranking in rankings]
+    candidates = [one for shortlist in shortlists for one in shortlist]
+    first = dict(
+        zip(candidates, ask([Question(one, one.older.text, one.newer.text) for one in candidates]), strict=True)
+    )
+    again = [
+        one
+        for one, scores in first.items()
+        if (one.own.remainder or one.other.remainder) and -_odds(scores, Relation.DISTINCT) > WORTH_A_SECOND_READING
+    ]
+    second = dict(zip(again, ask([Question(one, one.older.passage, one.newer.passage) for one in again]), strict=True))
+
+    def reading(one: Candidate) -> Reading:
+        is_whole = (
+            (clause.passage if one in second else clause.text) == clause.whole for clause in (one.own, one.other)
+        )
+        return Reading(one, first[one], second.get(one, first[one]), all(is_whole))
+
+    return [[reading(one) for one in shortlist] for shortlist in shortlists]
 
 
-def _verdict(hearing: _Hearing) -> Verdict | None:
-    if hearing.by_rules:
-        return hearing.by_rules if hearing.sees_any_contradiction else replace(hearing.by_rules, confidence=_NEAR_MISS)
-    conflict, merge = (min(weigh(hearing), _MOST_CONFIDENCE) for weigh in (_as_conflict, _as_merge))
-    if max(conflict, merge) < _NEAR_MISS:
+def features_of(
+    reading: Reading, readings: Sequence[Reading], ranking: Sequence[Candidate], *, by_meaning: bool
+) -> Features:
+    """`readings` and `ranking` are all those of the same clause."""
+
+    def likeness(candidate: Candidate) -> float:
+        return candidate.likeness if by_meaning else candidate.wording
+
+    candidate, conflict = reading.candidate, _odds(reading.of_clauses, Relation.CONFLICT)
+    heading = heading_of(candidate.own.whole)
+    return {
+        "bias": 1.0,
+        "conflict": conflict,
+        "sure_conflict": max(conflict - 2.5, 0),
+        "conflict_in_passages": _odds(reading.of_passages, Relation.CONFLICT),
+        "behind_another": max(_odds(one.of_clauses, Relation.CONFLICT) for one in readings) - conflict,
+        "duplicate": _odds(reading.of_passages, Relation.DUPLICATE),
+        "likeness": likeness(candidate),
+        "unlikeness": max(0.7 - likeness(candidate), 0),
+        "margin": likeness(candidate)
+        - max([LEAST_LIKENESS, *(likeness(one) for one in ranking if one is not candidate)]),
+        "same_heading": bool(heading) and heading == heading_of(candidate.other.whole),
+        "sibling": candidate.is_sibling,
+        "other_figures": figures_in(candidate.own.passage) != figures_in(candidate.other.passage),
+    }
+
+
+def chat_questions(ranking: Sequence[Candidate]) -> list[Question]:
+    return [Question(one, _in_context(one.older), _in_context(one.newer)) for one in ranking[:CANDIDATES_FOR_CHAT]]
+
+
+def chat_verdict(question: Question, scores: Scores) -> Verdict | None:
+    own, other = question.candidate.own, question.candidate.other
+    relation = list(Relation)[int(np.argmax(scores))]
+    if relation == Relation.DISTINCT or (relation == Relation.DUPLICATE and (own.remainder or other.remainder)):
         return None
+    return Verdict(relation, own, other, _odds(scores, relation), tuple(scores))
+
+
+def _shortlist(ranking: Sequence[Candidate]) -> Iterator[Candidate]:
+    for one in ranking[:MOST_CANDIDATES]:
+        if one.likeness > max(LEAST_LIKENESS, ranking[0].likeness - FURTHEST_BEHIND):
+            yield one
+
+
+def _verdict(reading: Reading, features: Features, calibration: Calibration) -> Verdict:
+    own, other = reading.candidate.own, reading.candidate.other
+    conflict, duplicate = (calibration.odds(one, features) for one in (Relation.CONFLICT, Relation.DUPLICATE))
     # A wrong merge loses a correction, and a wrong conflict only a glance.
-    if conflict >= min(merge, _LIKELY):
-        rule, differences = explain_conflict(hearing.contrast)
-        return Verdict(Relation.CONFLICT, rule, conflict, differences)
-    return Verdict(Relation.DUPLICATE, Rule.TRANSLATED if hearing.contrast.is_translation else Rule.REWORDED, merge)
+    if conflict >= min(duplicate, 0) or not reading.is_of_wholes:
+        return Verdict(Relation.CONFLICT, own, other, conflict, tuple(reading.of_clauses))
+    wholes = Clause.all_of(own.whole), Clause.all_of(other.whole)
+    return Verdict(Relation.DUPLICATE, *wholes, duplicate, tuple(reading.of_passages))
 
 
-def _as_conflict(hearing: _Hearing) -> float:
-    contrast = hearing.contrast
-    least_similarity = _UNRELATED_TRANSLATION if contrast.is_translation else _UNRELATED
-    if not can_conflict(contrast) or hearing.pair.similarity < least_similarity:
-        return 0
-    confidence = _CONTRADICTION_WEIGHT * hearing.contradiction + _CUE_BONUS * (contrast.has_cue or contrast.is_change)
-    if may_be_two_scenes(contrast):
-        return min(confidence, _DOUBTFUL)
-    if contrast.is_denial:
-        return confidence
-    if may_be_two_tools(contrast):
-        return min(confidence, hearing.pair.similarity)  # They compete only if they are of a kind.
-    if contrast.has_same_attribute and all(contrast.own_values):
-        if not contrast.is_translation:
-            confidence += _TWO_VALUES_BONUS * (1 - hearing.best_entailment)
-        elif not any(contrast.own_subjects) and hearing.best_entailment < _FAITHFUL_TRANSLATION:
-            return max(confidence, _RIVAL_VALUES_CONFIDENCE)
-    # If the judge takes them for one claim although a figure differs, that figure is all that differs.
-    if contrast.rivals and (contrast.has_same_attribute or hearing.best_entailment >= _LIKELY):
-        return max(confidence, _RIVAL_VALUES_CONFIDENCE)
-    return confidence
+def _odds(scores: Scores, relation: Relation) -> float:
+    by_relation = dict(zip(Relation, scores, strict=True))
+    return by_relation.pop(relation) - float(np.logaddexp(*by_relation.values()))
 
 
-def _as_merge(hearing: _Hearing) -> float:
-    contrast = hearing.contrast
-    if not can_merge(contrast):
-        return 0
-    confidence = hearing.entailment - hearing.contradiction / 2
-    if contrast.is_translation:
-        return confidence
-    # Two subjects look alike to the embedder. Chinese ones are only guessed, so there the judge may vouch for them.
-    if not contrast.has_other_subject or (contrast.a.is_chinese and hearing.best_entailment >= _LIKELY):
-        confidence += max(hearing.pair.similarity - _PARAPHRASE, 0) + _PARALLEL_BONUS * contrast.is_parallel
-    return confidence - _LOST_WORD_PENALTY * max(min(contrast.own_word_counts) - _FREE_WORDS, 0)
+def _in_context(clause: Clause) -> str:
+    return clause.passage.replace(clause.text, f"⟦{clause.text}⟧", 1) if clause.remainder else clause.text

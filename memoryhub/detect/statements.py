@@ -1,16 +1,13 @@
 """Picks out what someone states in a chat message, in English or Chinese, and in their own words."""
 
 import re
-from collections.abc import Iterator
 
 from memoryhub.detect.noise import noise_rule
 from memoryhub.language.scripts import fold_in_place
+from memoryhub.language.sentences import sentences_in
 
 _CODE = re.compile(r"^```.*?(?:^```|\Z)", re.DOTALL | re.MULTILINE)
 _BULLET = re.compile(r"^(?:[-*•]|\d{1,2}[.)]) +")
-_SENTENCE_END = re.compile(r"""\n|[。！？][。！？!?」』”）]*+|(?<![.!?])[.!?]++["'”’)]*+(?![!-~])""")
-_ABBREVIATION = re.compile(r"(?:\b(?:mr|mrs|ms|dr|prof|st|vs|approx|[a-z]\.[a-z])|(?-i:\b[A-Z])|^\d{1,2})\.$", re.I)
-_LONGEST_ABBREVIATION = 8
 _CLAUSE = re.compile(r".+?(?:[,;] +|[，；]|,(?![ -~])|$)")
 _TRIMMED = " ,;，；"
 
@@ -47,17 +44,8 @@ _CLOSERS = "\"'”’)」』!"
 
 def statements_in(message: str) -> list[str]:
     """Its sentences, less code, greetings, thanks and questions."""
-    stated = (_stated_part(_BULLET.sub("", sentence.strip())) for sentence in _sentences(_CODE.sub("", message)))
+    stated = (_stated_part(_BULLET.sub("", sentence.strip())) for sentence in sentences_in(_CODE.sub("", message)))
     return [statement for statement in stated if not _is_small_talk(statement)]
-
-
-def _sentences(text: str) -> Iterator[str]:
-    start = 0
-    for end in _SENTENCE_END.finditer(text):
-        if end[0] != "." or not _ABBREVIATION.search(text[max(start, end.end() - _LONGEST_ABBREVIATION) : end.end()]):
-            yield text[start : end.end()]
-            start = end.end()
-    yield text[start:]
 
 
 def _stated_part(sentence: str) -> str:

@@ -1,30 +1,43 @@
 """What a comparison of two memories can conclude."""
 
+import math
 from dataclasses import dataclass
-from enum import StrEnum
+from enum import StrEnum, auto
+
+from memoryhub.detect.clauses import Clause
 
 
 class Relation(StrEnum):
-    DUPLICATE = "duplicate"
-    CONFLICT = "conflict"
+    """In the order of the judge's outputs."""
+
+    DUPLICATE = auto()
+    DISTINCT = auto()
+    CONFLICT = auto()
 
 
-class Rule(StrEnum):
-    REWORDED = "reworded"  # the same claim in other words, script or voice
-    TRANSLATED = "translated"  # the same claim in another language
-    NUMBER = "number"  # another number, amount or version
-    DATE = "date"  # another date, weekday or time
-    NEGATION = "negation"  # one denies what the other says
-    OPPOSITE = "opposite"  # opposite words, or a comparison turned round
-    VALUE = "value"  # another value, where there can be only one
-    CHANGED = "changed"  # one reports that the value has changed
-    INCOMPATIBLE = "incompatible"  # the judge model finds that both cannot hold, and no rule says why
+class Method(StrEnum):
+    """How a conflict or a duplicate was found. It is its proposal's `rule`."""
+
+    JUDGE = auto()
+    CHAT = auto()
+    WORDING = auto()
+    RETURNED = auto()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Verdict:
     relation: Relation
-    rule: Rule
-    confidence: float
-    differences: tuple[str, str] = ("", "")
-    """The words that conflict, as they stand in each text."""
+    own: Clause
+    other: Clause
+    odds: float
+    """The logarithm of the odds that it is right, before a workspace's own decisions are weighed."""
+    scores: tuple[float, ...] = ()
+    """What the judge gave each `Relation`."""
+
+
+def odds_of(confidence: float) -> float:
+    return math.log(confidence / (1 - confidence))
+
+
+def confidence_of(odds: float) -> float:
+    return (1 + math.tanh(odds / 2)) / 2

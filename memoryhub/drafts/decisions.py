@@ -21,4 +21,7 @@ class Choice(Draft):
         default_factory=list, fail_fast=True, description="What on a grouped card to leave as it is."
     )
     expires_at: Moment | None = Field(default=None, description="For `renew`: the new expiry; by default none.")
+    seen: int | None = Field(
+        default=None, ge=0, description="How many `memory_ids` you read. A long conflict grows without a new id."
+    )
     note: Note = ""

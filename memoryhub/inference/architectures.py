@@ -73,9 +73,11 @@ def _deberta(graph: "Graph") -> str:
             padding,
         )
         attended = graph.heads_joined(graph.op("MatMul", graph.op("Softmax", scores, axis=-1), values))
+        if number == graph.config["num_hidden_layers"] - 1:
+            # The verdict is read from the first token alone.
+            x, attended = (graph.op("Gather", tokens, graph.integers(0), axis=1) for tokens in (x, attended))
         x = graph.finish_layer(x, attended, layer)
-    first_token = graph.op("Gather", x, graph.integers(0), axis=1)
-    return graph.linear(graph.op("Gelu", graph.linear(first_token, "pooler.dense")), "classifier")
+    return graph.linear(graph.op("Gelu", graph.linear(x, "pooler.dense")), "classifier")
 
 
 def _projected_distances(graph: "Graph", projection: str) -> Floats:

@@ -6,10 +6,11 @@ from typing import Any, BinaryIO
 
 import numpy as np
 import onnx
+from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
 from memoryhub.inference.vectors import Floats
-from memoryhub.inference.weights import Weights
+from memoryhub.inference.weights import Weights, quantised
 
 OPSET, IR_VERSION = 20, 10
 RUNTIME_DOMAIN = "com.microsoft"
@@ -21,11 +22,12 @@ PAGE = 65_536
 class Graph:
     """Each method adds nodes and returns the name of their result. Large tensors go straight to `data`."""
 
-    def __init__(self, config: Mapping[str, Any], weights: Weights, data: BinaryIO) -> None:
+    def __init__(self, config: Mapping[str, Any], weights: Weights, data: BinaryIO, *, in_int8: bool) -> None:
         self.config, self.weights = config, weights
         self.heads: int = config["num_attention_heads"]
         self.head_size: int = config["hidden_size"] // self.heads
-        self._data = data
+        self._data, self._in_int8 = data, in_int8
+        self._rounded: dict[str, tuple[str, str]] = {}
         self._nodes: list[onnx.NodeProto] = []
         self._inputs: list[onnx.ValueInfoProto] = []
         self._tensors: list[TensorProto] = []
@@ -45,14 +47,16 @@ class Graph:
         return self._tensors[-1].name
 
     def floats(self, values: Floats) -> str:
-        name, values = f"tensor_{len(self._tensors)}", np.ascontiguousarray(values, np.float32)
+        return self._tensor(np.ascontiguousarray(values, np.float32))
+
+    def _tensor(self, values: NDArray[Any]) -> str:
+        name = f"tensor_{len(self._tensors)}"
         if values.nbytes < PAGE:
             self._tensors.append(numpy_helper.from_array(values, name))
             return name
         self._data.write(bytes(-self._data.tell() % PAGE))
-        tensor = TensorProto(
-            name=name, dims=values.shape, data_type=TensorProto.FLOAT, data_location=TensorProto.EXTERNAL
-        )
+        kind = helper.np_dtype_to_tensor_dtype(values.dtype)
+        tensor = TensorProto(name=name, dims=values.shape, data_type=kind, data_location=TensorProto.EXTERNAL)
         for key, value in (("location", DATA_FILE), ("offset", self._data.tell()), ("length", values.nbytes)):
             tensor.external_data.add(key=key, value=str(value))
         self._data.write(values.data)
@@ -60,8 +64,19 @@ class Graph:
         return name
 
     def linear(self, x: str, name: str, scale: float = 1.0) -> str:
-        product = self.op("MatMul", x, self.floats(self.weights[f"{name}.weight"].T * np.float32(scale)))
-        return self.op("Add", product, self.floats(self.weights[f"{name}.bias"] * np.float32(scale)))
+        weight, bias = (self.weights[f"{name}.{part}"] * np.float32(scale) for part in ("weight", "bias"))
+        product = self._int8_product(x, weight) if self._in_int8 else self.op("MatMul", x, self.floats(weight.T))
+        return self.op("Add", product, self.floats(bias))
+
+    def _int8_product(self, x: str, weight: Floats) -> str:
+        """Each token has its own scale. With one for all, a few huge activations would round the rest to nothing."""
+        step, zero = self._tensor(np.array(1 / 127, np.float32)), self._tensor(np.array(128, np.uint8))
+        if x not in self._rounded:
+            peaks = self.op("ReduceMax", self.op("Abs", x), self.integers([-1]))
+            self._rounded[x] = self.op("QuantizeLinear", self.op("Div", x, peaks), step, zero), peaks
+        (rounded, peaks), (levels, scales) = self._rounded[x], quantised(weight)
+        inputs = rounded, self._tensor(np.ascontiguousarray(levels.T)), step, self.floats(scales), zero
+        return self.op("Mul", self.op("MatMulIntegerToFloat", *inputs, domain=RUNTIME_DOMAIN), peaks)
 
     def norm(self, x: str, name: str) -> str:
         gain, bias = (self.floats(self.weights[f"{name}.LayerNorm.{part}"]) for part in ("weight", "bias"))

@@ -1,15 +1,17 @@
 """The two things that local models do here."""
 
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 
-from memoryhub.errors import Unavailable
-from memoryhub.inference.network import Network
+from memoryhub.inference.network import Network, digest_of_file
 from memoryhub.inference.vectors import Floats, unit_length
+from memoryhub.language.scripts import fold_characters
 
-ENTAILMENT_LABELS = ("entailment", "neutral", "contradiction")
+ADAPTER = Path(__file__).with_name("judge.safetensors")
+MOST_PAIR_TOKENS = 256
 
 
 class Embedder:
@@ -23,18 +25,19 @@ class Embedder:
 
 
 class Judge:
-    def __init__(self, folder: Path) -> None:
-        self._network = Network(folder, most_tokens=256)
-        columns = {label.lower(): column for label, column in self._network.config.get("label2id", {}).items()}
-        if columns.keys() != set(ENTAILMENT_LABELS):
-            raise Unavailable(
-                f"The model in {folder} is not a judge: its labels must be {', '.join(ENTAILMENT_LABELS)}."
-            )
-        self._columns = [columns[label] for label in ENTAILMENT_LABELS]
+    """An entailment model, with an adapter that turns its three outputs into duplicate, distinct and conflict."""
+
+    def __init__(self, folder: Path, adapter: Path = ADAPTER) -> None:
+        self._network = Network(folder, most_tokens=MOST_PAIR_TOKENS, adapter=adapter)
 
     def __call__(self, pairs: Sequence[tuple[str, str]]) -> Floats:
-        """For each premise and hypothesis, the probabilities of `ENTAILMENT_LABELS`."""
-        logits = np.array(self._network.run(pairs), np.float32).reshape(len(pairs), len(self._columns))
-        odds = np.exp(logits - logits.max(axis=1, keepdims=True))[:, self._columns]
-        probabilities: Floats = odds / odds.sum(axis=1, keepdims=True)
-        return probabilities
+        """The logarithms of those three probabilities, for each older and newer text."""
+        # It was trained on Simplified characters, which its base reads best.
+        folded = [(fold_characters(older), fold_characters(newer)) for older, newer in pairs]
+        logits = np.array(self._network.run(folded), np.float64).reshape(len(pairs), 3)
+        return (logits - np.logaddexp.reduce(logits, axis=1, keepdims=True)).astype(np.float32)
+
+
+@cache
+def adapter_digest() -> str:
+    return digest_of_file(ADAPTER)

@@ -26,13 +26,15 @@ TOKENS_PER_BATCH = 384
 class Network:
     """One loaded model. Any number of threads may use it at once."""
 
-    def __init__(self, folder: Path, *, most_tokens: int) -> None:
+    def __init__(self, folder: Path, *, most_tokens: int, adapter: Path | None = None) -> None:
+        """With an adapter it runs in 8-bit integers, as the adapter was trained."""
+        self._adapter = adapter
         try:
             self.config = json.loads((folder / files.CONFIG).read_text(encoding="utf-8"))
             if self.config.get("model_type") not in ARCHITECTURES:
                 raise ValueError(f"its type must be one of: {', '.join(ARCHITECTURES)}")
             self._architecture = ARCHITECTURES[self.config["model_type"]]
-            self._weights = Weights(folder / files.WEIGHTS)
+            self._weights = Weights(folder / files.WEIGHTS, adapter)
             most_tokens = min(most_tokens, self.config["max_position_embeddings"])
             self._tokenise = load_tokeniser(folder / files.TOKENIZER, most_tokens)
             self._session = _session_for(self._graph(folder))
@@ -59,6 +61,8 @@ class Network:
         """Built on first use, then kept in the user's cache folder."""
         source = (folder / files.WEIGHTS).resolve()
         identity = f"{GRAPH_VERSION} {source} {source.stat().st_size} {source.stat().st_mtime_ns}"
+        if self._adapter:
+            identity += digest_of_file(self._adapter)
         cached = user_cache_path("memoryhub", appauthor=False) / hashlib.sha256(identity.encode()).hexdigest()[:16]
         cached.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(cached.with_suffix(".lock")):
@@ -74,9 +78,13 @@ class Network:
         shutil.rmtree(unfinished, ignore_errors=True)
         unfinished.mkdir()
         with (unfinished / DATA_FILE).open("wb") as data:
-            graph = Graph(self.config, self._weights, data)
+            graph = Graph(self.config, self._weights, data, in_int8=bool(self._adapter))
             graph.save(self._architecture.build(graph), unfinished / GRAPH_FILE)
         unfinished.rename(cached)
+
+
+def digest_of_file(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
 def _session_for(graph: Path) -> onnxruntime.InferenceSession:

@@ -1,7 +1,10 @@
+from collections.abc import Callable, Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
+Embed = Callable[[Sequence[str]], Floats]
 
 
 def unit_length(vectors: Floats) -> Floats:

@@ -12,12 +12,22 @@ from memoryhub.inference.vectors import Floats
 Integers = NDArray[np.int64]
 
 NUMBER_TYPES = {"F32": "<f4", "F16": "<f2"}
+# Seven bits, since processors without VNNI add two products in 16 bits and would overflow with eight.
+LEVELS = 63
+
+
+def quantised(matrix: Floats) -> tuple[NDArray[np.int8], Floats]:
+    """As small integers, and the scale of each row."""
+    scales = np.maximum(abs(matrix).max(axis=1), 1e-12) / LEVELS
+    return np.round(matrix / scales[:, None]).astype(np.int8), scales
 
 
 class Weights:
     """Reads a safetensors file. Its own library keeps the file mapped, and all of it would end up resident."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, adapter: Path | None = None) -> None:
+        """An adapter holds, for some matrices, two thin ones whose product is added."""
+        self._adapter = Weights(adapter) if adapter else None
         # Kept open, so that the model goes on working if its folder is cleared.
         self._file = path.open("rb")
         weakref.finalize(self, self._file.close)
@@ -35,7 +45,10 @@ class Weights:
             raise ValueError(f"{path.name} is cut short")
 
     def __getitem__(self, name: str) -> Floats:
-        return np.array(self._mapped(name), np.float32)
+        values = np.array(self._mapped(name), np.float32)
+        if self._adapter and f"{name}.up" in self._adapter._tensors:
+            values += self._adapter[f"{name}.up"] @ self._adapter[f"{name}.down"]
+        return values
 
     def rows(self, name: str, wanted: Integers) -> Floats:
         """Rows of a table, in the shape of `wanted`. A multilingual word table is most of a model, and little used."""

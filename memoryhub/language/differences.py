@@ -10,6 +10,7 @@ from memoryhub.language.scripts import WORD
 _TOKEN = re.compile(rf"{WORD}|\s+|.", re.DOTALL)
 # Aligning takes one bit for each pair of tokens. Beyond this many, the text is shown as replaced.
 _MAX_TOKEN_PAIRS = 12_000**2
+_LONGEST_QUOTED = 30
 
 
 class Segment(NamedTuple):
@@ -37,6 +38,17 @@ def diff(before: str, after: str) -> list[Segment]:
     segments.append(Segment("removed", "".join(old[old_done:])))
     segments.append(Segment("added", "".join(new[new_done:])))
     return [segment for segment in segments if segment.text]
+
+
+def only_difference(before: str, after: str) -> tuple[str, str] | None:
+    """The few words that were replaced, if the texts are otherwise much the same."""
+    segments = diff(before, after)
+    changed = [one for one in segments if one.op != "same" and any(map(str.isalnum, one.text))]
+    if [one.op for one in changed] != ["removed", "added"] or not any(one.op == "same" for one in segments):
+        return None
+    old, new = (one.text.strip() for one in changed)
+    is_one_place = segments.index(changed[1]) == segments.index(changed[0]) + 1
+    return (old, new) if is_one_place and max(len(old), len(new)) <= _LONGEST_QUOTED else None
 
 
 def _shared_runs(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int, int]]:

@@ -1,4 +1,5 @@
 from datetime import UTC, datetime
+from functools import cached_property
 from typing import Self
 from uuid import UUID
 
@@ -7,6 +8,8 @@ from django.db.models import F, Prefetch, Q, Subquery
 from django.utils import timezone
 
 from memoryhub import limits
+from memoryhub.detect.clauses import Clause
+from memoryhub.language import normalise
 from memoryhub.models import labels
 from memoryhub.models.base import Record
 from memoryhub.models.conversations import Conversation
@@ -57,6 +60,7 @@ class Proposal(Record):
     rule = models.CharField(max_length=40, help_text="Why, as a code that is put into words when it is shown.")
     details = models.JSONField(default=dict, blank=True)
     confidence = models.FloatField(default=1.0)
+    odds = models.FloatField(null=True, blank=True, help_text="The judge's, before the team's decisions were weighed.")
     urgency = models.SmallIntegerField(default=0, help_text="From risk and use. The inbox shows the highest first.")
     closed_at = models.DateTimeField(null=True, blank=True)
     assignee = models.CharField(max_length=limits.LABEL, blank=True, help_text="A member's name, as history has it.")
@@ -108,7 +112,7 @@ class ProposalItemQuerySet(models.QuerySet["ProposalItem"]):
         """A private memory disputes a shared one only in its own user's eyes. None stands for all users."""
         is_open = Q(proposal__status=ProposalStatus.OPEN)
         if as_of:
-            is_open = Q(proposal__created_at__lte=as_of) & (is_open | Q(proposal__closed_at__gt=as_of))
+            is_open = Q(created_at__lte=as_of) & (is_open | Q(proposal__closed_at__gt=as_of))
         items = self.filter(is_open, proposal__kind=ProposalKind.CONFLICT)
         return items if for_user is None else items.filter(proposal__user_id__in=("", for_user))
 
@@ -117,13 +121,27 @@ class ProposalItem(Record):
     proposal = models.ForeignKey(Proposal, models.CASCADE, related_name="items", db_index=False)
     memory = models.ForeignKey(Memory, models.PROTECT, related_name="proposal_items")
     version = models.ForeignKey(Version, models.PROTECT, related_name="+")
-    peers = models.JSONField(default=list, blank=True, help_text="Ids on the card that it repeats or contradicts.")
+    peers = models.JSONField(default=list, blank=True, help_text="Ids that it repeats, or surely contradicts.")
+    span = models.JSONField(default=list, blank=True, help_text="Where in the version's text the clause lies.")
+    scores = models.JSONField(default=dict, blank=True, help_text="What the judge said of it and each of these ids.")
+    lost_to = models.UUIDField(null=True, blank=True, help_text="The winner, which its words go on finding.")
 
     objects = ProposalItemQuerySet.as_manager()
 
     class Meta:
         ordering = ["id"]
         constraints = [models.UniqueConstraint(fields=["proposal", "memory"], name="one_item_per_memory")]
+        indexes = [models.Index(fields=["lost_to"], condition=Q(lost_to__isnull=False), name="item_by_winner")]
+
+    @property
+    def clause(self) -> Clause:
+        """The part of its text that the card is about."""
+        return Clause(self.version.text, *self.span) if self.span else Clause.all_of(self.version.text)
+
+    @cached_property
+    def side(self) -> str:
+        """The same for the items of a conflict that make one claim in the same words."""
+        return normalise(self.clause.text)
 
 
 class ProposalConversation(Record):

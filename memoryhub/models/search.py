@@ -33,6 +33,7 @@ class SearchEntry(Scoped):
     awaits_comparison = models.BooleanField(default=False)
     awaits_embedding = models.BooleanField(default=False)
     awaits_judging = models.BooleanField(default=False)
+    awaits_rejudging = models.BooleanField(default=False, help_text="The judge turns to it when nothing new waits.")
 
     class Meta:
         verbose_name_plural = "search entries"
@@ -43,6 +44,7 @@ class SearchEntry(Scoped):
             models.Index(fields=["workspace", "id"], condition=Q(awaits_comparison=True), name="entry_to_compare"),
             models.Index(fields=["workspace", "id"], condition=Q(awaits_embedding=True), name="entry_to_embed"),
             models.Index(fields=["workspace", "id"], condition=Q(awaits_judging=True), name="entry_to_judge"),
+            models.Index(fields=["workspace", "id"], condition=Q(awaits_rejudging=True), name="entry_to_rejudge"),
         ]
 
     def __str__(self) -> str:

@@ -74,6 +74,15 @@ def engine_status() -> EngineStatus:
     )
 
 
+def judge_works() -> bool:
+    """The local judge is there, and neither it nor the embedder has failed. It loads no model."""
+    reports = ModelReport.objects.filter(name__in=(settings.JUDGE_MODEL, engines.vector_space()))
+    return engines.has_judge() and not reports.exclude(error="").exists()
+
+
 def lines_in(workspace: Workspace, *, up_to: int | None = None) -> Lines:
-    stages = ("awaits_comparison", "awaits_embedding", "awaits_judging")
-    return Lines(*(workspace.search_entries.filter(**{stage: True})[:up_to].count() for stage in stages))
+    def count(line: str) -> int:
+        return workspace.search_entries.filter(**{line: True})[:up_to].count()
+
+    to_judge = count("awaits_judging") + count("awaits_rejudging")
+    return Lines(count("awaits_comparison"), count("awaits_embedding"), min(to_judge, up_to or to_judge))

@@ -12,7 +12,6 @@ from django.db import connection
 from django.db.models import QuerySet
 
 from memoryhub.engines import vector_space
-from memoryhub.language.caches import forget_texts
 from memoryhub.models import Embedding, SearchEntry, Workspace
 from memoryhub.queries.pgvector import VectorTable
 from memoryhub.queries.scopes import Scope, put_entries, put_vectors
@@ -65,7 +64,6 @@ class _Loaded:
 
 _loaded: OrderedDict[tuple[str, Scope], _Loaded] = OrderedDict()
 _loaded_lock = threading.Lock()
-_epochs: dict[str, UUID] = {}
 
 
 @contextmanager
@@ -97,10 +95,6 @@ def drop_outdated() -> None:
     """
     epochs = dict(Workspace.objects.values_list("slug", "index_epoch"))
     with _loaded_lock:
-        if epochs != _epochs:
-            forget_texts()
-        _epochs.clear()
-        _epochs.update(epochs)
         for key in [key for key, loaded in _loaded.items() if loaded.epoch[0] != epochs.get(key[0])]:
             del _loaded[key]
         current = list(_loaded.items())

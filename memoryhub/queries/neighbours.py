@@ -1,66 +1,123 @@
+"""The memories that a new or changed one is compared with."""
+
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from uuid import UUID
 
 from django.utils import timezone
 
+from memoryhub.detect.candidates import SIDE_BY_SIDE, Likeness, heading_of
+from memoryhub.detect.clauses import Clause
+from memoryhub.detect.noise import noise_rule
+from memoryhub.detect.wording import same_context
+from memoryhub.inference.vectors import Embed
 from memoryhub.language import query_terms
 from memoryhub.models import Memory, Workspace
 from memoryhub.queries.indexes import current_indexes
 from memoryhub.queries.scopes import Scope
-from memoryhub.search.index import Selection, search
-from memoryhub.search.ranking import nearest, rarity_in, similarities, vector_of
-from memoryhub.vocabulary import Tier
+from memoryhub.search.index import Index, Selection, search
+from memoryhub.search.ranking import nearest, rarity_in, vector_of
+from memoryhub.vocabulary import Kind, Tier
 
 BY_WORDS = 20
-BY_MEANING = 10
+BY_MEANING = 15
 
 
 @dataclass(frozen=True)
 class Neighbourhood:
     memory: Memory
-    others: list[Memory]
-    """Active memories that some recall could return with it."""
-    similarity: dict[UUID, float]
-    """For those that have a vector."""
-    rarity: Callable[[str], float]
-    """Of a term, in its scope."""
+    clause: Clause
+    others: dict[str, list[Memory]]
+    """By their text, newest first: active memories that some recall could return with it."""
+    likeness: Likeness
 
 
-def neighbourhoods_of(
-    workspace: Workspace, memories: Sequence[Memory], *, by_meaning: bool = False
-) -> list[Neighbourhood]:
-    """By shared rare words and, if asked, by meaning too."""
+def neighbourhoods_of(workspace: Workspace, entries: Mapping[UUID, int], embed: Embed | None) -> list[Neighbourhood]:
+    """For each clause of these memories, given with their search entries' ids, and in that order.
+
+    Each looks only at what was indexed before it. So no pair is met twice, and a batch is read as single writes are.
+    """
     by_user = defaultdict(list)
+    for memory in Memory.objects.active().filter(pk__in=entries):
+        if _makes_a_claim(memory):
+            by_user[memory.user_id].append(memory)
+    found = []
+    for user_id, memories in by_user.items():
+        scopes = [Scope(""), Scope(user_id or None)]
+        likeness = Likeness(_rarity(workspace, scopes), embed)
+        with current_indexes(workspace, scopes, with_vectors=bool(embed)) as indexes:
+            _lend_vectors(likeness, indexes, memories)
+        clauses = [(memory, clause) for memory in memories for clause in likeness.clauses_in(memory.text)]
+        # Not under the indexes' locks, for which recalls wait.
+        likeness.embed(clause.text for _memory, clause in clauses)
+        near = []
+        for memory, clause in clauses:
+            with current_indexes(workspace, scopes, with_vectors=bool(embed)) as indexes:
+                near.append(_near(clause, entries[memory.id], likeness, indexes))
+        loaded = Memory.objects.active().in_bulk({one for ids in near for one in ids})
+        claims = {memory.id: memory for memory in loaded.values() if _makes_a_claim(memory)}
+        with current_indexes(workspace, scopes, catch_up=False) as indexes:
+            _lend_vectors(likeness, indexes, list(claims.values()))
+        for (memory, clause), ids in zip(clauses, near, strict=True):
+            others = defaultdict(list)
+            for other in (claims[one] for one in sorted(ids & claims.keys(), reverse=True)):
+                if not _is_copy_elsewhere(memory, other) and can_meet(memory, other):
+                    others[other.text].append(other)
+            found.append(Neighbourhood(memory, clause, dict(others), likeness))
+    return sorted(found, key=lambda one: entries[one.memory.id])
+
+
+def texts_beside(near: Neighbourhood) -> set[str]:
+    """Those of its neighbours that came in the same write, a few lines from it."""
+    memory = near.memory
+    together = [one for copies in near.others.values() for one in copies if one.updated_at == memory.updated_at]
+    if not together or not heading_of(memory.text):
+        return set()
+    ids = Memory.objects.filter(workspace=memory.workspace_id).values_list("id", flat=True)
+    sides = ids.filter(id__lt=memory.id).order_by("-id"), ids.filter(id__gt=memory.id).order_by("id")
+    close = {one for side in sides for one in side[:SIDE_BY_SIDE]}
+    return {one.text for one in together if one.id in close}
+
+
+def can_meet(a: Memory, b: Memory) -> bool:
+    """Whether one recall could return both for one situation. Agents share facts, but each has its own identity."""
+    if a.user_id and b.user_id and a.user_id != b.user_id:
+        return False
+    if a.tier == b.tier == Tier.IDENTITY and a.agent_id and b.agent_id and a.agent_id != b.agent_id:
+        return False
+    return same_context(a.applies_when, b.applies_when)
+
+
+def _is_copy_elsewhere(a: Memory, b: Memory) -> bool:
+    """It could be neither a conflict nor a merge, and would take a candidate's place."""
+    return a.text == b.text and (a.user_id, a.agent_id, a.run_id) != (b.user_id, b.agent_id, b.run_id)
+
+
+def _makes_a_claim(memory: Memory) -> bool:
+    """Noise is for housekeeping to offer."""
+    return memory.kind != Kind.QUESTION and not noise_rule(memory.text)
+
+
+def _near(clause: Clause, entry_id: int, likeness: Likeness, indexes: Sequence[Index]) -> set[UUID]:
+    selection = Selection(now=timezone.now(), tiers=(Tier.IDENTITY, Tier.FACT), before=entry_id)
+    hits = search(indexes, query_terms(clause.text), selection, BY_WORDS)
+    if (vector := likeness.vectors.get(clause.text)) is not None:
+        hits += nearest(indexes, vector, selection, BY_MEANING)
+    return {hit.item_id for hit in hits}
+
+
+def _lend_vectors(likeness: Likeness, indexes: Sequence[Index], memories: Sequence[Memory]) -> None:
     for memory in memories:
-        by_user[memory.user_id].append(memory)
-    now, found = timezone.now(), []
-    for user_id, its_memories in by_user.items():
-        with current_indexes(workspace, [Scope(""), Scope(user_id or None)], with_vectors=by_meaning) as indexes:
-            for memory in its_memories:
-                selection = Selection(
-                    now=now, tiers=(Tier.IDENTITY, Tier.FACT), agent_id=memory.agent_id, run_id=memory.run_id
-                )
-                hits = search(indexes, query_terms(memory.text), selection, BY_WORDS + 1)
-                vector = vector_of(indexes, memory.id) if by_meaning else None
-                if vector is not None:
-                    hits += nearest(indexes, vector, selection, BY_MEANING + 1)
-                ids = list(dict.fromkeys(hit.item_id for hit in hits if hit.item_id != memory.id))
-                found.append((memory, ids, {} if vector is None else similarities(indexes, vector, ids)))
-    loaded = Memory.objects.active().in_bulk({one for _, ids, _ in found for one in ids})
-    rarities = {user_id: _rarity(workspace, user_id) for user_id in by_user}
-    return [
-        Neighbourhood(memory, [loaded[one] for one in ids if one in loaded], similarity, rarities[memory.user_id])
-        for memory, ids, similarity in found
-    ]
+        if likeness.lacks_vector(memory.text) and (vector := vector_of(indexes, memory.id)) is not None:
+            likeness.vectors[memory.text] = vector
 
 
-def _rarity(workspace: Workspace, user_id: str) -> Callable[[str], float]:
+def _rarity(workspace: Workspace, scopes: Sequence[Scope]) -> Callable[[str], float]:
     @cache
     def rarity(term: str) -> float:
-        with current_indexes(workspace, [Scope(""), Scope(user_id or None)], catch_up=False) as indexes:
+        with current_indexes(workspace, scopes, catch_up=False) as indexes:
             return rarity_in(indexes)(term)
 
     return rarity

@@ -23,9 +23,10 @@ def analysed(*texts: str) -> str:
     return f" {' '.join(distinct)} "
 
 
-def terms_of(content: Content) -> str:
+def terms_of(content: Content, *former_words: str) -> str:
     """What finds a memory."""
-    return analysed(content.text, content.applies_when, content.question.get("raw_value", ""), *content.tags)
+    raw_value = content.question.get("raw_value", "")
+    return analysed(content.text, content.applies_when, raw_value, *content.tags, *former_words)
 
 
 @dataclass(frozen=True)
@@ -54,10 +55,10 @@ class Scope:
 
 def put_entries(index: Index, entries: QuerySet[SearchEntry]) -> int:
     """Returns the last id, or 0 if there were none."""
-    entry_id = 0
-    for entry_id, *values in entries.order_by("id").values_list("id", *ENTRY_COLUMNS):  # noqa: B007
-        index.put(Entry(*values))
-    return entry_id
+    entry = None
+    for values in entries.order_by("id").values_list(*ENTRY_COLUMNS):
+        index.put(entry := Entry(*values))
+    return entry.id if entry else 0
 
 
 def put_vectors(index: Index, embeddings: QuerySet[Embedding]) -> int:

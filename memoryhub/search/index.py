@@ -37,6 +37,8 @@ class Entry:
     speaker: str = ""
     at: datetime | None = None
     """When a turn was said."""
+    id: int = 0
+    """Higher for one that was indexed later."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,6 +53,8 @@ class Selection:
     include_demoted: bool = False
     among: Set[UUID] | None = None
     """Only these items, if given."""
+    before: int | None = None
+    """Only entries with a lower id, if given."""
 
     def admits(self, tier: str, agent_id: str, run_id: str) -> bool:
         """The rule for labels, for one entry. `Index.selected` applies it to all at once."""
@@ -78,6 +82,7 @@ class Index:
         self._postings: defaultdict[str, array[int]] = defaultdict(lambda: array("I"))
         self._dead_postings: Counter[str] = Counter()
         self._codes = {"": UNSET}
+        self._entry_ids = array("q")
         self._alive = array("B")
         self._demoted = array("B")
         self._tiers = array("I")
@@ -110,6 +115,7 @@ class Index:
         self.terms.append(entry.terms)
         self.timeline.append(entry.conversation_id, entry.position, entry.speaker, entry.at)
         self.total_length += len(terms)
+        self._entry_ids.append(entry.id)
         self._alive.append(True)
         self._demoted.append(entry.demoted)
         self.lengths.append(len(terms))
@@ -141,13 +147,6 @@ class Index:
         if self.store and row == IN_STORE:
             return self.store.vector_of(item_id)
         return None if row == NO_ROW else self._vectors[row]
-
-    def similarities(self, vector: Vector, item_ids: Iterable[UUID]) -> dict[UUID, float]:
-        """The cosines of those items that have a vector here."""
-        rows = {one: self._row_of(one) for one in item_ids} if self._vectors.fits(vector) else {}
-        held = {one: float(self._vectors[row] @ vector) for one, row in rows.items() if row >= 0}
-        stored = [one for one, row in rows.items() if row == IN_STORE]
-        return held | self.store.cosines(vector, stored) if self.store and stored else held
 
     def comparable_with(self, vector: Vector) -> Mask:
         mask: Mask = (view(self._rows) != NO_ROW) & self._vectors.fits(vector)
@@ -194,6 +193,8 @@ class Index:
             mask &= self._among(self._runs, ("", selection.run_id))
         if selection.identity_of:
             mask &= ~self._among(self._tiers, (Tier.IDENTITY,)) | self._among(self._agents, ("", selection.identity_of))
+        if selection.before is not None:
+            mask &= view(self._entry_ids) < selection.before
         if selection.among is not None:
             listed = np.zeros_like(mask)
             listed[[self._slots[item_id] for item_id in self._slots.keys() & selection.among]] = True

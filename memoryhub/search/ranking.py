@@ -1,6 +1,6 @@
 """What is relevant to a query, by keywords and meaning together; and the look-ups behind finding pairs."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 from uuid import UUID
 
@@ -77,11 +77,6 @@ def nearest(indexes: Sequence[Index], vector: Vector, selection: Selection, limi
         slots = best(cosines, selected & np.isfinite(cosines), limit)
         hits += [Hit(index.ids[slot], float(cosines[slot])) for slot in slots]
     return sorted(hits, key=lambda hit: (hit.score, hit.item_id), reverse=True)[:limit]
-
-
-def similarities(indexes: Sequence[Index], vector: Vector, item_ids: Collection[UUID]) -> dict[UUID, float]:
-    """The cosines of those items that have a vector."""
-    return {one: cosine for index in indexes for one, cosine in index.similarities(vector, item_ids).items()}
 
 
 def vector_of(indexes: Sequence[Index], item_id: UUID) -> Vector | None:

@@ -7,7 +7,7 @@ from memoryhub.actions.autopilot import run_autopilot
 from memoryhub.models import Decision, Job, Proposal
 from memoryhub.queries.autopilot import track_record
 
-PAIR = ("Ingrid leads the design team.", "The design team is led by Ingrid.")
+PAIR = ("Ingrid leads the design team.", "Ingrid now leads the design team.")
 
 
 @pytest.fixture

@@ -43,7 +43,7 @@ def test_a_batch_is_decided_and_undone_as_one(team, reviewer):
 
 def test_the_rest_goes_on_past_a_card_that_changed(team, agent, reviewer):
     edited = agent.remember("Ingrid leads the design team.")
-    agent.remember("The design team is led by Ingrid.")
+    agent.remember("Ingrid now leads the design team.")
     team.scan()
     cards = held(team, 2)
     reviewer.edit(edited, text="Ingrid has left.")

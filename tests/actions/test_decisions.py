@@ -8,11 +8,11 @@ from django.db import connection
 from memoryhub.actions.decisions import undo_changeset
 from memoryhub.actions.merging import merge_memories
 from memoryhub.errors import Invalid, Outdated
-from memoryhub.models import Decision, Memory
+from memoryhub.models import Decision, Memory, ProposalItem
 from memoryhub.vocabulary import Role
 
 PORTABLE, NO_INSTALL = "下載按鈕稱為 ZIP 可攜版", "下載按鈕稱為 ZIP 免安裝版"
-ACTIVE_VOICE, PASSIVE_VOICE = "Ingrid leads the design team.", "The design team is led by Ingrid."
+LEADS, NOW_LEADS = "Ingrid leads the design team.", "Ingrid now leads the design team."
 
 
 def at_once(*steps):
@@ -73,13 +73,23 @@ def test_the_winner_can_be_reworded(agent, reviewer, conflict):
 
 
 def test_keeping_one_spares_what_does_not_contradict_it(team, agent, reviewer):
-    kept, twin, _rival = (agent.remember(f"会议室最多坐{seats}个人") for seats in ("十二", "12", "20"))
-    (proposal,) = (card for card in team.scan() if card["kind"] == "conflict")
-    assert len(proposal["memory_ids"]) == 3
+    kept, twin, _rival = (agent.remember(f"会议室有{seats}个座位") for seats in ("十二", "12", "20"))
+    (proposal,) = (card for card in team.scan() if card["kind"] == "conflict" and kept["id"] in card["memory_ids"])
 
     reviewer.decide(proposal, "keep", keep=kept["id"])
 
     assert set(agent.recall("会议室")) == {kept["text"], twin["text"]}
+
+
+def test_on_a_stored_card_that_chains_memories_only_the_winners_peers_go(team, agent, reviewer):
+    chain = [agent.remember(f"The gate code is {number}")["id"] for number in range(3)]
+    (proposal,) = team.scan()
+    for memory_id, peers in zip(chain, ([chain[1]], [chain[0], chain[2]], [chain[1]]), strict=True):
+        ProposalItem.objects.filter(memory=memory_id).update(span=[], peers=peers)
+
+    reviewer.decide(proposal, "keep", keep=chain[0])
+
+    assert [agent.read({"id": one})["status"] for one in chain] == ["active", "superseded", "active"]
 
 
 def test_a_decision_that_does_not_fit_changes_nothing(agent, reviewer, conflict):
@@ -108,7 +118,7 @@ def test_undo_is_refused_after_a_later_edit(agent, reviewer, conflict, side):
 
 
 def test_a_stale_merge_cannot_be_applied_and_is_replaced(team, agent, reviewer):
-    first, second = agent.remember(ACTIVE_VOICE), agent.remember(PASSIVE_VOICE)
+    first, second = agent.remember(LEADS), agent.remember(NOW_LEADS)
     (seen,) = team.scan()
     agent.edit(first, tags=["people"])
 
@@ -132,15 +142,15 @@ def test_time_alone_can_make_a_proposal_stale(team, agent, reviewer, time_machin
 
 
 def test_a_merge_keeps_every_source_and_undo_gives_them_back(team, agent, reviewer):
-    guess = agent.remember(ACTIVE_VOICE, tags=["a"], expires_at="2999-01-01")
-    other = reviewer.remember(PASSIVE_VOICE, source="confirmed", source_ref="chart.pdf", tags=["b"])
+    guess = agent.remember(LEADS, tags=["a"], expires_at="2999-01-01")
+    other = reviewer.remember(NOW_LEADS, source="confirmed", source_ref="chart.pdf", tags=["b"])
     reviewer.signal(other, "matters")
     (proposal,) = team.scan()
 
     reviewer.decide(proposal, "approve", keep=guess["id"])
 
     merged = agent.read(guess)
-    assert (merged["text"], merged["source"], merged["stance"]) == (ACTIVE_VOICE, "inferred", "likely")
+    assert (merged["text"], merged["source"], merged["stance"]) == (LEADS, "inferred", "likely")
     assert (merged["tags"], merged["expires_at"], merged["protected"]) == (["a", "b"], None, True)
     assert Memory.objects.get(pk=guess["id"]).signals.get(kind="corroborated").source_ref == "chart.pdf"
 
@@ -200,7 +210,7 @@ def test_scans_at_once_make_one_proposal_per_finding(team, agent):
 
 
 def test_a_merge_keeps_a_persons_guard_and_a_rollback_takes_the_evidence_back(team, agent, reviewer):
-    guess, confirmed = agent.remember(ACTIVE_VOICE), reviewer.remember(PASSIVE_VOICE, source="confirmed")
+    guess, confirmed = agent.remember(LEADS), reviewer.remember(NOW_LEADS, source="confirmed")
     reviewer.decide(team.scan()[0], "approve", keep=guess["id"])
     assert agent.send("DELETE", f"/memories/{guess['id']}").status_code == 202
 

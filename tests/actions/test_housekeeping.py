@@ -182,7 +182,7 @@ def test_a_former_identity_line_is_not_the_next_to_be_pruned(team, agent, review
     assert (agent.read(line)["tier"], team.scan(grace=False)) == ("fact", [])
 
 
-@pytest.mark.parametrize("said", ["Ingrid leads the design team.", "The design team is led by Ingrid."])
+@pytest.mark.parametrize("said", ["Ingrid leads the design team.", "Ingrid now leads the design team."])
 def test_a_conversation_stands_with_what_was_repeated_or_merged_from_it(team, agent, reviewer, said):
     conversation = talk(agent, days=100)
     earlier = agent.remember("Ingrid leads the design team.")

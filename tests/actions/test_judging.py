@@ -1,18 +1,27 @@
+from importlib import import_module
+
 import pytest
+from django.apps import apps
+from django.db import connection
 
 from memoryhub.actions.comparing import compare_next
 from memoryhub.actions.embedding import embed_next
 from memoryhub.actions.judging import judge_next
-from memoryhub.detect.verdicts import Relation, Rule, Verdict
-from memoryhub.models import Judgement
+from memoryhub.models import Judgement, ModelReport
 from tests.erasing.helpers import tables_holding
 
 CAT, NO_KITTEN = "Ann keeps a cat", "Kittens are banned in her flat"
 TUESDAY, THURSDAY = "Deploys are on Tuesday", "Deploys are on Thursday"
 
 
-def conflict(confidence=0.9, differences=("", "")):
-    return Verdict(Relation.CONFLICT, Rule.INCOMPATIBLE, confidence, differences)
+@pytest.fixture
+def by_rules_first(team, monkeypatch, fake_judge):
+    def scan():
+        with monkeypatch.context() as before_the_download:
+            before_the_download.setattr("memoryhub.engines.has_judge", lambda: False)
+            return team.scan()
+
+    return scan
 
 
 def kinds(proposals):
@@ -20,7 +29,7 @@ def kinds(proposals):
 
 
 def test_the_judge_finds_what_shares_no_word_and_sees_each_pair_once(team, agent, fake_judge):
-    fake_judge.verdicts[CAT, NO_KITTEN] = conflict()
+    fake_judge.finds("conflict", CAT, NO_KITTEN)
     first, second = agent.remember(CAT), agent.remember(NO_KITTEN)
     agent.remember("The ferry is slow")
     agent.remember("Bo keeps a cat", user_id="bo", applies_when="never")
@@ -43,30 +52,98 @@ def test_the_judge_never_sees_two_users_or_two_contexts(team, agent, fake_judge)
     assert (team.scan(), fake_judge.seen) == ([], [])
 
 
-@pytest.mark.parametrize(
-    ("verdict", "left"), [(None, []), (Verdict(Relation.DUPLICATE, Rule.REWORDED, 0.9), ["merge"])]
-)
-def test_a_rule_made_card_that_the_judge_overrules_is_withdrawn_for_good(team, agent, fake_judge, verdict, left):
-    fake_judge.verdicts[TUESDAY, THURSDAY] = verdict
+@pytest.mark.parametrize(("relation", "left"), [("distinct", []), ("duplicate", ["merge"])])
+def test_a_rule_made_card_that_the_judge_overrules_is_withdrawn_for_good(
+    team, agent, fake_judge, by_rules_first, relation, left
+):
+    fake_judge.finds(relation, TUESDAY, THURSDAY)
     memory = agent.remember(TUESDAY)
     agent.remember(THURSDAY)
-    compare_next(team.workspace)
-    assert kinds(agent.proposals()) == ["conflict"]
+    assert kinds(by_rules_first()) == ["conflict"]
 
     assert kinds(team.scan()) == left
 
     agent.edit(memory, tags=["releases"])
-    compare_next(team.workspace)
-    assert kinds(agent.proposals()) == left
+    assert kinds(team.scan()) == left
+
+
+def test_no_merge_by_the_rules_is_final(team, agent, fake_judge, by_rules_first):
+    pair = "Deploys take two hours", "Deploys now take 2 hours"
+    fake_judge.finds("conflict", *pair)
+    for text in pair:
+        agent.remember(text)
+
+    assert (kinds(by_rules_first()), kinds(team.scan())) == (["merge"], ["conflict"])
+
+
+def test_a_rule_made_card_that_the_judge_confirms_stays(team, agent, fake_judge, by_rules_first):
+    fake_judge.finds("conflict", TUESDAY, THURSDAY, 0.97)
+    for text in (TUESDAY, THURSDAY):
+        agent.remember(text)
+
+    (before,), (after,) = by_rules_first(), team.scan()
+
+    assert (after["id"], before["rule"], after["rule"], after["confidence"]) == (before["id"], "wording", "judge", 0.97)
+
+
+def test_a_larger_rule_made_card_keeps_only_what_the_judge_confirms(team, agent, fake_judge, by_rules_first):
+    fake_judge.finds("conflict", TUESDAY, THURSDAY)
+    ids = [agent.remember(text)["id"] for text in (TUESDAY, "Deploys are on Monday", THURSDAY)]
+    assert [card["memory_ids"] for card in by_rules_first()] == [ids]
+
+    assert [card["memory_ids"] for card in team.scan()] == [ids[::2]]
+
+
+def test_the_rules_serve_only_while_the_judge_does_not(team, agent, fake_judge, settings):
+    for text in (TUESDAY, THURSDAY):
+        agent.remember(text)
+    assert (compare_next(team.workspace), agent.proposals()) == (False, [])
+
+    ModelReport.objects.create(name=settings.JUDGE_MODEL, error="Its files are damaged.")
+
+    assert (compare_next(team.workspace), kinds(agent.proposals())) == (True, ["conflict"])
+
+
+def test_an_upgraded_store_is_judged_again_after_what_is_new(team, agent, fake_judge, by_rules_first):
+    fake_judge.finds("conflict", CAT, NO_KITTEN)
+    fake_judge.finds("conflict", "Bo takes the ferry", "Boats scare him")
+    for text in (TUESDAY, THURSDAY, CAT, NO_KITTEN, "Bo takes the ferry"):
+        agent.remember(text)
+    (false_alarm,) = by_rules_first()
+    team.workspace.search_entries.update(awaits_judging=False)
+    migration = import_module("memoryhub.migrations.0006_trained_judge")
+    migration.judge_again(apps, connection.schema_editor())
+    agent.remember("Boats scare him")
+    embed_next(team.workspace)
+
+    judge_next(team.workspace)
+    assert fake_judge.seen == [("Bo takes the ferry", "Boats scare him")]
+
+    cards = team.scan()
+    assert (len(cards), false_alarm["id"] in [card["id"] for card in cards]) == (2, False)
+
+
+def test_siblings_are_lines_of_one_write_under_one_heading(team, agent, fake_judge, monkeypatch):
+    weights = fake_judge.calibration.weights
+    monkeypatch.setitem(weights, "conflict", {"conflict": 1, "sibling": -9})
+    lines = ["Ferry: runs in May", "Ferry: rests in May"]
+    fake_judge.finds("conflict", *lines)
+    filler = [f"Shelf {number} holds atlases" for number in range(8)]
+    for user_id, texts in (("together", lines), ("far", [lines[0], *filler, lines[1]])):
+        agent.ok("POST", "/memories/batch", {"items": [{"text": text, "user_id": user_id} for text in texts]})
+    for text in lines:
+        agent.remember(text, user_id="apart")
+
+    assert sorted(card["user_id"] for card in team.scan()) == ["apart", "far"]
 
 
 def test_judging_resumes_where_it_stopped(team, agent, fake_judge, monkeypatch):
     for text in (CAT, NO_KITTEN, TUESDAY, THURSDAY):
         agent.remember(text)
     embed_next(team.workspace)
-    monkeypatch.setattr("memoryhub.actions.judging.PAIRS_PER_STEP", 1)
+    monkeypatch.setattr("memoryhub.actions.judging.MEMORIES_PER_STEP", 2)
     with monkeypatch.context() as crash:
-        crash.setattr("memoryhub.actions.judging.propose_verdicts", lambda *arguments: 1 / 0)
+        crash.setattr("memoryhub.actions.judging.propose_pairs", lambda *arguments: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             judge_next(team.workspace)
     assert Judgement.objects.count() == 1
@@ -77,7 +154,8 @@ def test_judging_resumes_where_it_stopped(team, agent, fake_judge, monkeypatch):
 
 
 def test_sensitivity_adds_and_removes_cards_without_judging_again(team, agent, fake_judge):
-    fake_judge.verdicts = {(CAT, NO_KITTEN): conflict(0.4), ("Bo takes the ferry", "Boats scare him"): conflict(0.6)}
+    fake_judge.finds("conflict", CAT, NO_KITTEN, 0.4)
+    fake_judge.finds("conflict", "Bo takes the ferry", "Boats scare him", 0.6)
     for text in (CAT, NO_KITTEN, "Bo takes the ferry", "Boats scare him"):
         agent.remember(text)
 
@@ -102,7 +180,7 @@ def test_housekeeping_has_a_sensitivity_too(team, agent):
 
 
 def test_cards_are_ordered_by_risk_and_use(team, agent):
-    texts = ["Ingrid leads the design team.", "The design team is led by Ingrid.", TUESDAY, THURSDAY]
+    texts = ["Ingrid leads the design team.", "Ingrid now leads the design team.", TUESDAY, THURSDAY]
     for text in [*texts, "API port is 8443", "API port is 9443"]:
         agent.remember(text)
     idle, used, merge = team.scan()
@@ -117,15 +195,16 @@ def test_cards_are_ordered_by_risk_and_use(team, agent):
 
 
 def test_erasure_reaches_verdicts_and_vectors(team, agent, fake_judge):
-    fake_judge.verdicts["Quokka keeps a cat", NO_KITTEN] = conflict(differences=("Quokka", "flat"))
+    fake_judge.finds("conflict", "Quokka keeps a cat", NO_KITTEN)
     memory = agent.remember("Quokka keeps a cat")
     agent.remember(NO_KITTEN)
     team.scan()
-    assert "Judgement" in tables_holding("quokka")
+    assert Judgement.objects.exclude(key="").count() == 1
 
     team.admin.ok("DELETE", f"/memories/{memory['id']}", erase="true")
 
     assert (tables_holding("quokka"), team.workspace.embeddings.filter(item_id=memory["id"]).count()) == ([], 0)
+    assert not Judgement.objects.exclude(key="").exists()
 
 
 def test_noise_is_pruned_rather_than_merged(team, agent):
@@ -136,7 +215,7 @@ def test_noise_is_pruned_rather_than_merged(team, agent):
 
 
 def test_a_change_of_embedder_does_not_lose_what_waits_for_the_judge(team, agent, fake_judge, settings):
-    fake_judge.verdicts[CAT, NO_KITTEN] = conflict()
+    fake_judge.finds("conflict", CAT, NO_KITTEN)
     for text in (CAT, NO_KITTEN):
         agent.remember(text)
     embed_next(team.workspace)
@@ -147,7 +226,7 @@ def test_a_change_of_embedder_does_not_lose_what_waits_for_the_judge(team, agent
 
 
 def test_a_chunk_goes_by_the_sensitivity_at_its_end(team, agent, fake_judge):
-    fake_judge.verdicts[CAT, NO_KITTEN] = conflict(0.4)
+    fake_judge.finds("conflict", CAT, NO_KITTEN, 0.4)
     for text in (CAT, NO_KITTEN):
         agent.remember(text)
     embed_next(team.workspace)

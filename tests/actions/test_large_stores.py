@@ -39,8 +39,8 @@ def test_the_database_is_never_sure_of_the_wrong_side(assorted, bar):
 
 
 def test_the_census_counts_the_quadrants_as_the_map_draws_them(team, agent, reviewer, assorted):
-    agent.remember("Ann lives in Oslo", source="tool", observed_at=(timezone.now() - timedelta(days=9)).isoformat())
-    agent.remember("Ann lives in Bergen", source="tool")
+    agent.remember("Ann's town is Oslo", source="tool", observed_at=(timezone.now() - timedelta(days=9)).isoformat())
+    agent.remember("Ann's town is Bergen", source="tool")
     assert "conflict" in [card["kind"] for card in team.scan()]
     reviewer.signal(agent.remember("I might be shy"), "matters")
     reviewer.remember("I am called Juniper", tier="identity")

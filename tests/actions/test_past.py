@@ -20,11 +20,11 @@ def rewind(admin, **target):
 def test_recall_as_of_a_moment_gives_that_moments_words_and_scores(team, agent, reviewer):
     before_all = now()
     pet = agent.remember("Ann has a cat")
-    agent.remember("Ann lives in Lisbon")
+    agent.remember("Ann's town is Lisbon")
     first = now()
     reviewer.signal(pet, "matters")
     reviewer.edit(pet, text="Ann has a dog")
-    moved = agent.remember("Ann lives in Oslo")
+    moved = agent.remember("Ann's town is Oslo")
     agent.remember("Ann has a secret", user_id="ann")
     agent.ok("POST", "/conversations", {"turns": [{"speaker": "Ann", "text": "I moved"}]})
     (conflict,) = team.scan()
@@ -38,8 +38,8 @@ def test_recall_as_of_a_moment_gives_that_moments_words_and_scores(team, agent, 
     assert [(one["text"], one["version"], one["importance"]) for one in as_of(first, "cat")] == [
         ("Ann has a cat", 1, 0.1)
     ]
-    assert [one["stance"] for one in as_of(disputed, "lives")] == ["disputed"] * 2
-    assert sorted(one["text"] for one in as_of(now(), "Ann")) == ["Ann has a dog", "Ann lives in Oslo"]
+    assert [one["stance"] for one in as_of(disputed, "town")] == ["disputed"] * 2
+    assert sorted(one["text"] for one in as_of(now(), "Ann")) == ["Ann has a dog", "Ann's town is Oslo"]
     assert [agent.recall("moved", tiers=["archive"], as_of=at) for at in (first, disputed)] == [[], ["I moved"]]
 
 

@@ -14,7 +14,7 @@ def kinds(proposals):
 
 def write_one_of_each(agent):
     texts = ["Deploys are on Tuesday", "Deploys are on Thursday", "Ingrid leads the design team.", *NOISE]
-    for text in [*texts, "The design team is led by Ingrid."]:
+    for text in [*texts, "Ingrid now leads the design team."]:
         agent.remember(text)
     agent.remember("The canteen is closed this week only", observed_at=(NOW - timedelta(days=30)).isoformat())
 
@@ -52,7 +52,7 @@ def test_routine_notes_stay_out_of_the_inbox(team, agent):
     (proposal,) = team.scan(grace=False)
 
     assert (proposal["kind"], proposal["memory_ids"]) == ("conflict", pair)
-    assert "“8443” against “9443”" in proposal["reason"]
+    assert "“8443” against “now 9443”" in proposal["reason"]
 
 
 def test_a_chain_of_corrections_is_one_conflict(team, agent, reviewer):
@@ -81,8 +81,8 @@ def test_many_copies_are_one_merge(team, agent):
         ({"applies_when": "file A"}, {"applies_when": "file B"}, []),
         ({"user_id": "ann"}, {}, ["conflict"]),
         ({}, {"user_id": "ann"}, ["conflict"]),
-        ({"agent_id": "a"}, {"agent_id": "b"}, []),
-        ({"run_id": "a"}, {"run_id": "b"}, []),
+        ({"agent_id": "a"}, {"agent_id": "b"}, ["conflict"]),
+        ({"run_id": "a"}, {"run_id": "b"}, ["conflict"]),
         ({"run_id": "a"}, {}, ["conflict"]),
         ({"user_id": "ann"}, {"user_id": "ann"}, ["conflict", "merge"]),
     ],
@@ -92,9 +92,19 @@ def test_scope_decides_what_can_merge_or_conflict(team, agent, first, second, ex
     agent.remember("Ingrid leads the design team.", **first)
     team.scan()
     agent.remember("Deploys are on Thursday", **second)
-    agent.remember("The design team is led by Ingrid.", **second)
+    agent.remember("Ingrid now leads the design team.", **second)
 
     assert kinds(team.scan()) == expected
+
+
+def test_two_agents_identities_do_not_conflict(team, reviewer):
+    for name in ("Juniper", "Porter"):
+        reviewer.remember(f"My name is {name}", tier="identity", agent_id=name)
+    assert team.scan() == []
+
+    reviewer.remember("My name is Scout", tier="identity", agent_id="Porter")
+
+    assert kinds(team.scan()) == ["conflict"]
 
 
 def test_no_proposal_spans_two_users(team, agent):

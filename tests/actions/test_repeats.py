@@ -65,18 +65,18 @@ def test_after_expiry_or_deletion_it_is_a_new_memory(agent, time_machine):
 
 def test_a_repeat_of_a_merged_memory_returns_the_survivor(team, agent, reviewer):
     survivor = agent.remember("Ingrid leads the design team.")
-    agent.remember("The design team is led by Ingrid.")
+    agent.remember("Ingrid now leads the design team.")
     reviewer.decide(team.scan()[0], "approve", keep=survivor["id"])
 
-    assert agent.remember("The design team is led by Ingrid.")["id"] == survivor["id"]
+    assert agent.remember("Ingrid now leads the design team.")["id"] == survivor["id"]
 
     agent.edit(survivor, text="Bo leads the design team.")
-    assert agent.remember("The design team is led by Ingrid.")["text"] == "The design team is led by Ingrid."
+    assert agent.remember("Ingrid now leads the design team.")["text"] == "Ingrid now leads the design team."
 
 
 @pytest.fixture
 def superseded(team, agent, reviewer):
-    old, new = agent.remember("Mara lives in Lisbon"), agent.remember("Mara lives in Oslo")
+    old, new = agent.remember("Mara's town is Lisbon"), agent.remember("Mara's town is Oslo")
     reviewer.decide(team.scan()[0], "keep", keep=new["id"])
     return old
 
@@ -87,26 +87,40 @@ def test_an_echo_does_not_bring_back_what_was_set_aside(team, agent, superseded)
     assert (echo["id"], echo["status"], team.scan()) == (superseded["id"], "superseded", [])
 
 
-@pytest.mark.parametrize("told", [{"source": "stated"}, {"source": "document", "source_ref": "lease.pdf"}])
-def test_being_told_again_brings_it_to_the_inbox_once(team, agent, reviewer, superseded, told):
+TOLD_AGAIN = [{"source": "stated"}, {"source": "document", "source_ref": "lease.pdf"}]
+
+
+@pytest.mark.parametrize("told", TOLD_AGAIN)
+def test_being_told_again_brings_it_to_the_inbox_once(team, agent, reviewer, told):
+    disabled = agent.remember("Mara rents a boat")
+    reviewer.edit(disabled, status="disabled")
     for _ in range(2):
-        assert agent.remember(superseded["text"], **told)["status"] == "superseded"
+        assert agent.remember(disabled["text"], **told)["status"] == "disabled"
     (proposal,) = team.scan()
-    assert (proposal["kind"], proposal["memory_ids"]) == ("admit", [superseded["id"]])
+    assert (proposal["kind"], proposal["memory_ids"]) == ("admit", [disabled["id"]])
 
     reviewer.decide(proposal, "reject")
-    agent.remember(superseded["text"], source="stated")
+    agent.remember(disabled["text"], source="stated")
 
     assert team.scan() == []
 
 
-def test_moving_back_reopens_the_question(team, agent, reviewer, superseded):
-    agent.remember(superseded["text"], source="stated")
+@pytest.mark.parametrize("told", [*TOLD_AGAIN, {"source": "tool"}])
+def test_a_superseded_claim_that_returns_conflicts_with_its_successor(team, agent, superseded, fake_judge, told):
+    returned, again = (agent.remember(superseded["text"], **told) for _ in range(2))
 
-    reviewer.decide(team.scan()[0], "approve")
+    (proposal,) = team.scan()
+    assert (proposal["kind"], proposal["memory_ids"]) == (
+        "conflict",
+        [agent.read(superseded)["successor_id"], again["id"]],
+    )
+    assert (returned["id"], returned["stance"]) == (again["id"], "disputed")
 
-    assert [proposal["kind"] for proposal in team.scan()] == ["conflict"]
-    assert agent.read(superseded)["successor_id"] is None
+
+def test_a_report_from_before_the_decision_does_not_return(team, agent, superseded):
+    replayed = agent.remember(superseded["text"], source="tool", observed_at=superseded["observed_at"])
+
+    assert (replayed["id"], team.scan()) == (superseded["id"], [])
 
 
 def test_an_agent_cannot_delete_its_way_around_a_reviewer(agent, superseded):

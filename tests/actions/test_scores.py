@@ -60,7 +60,7 @@ def test_writing_back_what_was_just_recalled_adds_nothing(team, agent, time_mach
 def test_an_echo_in_other_words_adds_nothing_when_it_is_merged(team, agent, reviewer):
     original = reviewer.remember("Ingrid leads the design team.")
     agent.recall("Ingrid")
-    agent.remember("The design team is led by Ingrid.", source="stated")
+    agent.remember("Ingrid now leads the design team.", source="stated")
 
     reviewer.decide(team.scan()[0], "approve", keep=original["id"])
 
@@ -130,7 +130,7 @@ def test_rewording_does_not_shed_a_persons_contradiction(agent, reviewer):
 
 
 def test_protection_survives_a_merge_and_leaves_with_it(team, agent, reviewer):
-    protected = reviewer.signal(agent.remember("The design team is led by Ingrid."), "matters")
+    protected = reviewer.signal(agent.remember("Ingrid now leads the design team."), "matters")
     released = reviewer.signal(agent.remember("Ingrid leads the design team."), "released")
     reviewer.decide(team.scan()[0], "approve", keep=released["id"])
     merged_at = timezone.now().isoformat()

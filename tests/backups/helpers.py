@@ -56,7 +56,7 @@ def fill(actor):
     compare_next(actor.workspace)
     decide(actor.workspace.proposals.get().id, Choice(action="keep", keep=thursday.id), actor=actor)
     actor.workspace.proposals.get().comments.create(text="Ask Bo 問一下", **actor.stamp())
-    Judgement.objects.create(key="k", older=refunds, newer=thursday, differences=["退款", ""], confidence=0.1)
+    Judgement.objects.create(key="k", older=refunds, newer=thursday, rule="退款", scores=[-0.1, -3.0, -2.5])
     recall(RecallQuery(query="deploys"), actor=actor)
     flush_recalls()
     set_policy(Policy(archive_days=1), actor=actor)

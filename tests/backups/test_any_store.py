@@ -105,7 +105,8 @@ def build(store):
             edit_memory(memory.id, MemoryChanges(version=1, text=f"({number}) {fields['text']}"), actor=actor)
             give_signal(memory.id, SignalDraft(kind="matters", note=fields["text"]), actor=actor)
     for odd in store["oddities"]:
-        Judgement.objects.create(older=first, newer=last, key=odd["text"][:32], confidence=odd["number"])
+        Judgement.objects.create(older=first, newer=last, key=odd["text"][:32], scores=[odd["document"]])
+        actor.workspace.proposals.create(kind="merge", status="stale", rule="judge", odds=odd["number"])
         details = {"value": odd["document"]}
         actor.workspace.notices.create(kind="drift", subject=odd["text"], details=details, dismissed_at=odd["moment"])
 

@@ -14,7 +14,7 @@ from memoryhub.actions.backups.lines import line_of, reading_for, row_of
 from memoryhub.actions.backups.rows import read_lines, tally_table
 from memoryhub.actions.backups.tables import Table, latest_schema
 from memoryhub.actions.backups.values import compact_json, encoder_for
-from memoryhub.models import Judgement, Notice, Workspace
+from memoryhub.models import Notice, Proposal, Workspace
 
 
 def standard_line(*values):
@@ -56,7 +56,7 @@ def test_every_character_and_the_largest_integers_are_spelt_alike():
 @example(-0.0)
 @example(5e-324)
 def test_floats_are_spelt_alike(number):
-    line = quick_line(Judgement.confidence.field, number)
+    line = quick_line(Proposal.confidence.field, number)
 
     assert line == standard_line(number + 0.0 if math.isfinite(number) else str(number))
     assert repr(float(row_of(line)[0])) == repr(number + 0.0)

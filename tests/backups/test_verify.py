@@ -52,7 +52,7 @@ def test_samples_are_recalled_without_a_trace_in_the_cached_indexes(backup):
 
 
 def test_a_sample_that_is_not_recalled_fails_the_check(backup, monkeypatch):
-    monkeypatch.setattr("memoryhub.actions.indexing.terms_of", lambda memory: " unrelated ")
+    monkeypatch.setattr("memoryhub.actions.indexing.terms_of", lambda *texts: " unrelated ")
 
     with pytest.raises(BadBackup, match="not recalled by its own words"):
         verify_backup(backup.path)

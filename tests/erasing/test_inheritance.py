@@ -2,7 +2,7 @@
 
 from memoryhub.actions.decisions import undo_changeset
 from memoryhub.actions.merging import merge_memories
-from memoryhub.models import Memory
+from memoryhub.models import Memory, Proposal
 from tests.erasing.helpers import erase, tables_holding
 
 LESSON = {"kind": "lesson", "applies_when": "imports", "basis": "Seen"}
@@ -45,7 +45,8 @@ def test_to_a_card_on_a_later_version_with_the_merged_wording(team, agent, revie
     reviewer.edit(kept, tags=["ops"])
     agent.remember("Deploys are on Monday")
     team.scan()
-    assert "Proposal" in tables_holding("friday")
+    # As cards that an earlier release stored do.
+    assert Proposal.objects.update(details={"differences": ["Friday", "Monday"]}) == 1
     reviewer.edit(erased, status="active")
     reviewer.edit(kept, text="Deploys happen often")
 

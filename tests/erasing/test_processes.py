@@ -13,7 +13,7 @@ def test_a_marker_is_in_no_byte_of_a_running_installation_but_the_disclosed_back
     hub.serve()
     agent, admin = hub.token("--agent", "scribe"), hub.token("--member", "ada", "--role", "admin")
     talk = hub.api(agent, "POST", "/conversations", {"turns": [{"speaker": "Bo", "text": "Quokka leads design now"}]})
-    texts = ("Quokka leads the design team.", "The design team is led by Quokka.")
+    texts = ("Quokka leads the design team.", "Quokka now leads the design team.")
     first, _second = (hub.api(agent, "POST", "/memories", {"text": t, "conversation_id": talk["id"]}) for t in texts)
     (merge,) = eventually(lambda: hub.api(admin, "GET", "/proposals")["items"])
     hub.api(admin, "POST", f"/proposals/{merge['id']}/decision", {"action": "approve", "note": "Quokka twice"})

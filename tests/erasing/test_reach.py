@@ -5,7 +5,6 @@ from django.db import models
 from memoryhub.actions.backups.tables import latest_schema
 from memoryhub.actions.erasing.blanking import BLANK
 from memoryhub.actions.ledger import ledger_path
-from memoryhub.detect.claims import read_claim
 from memoryhub.models import AuditEntry, Memory, Version
 from memoryhub.queries import indexes
 from memoryhub.vocabulary import Status
@@ -17,7 +16,7 @@ ERASED = {
     "Conversation": {"ref", "title", "traits"},
     "Decision": {"note"},
     "Imprint": {"content", "fingerprint"},
-    "Judgement": {"differences", "key"},
+    "Judgement": {"key"},
     "Memory": {*BLANK, "repeat_key"},
     "Proposal": {"details"},
     "SearchEntry": {"terms", "digest", "speaker"},
@@ -33,10 +32,10 @@ WORDLESS = {
     "Embedding": {"space"},
     "Erasure": {"targets"},
     "Imprint": {"key"},
-    "Judgement": {"relation", "rule"},
+    "Judgement": {"rule", "scores"},
     "Notice": {"subject", "details"},
     "Proposal": {"rule"},
-    "ProposalItem": {"peers"},
+    "ProposalItem": {"peers", "scores", "span"},
 }
 LABELS = {"actor_name", "assignee", "user_id", "agent_id", "run_id"}
 FREE_TEXT = (models.CharField, models.TextField, models.JSONField, models.BinaryField)
@@ -53,7 +52,7 @@ def test_every_column_of_free_text_is_erased_or_known_to_be_wordless():
 @pytest.mark.django_db(transaction=True)
 def test_erasing_one_side_of_a_merge_leaves_its_words_in_no_table(team, agent, reviewer):
     first = agent.remember("Quokka leads the design team.", tags=["quokka"], metadata={"who": "quokka"})
-    second = agent.remember("The design team is led by Quokka.", source_ref="quokka.md")
+    second = agent.remember("Quokka now leads the design team.", source_ref="quokka.md")
     reviewer.decide(team.scan()[0], "approve", keep=first["id"], note="Quokka, twice")
     reviewer.signal(first, "matters", note="Ask Quokka")
     agent.edit(first, text="Quokka leads the whole company.")
@@ -70,7 +69,7 @@ def test_erasing_one_side_of_a_merge_leaves_its_words_in_no_table(team, agent, r
 
 def test_erasure_reaches_what_an_undone_merge_had_copied(team, agent, reviewer):
     kept = agent.remember("Ingrid leads the design team.")
-    erased = agent.remember("The design team is led by Ingrid.", source_ref="quokka.md", tags=["quokka"])
+    erased = agent.remember("Ingrid now leads the design team.", source_ref="quokka.md", tags=["quokka"])
     agent.signal(erased, "helped", note="Quokka asked")
     (merge,) = team.scan()
     reviewer.decide(merge, "approve", keep=kept["id"])
@@ -95,7 +94,7 @@ def test_erasure_reaches_the_cases_that_other_lessons_inherited(team, reviewer):
 
 def test_a_wording_made_for_a_merge_goes_even_after_the_merge_was_undone(team, agent, reviewer):
     kept = agent.remember("Ingrid leads the design team.")
-    erased = agent.remember("The design team is led by Ingrid.")
+    erased = agent.remember("Ingrid now leads the design team.")
     (merge,) = team.scan()
     reviewer.decide(merge, "approve", keep=kept["id"], text="Ingrid Quokka leads the design team.")
     reviewer.undo(merge)
@@ -107,7 +106,7 @@ def test_a_wording_made_for_a_merge_goes_even_after_the_merge_was_undone(team, a
 
 def test_a_former_survivor_that_still_has_the_merged_wording_goes_too(team, agent, reviewer):
     kept = agent.remember("Ingrid leads the design team.")
-    erased = agent.remember("The design team is led by Ingrid.")
+    erased = agent.remember("Ingrid now leads the design team.")
     reviewer.decide(team.scan()[0], "approve", keep=kept["id"], text="Ingrid Quokka leads the design team.")
     reviewer.edit(erased, status="active")
 
@@ -206,11 +205,9 @@ def test_a_process_lets_go_of_the_words_without_another_search(team, agent):
     memory = agent.remember("Quokka has a cat")
     agent.recall("cat")
     indexes.drop_outdated()
-    parsed = read_claim(memory["text"])
     assert indexes._loaded
 
     erase(team, memory)
     indexes.drop_outdated()
 
     assert not indexes._loaded
-    assert read_claim(memory["text"]) is not parsed

@@ -49,10 +49,10 @@ def test_what_was_restored_from_the_trash_stays(agent, reviewer, empty_after):
 
 @pytest.mark.parametrize(("deleted", "left"), [(0, []), (1, ["Ingrid Q leads design."])])
 def test_a_survivor_takes_what_it_absorbed_along_but_not_the_reverse(team, agent, reviewer, empty_after, deleted, left):
-    pair = [agent.remember("Ingrid leads the design team."), agent.remember("The design team is led by Ingrid.")]
+    pair = [agent.remember("Ingrid leads the design team."), agent.remember("Ingrid now leads the design team.")]
     reviewer.decide(team.scan()[0], "approve", keep=pair[0]["id"], text="Ingrid Q leads design.")
     reviewer.ok("DELETE", f"/memories/{pair[deleted]['id']}")
 
     empty_after(31)
 
-    assert (agent.recall("Ingrid"), tables_holding("is led by")) == (left, [])
+    assert (agent.recall("Ingrid"), tables_holding("now leads")) == (left, [])

@@ -1,10 +1,12 @@
 import json
 import threading
+from dataclasses import replace
+from datetime import timedelta
 
 import pytest
+from django.utils import timezone
 
 from memoryhub.actions.embedding import embed_next
-from memoryhub.detect.verdicts import Relation, Rule, Verdict
 from memoryhub.environment import EndpointSettings
 from memoryhub.errors import Unavailable
 from memoryhub.models import Job
@@ -73,25 +75,61 @@ def test_its_failures_lose_nothing(team, agent, endpoint, failure):
     assert agent.recall("kitten") == ["Ann has a cat"]
 
 
+def says(relation, sure=True):
+    return {"pairs": [{"relation": relation, "sure": sure}]}
+
+
+def chats(endpoint):
+    return [json.loads(one.body["messages"][1]["content"]) for one in endpoint.received if "messages" in one.body]
+
+
 @pytest.mark.parametrize(
-    ("local", "opinion", "cards"),
+    ("local", "reply", "cards"),
     [
-        (Relation.CONFLICT, "conflict", [("conflict", 0.75)]),
-        (Relation.CONFLICT, "distinct", []),
-        (Relation.CONFLICT, "duplicate", [("conflict", 0.6)]),
-        (Relation.DUPLICATE, "conflict", [("conflict", 0.6)]),
-        (Relation.CONFLICT, "nonsense", [("conflict", 0.6)]),
+        ("distinct", says("conflict"), [("conflict", "chat", 0.9)]),
+        ("duplicate", says("conflict", sure=False), [("conflict", "chat", 0.6)]),
+        ("conflict", says("duplicate"), [("merge", "chat", 0.9)]),
+        ("conflict", says("distinct"), []),
+        ("conflict", says("nonsense"), [("conflict", "judge", 0.8)]),
+        ("conflict", {"pairs": []}, [("conflict", "judge", 0.8)]),
     ],
 )
-def test_it_gives_a_second_opinion_on_unsure_verdicts(team, agent, endpoint, fake_judge, local, opinion, cards):
-    endpoint.reply = {"relation": opinion}
-    fake_judge.verdicts[CAT, NO_KITTEN] = Verdict(local, Rule.VALUE, 0.6)
-    for text in (CAT, NO_KITTEN, "Bo drinks tea", "Cy sells tea"):
-        agent.remember(text)
+def test_it_is_the_judge_unless_it_fails(team, agent, endpoint, fake_judge, local, reply, cards):
+    endpoint.reply = reply
+    fake_judge.finds(local, CAT, NO_KITTEN, 0.8)
+    for text in (CAT, NO_KITTEN):
+        agent.remember(text, user_id="ann", tags=["private"])
 
-    assert [(card["kind"], card["confidence"]) for card in team.scan()] == cards
-    (asked,) = endpoint.received
-    assert json.loads(asked.body["messages"][1]["content"]) == {"older": CAT, "newer": NO_KITTEN}
+    assert [(card["kind"], card["rule"], card["confidence"]) for card in team.scan()] == cards
+    assert chats(endpoint) == [[{"older": CAT, "newer": NO_KITTEN}]]
+
+
+def test_it_judges_a_sentence_in_its_note_and_needs_no_local_judge(team, agent, endpoint, settings):
+    settings.ENDPOINT = replace(settings.ENDPOINT, embedding_model="")
+    endpoint.reply = {"pairs": [{"relation": "conflict"}, {"relation": "distinct"}]}
+    agent.remember("Ann lives by the harbour. Her grey cat sleeps all day.")
+    agent.remember("The grey cat has died")
+
+    assert [card["rule"] for card in team.scan()] == ["chat"]
+    assert chats(endpoint)[0][0]["older"] == "Ann lives by the harbour. ⟦Her grey cat sleeps all day.⟧"
+
+
+@pytest.mark.parametrize(("failure", "first_rule"), [(None, "chat"), ((500, {}), "judge")])
+def test_past_its_budget_the_local_judge_serves_for_a_day(
+    team, agent, endpoint, fake_judge, settings, time_machine, failure, first_rule
+):
+    settings.ENDPOINT_DAILY_PAIRS, endpoint.reply, endpoint.failure = 1, says("conflict"), failure
+
+    def rule_for(number):
+        pair = f"Ferry {number} is slow", f"Boat {number} is quick"
+        fake_judge.finds("conflict", *pair)
+        for text in pair:
+            agent.remember(text, user_id=str(number))
+        return next(card["rule"] for card in team.scan() if card["user_id"] == str(number))
+
+    assert (rule_for(1), rule_for(2), len(chats(endpoint))) == (first_rule, "judge", 1)
+    time_machine.move_to(timezone.now() + timedelta(hours=25))
+    assert (rule_for(3), len(chats(endpoint))) == (first_rule, 2)
 
 
 def test_what_it_drafts_is_always_held_and_a_failure_is_retried(agent, reviewer, endpoint):

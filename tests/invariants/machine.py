@@ -41,7 +41,7 @@ TEXTS = (
     "The ferry leaves on Tuesday",
     "The ferry leaves on Thursday",
     "Ingrid leads the ferry team.",
-    "The ferry team is led by Ingrid.",
+    "Ingrid now leads the ferry team.",
     "The ferry is closed today",
 )
 USER = "ann"

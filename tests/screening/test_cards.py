@@ -59,7 +59,7 @@ def test_a_request_to_delete_one_is_no_suspect(agent, reviewer):
 def test_only_a_person_who_reads_the_card_merges_it_into_another(team, agent, reviewer, tags, merged):
     team.set_policy(autopilot={"merge": 0.5})
     agent.remember("Ann is allergic to peanuts")
-    agent.remember("Ann's allergic to peanuts", tags=tags)
+    agent.remember("Ann is now allergic to peanuts", tags=tags)
     if tags:
         (card,) = team.scan()
         reviewer.decide(card, "approve")

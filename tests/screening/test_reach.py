@@ -48,11 +48,11 @@ MADE_BY_THE_SERVER = {
     "Decision": {"action"},
     "Erasure": {"targets"},
     "Imprint": {"content", "fingerprint", "key"},
-    "Judgement": {"differences", "key", "relation", "rule"},
+    "Judgement": {"key", "rule", "scores"},
     "Memory": {"repeat_key"},
     "Notice": {"subject", "details"},
     "Proposal": {"rule", "assignee", "user_id"},
-    "ProposalItem": {"peers"},
+    "ProposalItem": {"peers", "scores", "span"},
     "Signal": {"claim"},
     "WithdrawnClaim": {"claim"},
 }

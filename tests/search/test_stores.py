@@ -9,7 +9,7 @@ import pytest
 
 from memoryhub.inference.vectors import unit_length
 from memoryhub.search.index import Index
-from memoryhub.search.ranking import nearest, rank, similarities, vector_of
+from memoryhub.search.ranking import nearest, rank, vector_of
 from tests.search.helpers import EVERYTHING, memory
 
 SIZE = 3000
@@ -86,10 +86,9 @@ def test_most_vectors_are_neither_held_nor_measured(world):
 
 
 def test_single_vectors_come_from_wherever_they_are(world):
-    holding, asking, vectors = world
-    stored, held, missing = ids = [UUID(int=number) for number in (1, SIZE - 1, 97)]
+    _holding, asking, vectors = world
+    stored, held, missing = (UUID(int=number) for number in (1, SIZE - 1, 97))
 
-    assert similarities([asking], vectors[0], ids) == pytest.approx(similarities([holding], vectors[0], [stored, held]))
     assert (vector_of([asking], stored) == vectors[1]).all()
     assert (vector_of([asking], held) == vectors[-1]).all()
     assert vector_of([asking], missing) is None

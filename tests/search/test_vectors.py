@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from memoryhub.search.index import Index
-from memoryhub.search.ranking import nearest, rarity_in, similarities, vector_of
+from memoryhub.search.ranking import nearest, rarity_in, vector_of
 from tests.search.helpers import EVERYTHING, QUERY_VECTOR, index_of, memory, vector_at
 
 FIRST = UUID(int=0)
@@ -22,7 +22,7 @@ def test_the_vector_with_the_entrys_digest_counts_whenever_it_arrives(order):
     for step in order:
         steps[step]()
 
-    assert similarities([index], QUERY_VECTOR, [FIRST, UUID(int=9)]) == {FIRST: pytest.approx(0.8)}
+    assert vector_of([index], FIRST) @ QUERY_VECTOR == pytest.approx(0.8)
 
 
 def test_a_vector_survives_disabling_but_not_an_edit():

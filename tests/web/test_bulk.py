@@ -60,7 +60,7 @@ def test_conflicts_alone_offer_nothing_to_approve(browser, team, conflict):
 
 def test_an_admin_turns_autopilot_on_beside_the_teams_record(browser, team, agent, reviewer):
     agent.remember("Ingrid leads the design team.")
-    agent.remember("The design team is led by Ingrid.")
+    agent.remember("Ingrid now leads the design team.")
     reviewer.decide(team.scan()[0], "approve")
     page = signed_in(team.admin).get(url("autopilot"))
     assert "the team approved 1 of 1" in page.text

@@ -42,7 +42,7 @@ def test_the_next_card_comes_by_itself(browser, agent, conflict):
 def test_pages_and_the_next_card_follow_urgency_not_age(browser, team, agent, monkeypatch):
     monkeypatch.setattr(pages, "PAGE_SIZE", 2)
     agent.remember("Ann likes green tea")
-    agent.remember("Ann really likes green tea")
+    agent.remember("Ann now likes green tea")
     team.scan()
     agent.remember("Deploys are on Tuesday")
     agent.remember("Deploys are on Thursday")
@@ -87,7 +87,7 @@ def test_a_held_edit_shows_what_was_asked(browser, agent, reviewer):
 
 @pytest.mark.parametrize("kept", [0, 1])
 def test_either_text_can_survive_a_merge(browser, team, agent, kept):
-    twins = agent.remember("Ann likes green tea"), agent.remember("Ann really likes green tea")
+    twins = agent.remember("Ann likes green tea"), agent.remember("Ann now likes green tea")
     team.scan()
     press(browser.get(url("inbox")), "Merge", keep=twins[kept]["id"])
     assert agent.recall("tea") == [twins[kept]["text"]]

@@ -8,7 +8,7 @@ from typing import Any
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from memoryhub.actions.conversations import put_in_trash
-from memoryhub.actions.indexing import index_turns, start_new_epoch
+from memoryhub.actions.indexing import index_memories, index_turns, start_new_epoch
 from memoryhub.actions.jobs import enqueue
 from memoryhub.actions.writing import Write
 from memoryhub.models import (
@@ -25,6 +25,7 @@ from memoryhub.models import (
     WithdrawnClaim,
     Workspace,
 )
+from memoryhub.queries.former_words import heirs_of
 from memoryhub.queries.paging import batched
 from memoryhub.queries.reach import Reach
 from memoryhub.vocabulary import JobKind, Status
@@ -68,7 +69,9 @@ def _blank_memories(write: Write, memories: Sequence[Memory], at: datetime) -> N
     Version.objects.filter(memory__in=memories).update(**BLANK, note="")
     _blank_signals_and_copies(Signal.objects.filter(Q(memory__in=memories) | Q(via__in=memories)))
     WithdrawnClaim.objects.filter(memory__in=memories).delete()
-    Judgement.objects.filter(Q(older__in=memories) | Q(newer__in=memories)).update(key="", differences=[])
+    Judgement.objects.filter(Q(older__in=memories) | Q(newer__in=memories)).update(key="")
+    heirs = heirs_of([memory.pk for memory in memories])
+    index_memories(write.actor.workspace, list(Memory.objects.filter(pk__in=heirs)))
     proposals = Proposal.objects.filter(items__memory__in=memories)
     proposals.update(details={})
     _blank_decisions_on(proposals)

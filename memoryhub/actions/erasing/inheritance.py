@@ -7,6 +7,7 @@ from uuid import UUID
 
 from memoryhub.actions.indexing import index_memories
 from memoryhub.models import Judgement, Memory, Proposal, Version, Workspace
+from memoryhub.queries.former_words import heirs_of
 from memoryhub.queries.paging import batched
 from memoryhub.queries.reach import Merge, merges_of
 from memoryhub.vocabulary import Kind
@@ -42,24 +43,25 @@ def disinherit(workspace: Workspace, erased: Sequence[Memory]) -> None:
     for batch in batched(erased):
         for merge in list(merges_of(batch)):
             if merge.after.memory_id not in ids:
-                _take_back_wording(merge)
+                _take_back_wording(workspace, merge)
                 _take_back_gains(workspace, merge, Gains.of(merge), erased=ids)
         if lessons := list(Version.objects.filter(memory__in=batch, kind=Kind.LESSON)):
             cases = {case for lesson in lessons for case in lesson.named_cases}
             _take_back_cases(workspace, {lesson.memory_id for lesson in lessons}, cases, erased=ids)
 
 
-def _take_back_wording(merge: Merge) -> None:
+def _take_back_wording(workspace: Workspace, merge: Merge) -> None:
     """From the history of a former survivor. One that still has the merge's wording is erased instead."""
     before, after = merge
     if before.text == after.text:
         return
     worded = Version.objects.filter(memory=after.memory_id, number__gte=after.number, text=after.text)
-    # Cards and verdicts quote the words in which two memories differ.
+    # A stored card may quote the words in which two memories differ.
     Proposal.objects.filter(items__version__in=worded).update(details={})
     for side in ("older", "newer"):
-        Judgement.objects.filter(**{side: after.memory_id}, created_at__gte=after.created_at).update(differences=[])
+        Judgement.objects.filter(**{side: after.memory_id}, created_at__gte=after.created_at).update(key="")
     worded.update(text=before.text)
+    index_memories(workspace, list(Memory.objects.filter(pk__in=heirs_of([after.memory_id]))))
 
 
 def _take_back_gains(workspace: Workspace, merge: Merge, gains: Gains, *, erased: set[UUID]) -> None:

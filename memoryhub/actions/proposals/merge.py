@@ -5,8 +5,7 @@ from django.utils.translation import gettext as _
 from memoryhub.actions.merging import fold_into
 from memoryhub.actions.proposals.base import APPROVE, REJECT, Handler, not_spared
 from memoryhub.actions.writing import Write
-from memoryhub.detect.pairs import most_informative
-from memoryhub.detect.verdicts import Rule
+from memoryhub.detect.wording import most_informative
 from memoryhub.drafts import Choice
 from memoryhub.errors import Invalid
 from memoryhub.models import Memory, Proposal
@@ -21,8 +20,6 @@ class Merge(Handler):
         return {APPROVE: _("Merge"), REJECT: _("Keep apart")}
 
     def reason(self, proposal: Proposal) -> str:
-        if proposal.rule == Rule.TRANSLATED:
-            return _("These say the same thing in different languages.")
         return _("These %(count)d memories say the same thing.") % {"count": len(proposal.memories)}
 
     def outcome(self, proposal: Proposal) -> str:

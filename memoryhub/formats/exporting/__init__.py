@@ -9,3 +9,4 @@ class ExportFormat(StrEnum):
     JSONL = auto()
     CSV = auto()
     MARKDOWN = auto()
+    LABELS = auto()

@@ -10,6 +10,7 @@ from memoryhub.formats.exporting import WARNING
 
 NAME, VERSION = "memoryhub", 1
 HEADER, CONVERSATION, MEMORY, END = "header", "conversation", "memory", "end"
+LABEL = "label"
 # JSON allows these within a string, but many programs take them for the end of a line.
 LINE_ENDS = {end.encode(): b"\\u%04x" % ord(end) for end in "\x85\u2028\u2029"}
 
@@ -27,6 +28,10 @@ def as_jsonl(
             count += 1
             yield _line(kind, line)
     yield _line(END, {"records": count})
+
+
+def as_labels(labels: Iterable[Line]) -> Iterator[bytes]:
+    return (_line(LABEL, label) for label in labels)
 
 
 def _line(kind: str, fields: Line) -> bytes:

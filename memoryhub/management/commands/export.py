@@ -49,8 +49,9 @@ class Command(HubCommand):
         if options["json"]:
             self.print_json({"files": [{"path": str(path), **vars(counts)} for path, counts in exported.items()]})
             return
+        main = "labels" if options["format"] == ExportFormat.LABELS else "memories"
         for path, counts in exported.items():
-            shown = [f"{name}: {count}" for name, count in vars(counts).items() if count or name == "memories"]
+            shown = [f"{name}: {count}" for name, count in vars(counts).items() if count or name == main]
             self.stdout.write(f"Wrote {path} ({', '.join(shown)})")
 
 

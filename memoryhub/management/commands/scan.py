@@ -30,7 +30,7 @@ class Command(HubCommand):
             self.report(str(refusal))
         stages = {
             JobKind.EMBED: engines.has_embedder(),
-            JobKind.JUDGE: engines.has_judge() and not index_only,
+            JobKind.JUDGE: bool(engines.has_judge() or engines.chat()) and not index_only,
             JobKind.COMPARE: not index_only,
         }
         kinds = [kind for kind, is_possible in stages.items() if is_possible]

@@ -19,6 +19,7 @@ FILES: dict[str, dict[str, str]] = {
     "csv": {"format": ExportFormat.CSV},
     MEMORY: {"format": ExportFormat.MARKDOWN, "tier": Tier.FACT},
     SOUL: {"format": ExportFormat.MARKDOWN, "tier": Tier.IDENTITY},
+    ExportFormat.LABELS: {"format": ExportFormat.LABELS},
 }
 
 

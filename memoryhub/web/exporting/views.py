@@ -22,6 +22,7 @@ CONTENT_TYPES = {
     ExportFormat.JSONL: "application/jsonl",
     ExportFormat.CSV: "text/csv; charset=utf-8",
     ExportFormat.MARKDOWN: "text/markdown; charset=utf-8",
+    ExportFormat.LABELS: "application/jsonl",
 }
 
 
@@ -45,12 +46,18 @@ def export(request: WorkspaceRequest) -> HttpResponse:
 
 def _on_offer(filters: FilterForm) -> list[str]:
     tier = filters.cleaned_data["tier"]
-    return [file for file, fixed in FILES.items() if not tier or fixed.get("tier", tier) == tier]
+    return [
+        file
+        for file, fixed in FILES.items()
+        if file != ExportFormat.LABELS and (not tier or fixed.get("tier", tier) == tier)
+    ]
 
 
 def _download(request: WorkspaceRequest, wanted: ExportRequest) -> HttpResponse:
     if wanted.format == ExportFormat.MARKDOWN:
         name = SOUL if wanted.tier == Tier.IDENTITY else MEMORY
+    elif wanted.format == ExportFormat.LABELS:
+        name = f"labels-{request.actor.workspace.slug}-{timezone.localdate()}.jsonl"
     else:
         name = f"memories-{request.actor.workspace.slug}-{timezone.localdate()}.{wanted.format}"
     file = export_for_download(wanted, actor=request.actor)

@@ -31,6 +31,7 @@ class Answer:
     basis: str | None = None
     expires_at: str | None = None
     spare: list[str] = field(default_factory=list)
+    seen: str | None = None
     note: str | None = None
 
     @property
@@ -59,6 +60,7 @@ def read_answer(proposal: Proposal, data: QueryDict) -> Answer:
         expires_at=_filled(data, "expires_at"),
         # An unticked box sends nothing, so the form also lists what it offered.
         spare=sorted({*data.getlist("offered")} - {*data.getlist("ticked")}),
+        seen=data.get("seen"),
         note=_filled(data, "note"),
     )
 

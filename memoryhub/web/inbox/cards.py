@@ -1,5 +1,6 @@
 """A proposal as a reviewer sees it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,13 +8,15 @@ from django.utils.translation import gettext_lazy as _
 
 from memoryhub.access import Actor
 from memoryhub.actions.admission import Hold, gaps_in
+from memoryhub.actions.grouping import LONG_CONFLICT
 from memoryhub.actions.proposals import handler_for
 from memoryhub.actions.proposals.base import APPROVE, REJECT
 from memoryhub.actions.proposals.challenge import NARROW
-from memoryhub.actions.proposals.conflict import KEEP, KEEP_BOTH
+from memoryhub.actions.proposals.conflict import KEEP, KEEP_BOTH, losers_to, what_stays
 from memoryhub.actions.proposals.expire import RENEW
 from memoryhub.actions.proposals.merge import best_survivor
 from memoryhub.actions.proposals.question import ANSWER
+from memoryhub.detect.clauses import Clause
 from memoryhub.language import Segment, diff
 from memoryhub.language.invisibles import without_invisibles
 from memoryhub.models import Comment, Conversation, Decision, Memory, Proposal, ProposalItem, Signal, Turn, Version
@@ -25,12 +28,15 @@ from memoryhub.queries.proposals import standing_decision
 from memoryhub.queries.sources import source_turn, telling_words
 from memoryhub.queries.triage import list_comments
 from memoryhub.screening.suspicion import suspicions_in
-from memoryhub.vocabulary import ProposalStatus, SignalKind
+from memoryhub.vocabulary import ProposalKind, ProposalStatus, SignalKind
 from memoryhub.web.changes import FIELD_NAMES, Changes, changes_between
 from memoryhub.web.excerpts import excerpt
 from memoryhub.web.inbox.answers import Answer, as_proposed
 
 COMMENTS_SHOWN = 100
+# Of a long conflict: its first memory and its latest ones as sides, and some of the others as a list.
+LATEST_SIDES_SHOWN = 3
+OTHERS_LISTED = 50
 SIGNALS_SHOWN = 10
 # Each takes a search. The other sides of a large card link to their conversations.
 SOURCE_TURNS_SHOWN = 5
@@ -51,6 +57,17 @@ class Option:
     key: str
 
 
+@dataclass(frozen=True)
+class Loss:
+    """What keeping one side of a conflict removes."""
+
+    memories: int = 0
+    numbers: Sequence[int] = ()
+    """Of the sides among them. Empty unless all are shown."""
+    sentences: Sequence[str] = ()
+    """Those that would be taken out of longer notes."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Side:
     number: int
@@ -58,9 +75,10 @@ class Side:
     version: Version
     """As the proposal saw it."""
     author: str
+    clause: Clause
     segments: list[Segment]
-    peers: list[int]
-    """The numbers of the sides that it repeats or contradicts."""
+    """Of the clause."""
+    loss: Loss
     wording: str
     """What its text box holds. A box cannot show invisible characters, and nobody should vouch for them unseen."""
     context: str
@@ -117,6 +135,20 @@ class Card:
         ]
 
     @cached_property
+    def unshown(self) -> list[ProposalItem]:
+        """The memories of a long conflict that are not among its sides, latest first."""
+        shown = {side.memory.id for side in self.sides}
+        return [item for item in self.proposal.items.all() if item.memory_id not in shown][::-1]
+
+    @property
+    def listed(self) -> list[ProposalItem]:
+        return self.unshown[:OTHERS_LISTED]
+
+    @property
+    def unlisted(self) -> int:
+        return len(self.unshown) - len(self.listed)
+
+    @cached_property
     def survivor(self) -> Memory:
         memories = self.proposal.memories
         return next((one for one in memories if str(one.id) == self.answer.keep), None) or best_survivor(memories)
@@ -167,12 +199,13 @@ class Card:
 def card_for(reader: Actor, proposal: Proposal, answer: Answer) -> Card:
     """A refused answer is put back into the card's boxes."""
     handler = handler_for(proposal)
-    load_disputes(proposal.memories)
+    sides = _sides(proposal, answer)
+    load_disputes(side.memory for side in sides)
     return Card(
         reader=reader,
         proposal=proposal,
         answer=answer,
-        sides=_sides(proposal, answer),
+        sides=sides,
         reason=handler.reason(proposal),
         outcome=handler.outcome(proposal),
         actions=handler.actions(proposal),
@@ -182,6 +215,8 @@ def card_for(reader: Actor, proposal: Proposal, answer: Answer) -> Card:
 
 def _sides(proposal: Proposal, answer: Answer) -> list[Side]:
     items = list(proposal.items.all())
+    if proposal.kind == ProposalKind.CONFLICT and len(items) >= LONG_CONFLICT:
+        items = [items[0], *items[-LATEST_SIDES_SHOWN:]]
     origins = first_to_say([item.version for item in items])
     numbers = {str(item.memory_id): number for number, item in enumerate(items, start=1)}
     sides = []
@@ -194,8 +229,9 @@ def _sides(proposal: Proposal, answer: Answer) -> list[Side]:
             memory=item.memory,
             version=item.version,
             author=origins.get(item.memory_id, item.version).actor_name,
+            clause=item.clause,
             segments=_marked(item, items),
-            peers=sorted(numbers[peer] for peer in item.peers if peer in numbers),
+            loss=_loss(item, proposal, numbers) if proposal.kind == ProposalKind.CONFLICT else Loss(),
             wording=without_invisibles(proposed) if rewording is None else rewording,
             context=answer.contexts.get(memory_id, item.version.applies_when),
             is_reworded=rewording is not None,
@@ -205,7 +241,17 @@ def _sides(proposal: Proposal, answer: Answer) -> list[Side]:
     return sides
 
 
+def _loss(winner: ProposalItem, proposal: Proposal, numbers: dict[str, int]) -> Loss:
+    losers = losers_to(winner, proposal)
+    shown = [loser for loser in losers if str(loser.memory_id) in numbers]
+    return Loss(
+        len(losers),
+        [numbers[str(loser.memory_id)] for loser in shown] if shown == losers else (),
+        list(dict.fromkeys(loser.clause.text for loser in shown if what_stays(loser, winner.version.text))),
+    )
+
+
 def _marked(item: ProposalItem, items: list[ProposalItem]) -> list[Segment]:
-    """Its own text, with the words that its first peer lacks marked as added."""
-    peer = next((other for other in items if str(other.memory_id) in item.peers), item)
-    return [segment for segment in diff(peer.version.text, item.version.text) if segment.op != "removed"]
+    """Its own clause, with the words that another side lacks marked as added."""
+    others = (other for other in items if (item.span and other.side != item.side) or str(other.memory_id) in item.peers)
+    return [segment for segment in diff(next(others, item).clause.text, item.clause.text) if segment.op != "removed"]

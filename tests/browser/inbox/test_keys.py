@@ -20,7 +20,7 @@ def twenty_mixed_proposals(inbox):
         return pair(user, "Deploys are on Tuesday", "Deploys are on Thursday")
 
     def twins(user):
-        return pair(user, "Ann likes green tea", "Ann really likes green tea")
+        return pair(user, "Ann likes green tea", "Ann now likes green tea")
 
     def question(user):
         details = {"raw_value": "03/04", "readings": ["3 April", "4 March"]}

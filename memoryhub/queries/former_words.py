@@ -1,0 +1,47 @@
+"""The words that a memory has replaced. A question often uses them, where the correction does not."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from uuid import UUID
+
+from memoryhub.models import ProposalItem
+from memoryhub.queries.paging import batched
+from memoryhub.vocabulary import ProposalStatus
+
+# Of the memories that it won against, and then of those that they had won against.
+LATEST_LOSERS = 3
+GENERATIONS = 3
+
+
+def former_words(memory_ids: Collection[UUID]) -> dict[UUID, list[str]]:
+    words = defaultdict(list)
+    heirs = {memory_id: {memory_id} for memory_id in memory_ids}
+    for _generation in range(GENERATIONS):
+        earlier: defaultdict[UUID, set[UUID]] = defaultdict(set)
+        for winner, item in _latest_losers(heirs.keys()):
+            earlier[item.memory_id] |= heirs[winner]
+            for heir in heirs[winner]:
+                words[heir].append(item.clause.text)
+        heirs = earlier
+    return words
+
+
+def heirs_of(memory_ids: Collection[UUID]) -> set[UUID]:
+    """The memories that may be found by these ones' words."""
+    heirs: set[UUID] = set()
+    for _generation in range(GENERATIONS):
+        lost = ProposalItem.objects.filter(memory__in=memory_ids, lost_to__isnull=False)
+        memory_ids = set(lost.values_list("lost_to", flat=True))
+        heirs |= memory_ids
+    return heirs
+
+
+def _latest_losers(winners: Collection[UUID]) -> list[tuple[UUID, ProposalItem]]:
+    by_winner = defaultdict(list)
+    for batch in batched(winners):
+        lost = ProposalItem.objects.filter(lost_to__in=batch, proposal__status=ProposalStatus.APPLIED)
+        for winner, item_id in lost.order_by("-id").values_list("lost_to", "id"):
+            by_winner[winner].append(item_id)
+    latest = {item_id: winner for winner, ids in by_winner.items() for item_id in ids[:LATEST_LOSERS]}
+    items = ProposalItem.objects.select_related("version").in_bulk(latest)
+    return [(latest[item_id], item) for item_id, item in items.items()]

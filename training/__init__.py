@@ -1,0 +1,1 @@
+"""Trains the judge. Nothing here ships, and the product never imports it."""

@@ -1,0 +1,57 @@
+"""Turns stores into the pairs that the product would put before the judge."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from memoryhub.detect.candidates import Likeness, rank_candidates
+from memoryhub.detect.verdicts import Relation
+from memoryhub.inference.vectors import Embed
+from memoryhub.language import terms
+from memoryhub.search import bm25
+from training.corpus import Example, Store
+
+NEAR_MISSES_PER_CLAUSE = 4
+# Passages cost more than clauses, so fewer of them are among the likest.
+LONG_PAIR_HANDICAP = 0.2
+
+
+def likeness_in(texts: Sequence[str], embed: Embed) -> Likeness:
+    holders = Counter(term for text in texts for term in set(terms(text)))
+    likeness = Likeness(lambda term: bm25.rarity(holders[term], len(texts)), embed)
+    likeness.embed([*texts, *(clause.text for text in texts for clause in likeness.clauses_in(text))])
+    return likeness
+
+
+def related_in(store: Store, likeness: Likeness) -> Iterator[Example]:
+    """Its conflicts and duplicates. A conflict within longer notes counts by clause, and by passage."""
+    for line in store.lines:
+        for target in (store.lines[place] for place in line.targets):
+            if line.relation == Relation.DUPLICATE:
+                yield Example(target.text, line.text, line.relation)
+                continue
+            older, newer = max(
+                (
+                    (older, newer)
+                    for older in filter(target.marks, likeness.clauses_in(target.text))
+                    for newer in filter(line.marks, likeness.clauses_in(line.text))
+                ),
+                key=lambda pair: sum(by(pair[0].text, pair[1].text) for by in (likeness.meaning, likeness.wording)),
+            )
+            for texts in dict.fromkeys([(older.text, newer.text), (older.passage, newer.passage)]):
+                yield Example(*texts, line.relation)
+
+
+def near_misses_in(store: Store, likeness: Likeness) -> Iterator[tuple[float, Example]]:
+    """The candidates that are distinct, each with its likeness."""
+    texts = [line.text for line in store.lines]
+    for place, line in enumerate(store.lines):
+        related = {texts[older] for older in range(place) if store.relation(older, place) != Relation.DISTINCT}
+        for clause in likeness.clauses_in(line.text):
+            for one in rank_candidates(clause, texts[:place], likeness)[:NEAR_MISSES_PER_CLAUSE]:
+                if one.older.whole not in related:
+                    yield one.likeness, Example(one.older.text, clause.text, Relation.DISTINCT)
+                    if (one.older.passage, clause.passage) != (one.older.text, clause.text) and not related:
+                        yield (
+                            one.likeness - LONG_PAIR_HANDICAP,
+                            Example(one.older.passage, clause.passage, Relation.DISTINCT),
+                        )
