@@ -1,12 +1,15 @@
 """The expected numbers are what `transformers` gives for the same files."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
 from tokenizers import Tokenizer, Truncation
 
-from memoryhub.inference.files import TOKENIZER, find_model
+from memoryhub.inference.files import JUDGE, TOKENIZER, find_model
+from memoryhub.inference.local import MOST_PAIR_TOKENS
+from memoryhub.inference.network import Network
 from memoryhub.inference.tokenising import load_tokeniser
 
 pytestmark = pytest.mark.models
@@ -23,11 +26,20 @@ def test_the_embedder_matches_the_reference(embedder):
     assert embedder([TUESDAY, NO_INSTALL, LONG])[:, :3] == pytest.approx(np.array(expected), abs=1e-4)
 
 
-def test_the_judge_matches_the_reference(judge):
+def test_the_judges_base_matches_the_reference(judge):
+    base = Network(find_model(JUDGE, None), most_tokens=MOST_PAIR_TOKENS)
     pairs = [(TUESDAY, THURSDAY), (NO_INSTALL, PORTABLE), (LONG, "The ferry leaves at nine.")]
     expected = [[0.0015, 0.0379, 0.9605], [0.0129, 0.0596, 0.9275], [0.9498, 0.0245, 0.0257]]
 
-    assert judge(pairs) == pytest.approx(np.array(expected), abs=1e-3)
+    odds = np.exp(base.run(pairs))
+
+    assert odds / odds.sum(axis=1, keepdims=True) == pytest.approx(np.array(expected), abs=1e-3)
+
+
+def test_a_pairs_scores_do_not_depend_on_its_batch(judge):
+    pairs = [(TUESDAY, THURSDAY), (NO_INSTALL, PORTABLE), ("Ann likes tea", "Ann likes hiking in the hills near Oslo")]
+
+    assert np.exp(judge(pairs)) == pytest.approx(np.exp([judge([pair])[0] for pair in pairs]), abs=0.03)
 
 
 @pytest.mark.parametrize("name", ["EMBEDDING_MODEL", "JUDGE_MODEL"])
@@ -56,6 +68,12 @@ CASES = [
     (("API port is 8443", "API port is now 9443"), "conflict"),
     (("Refunds within 30 days", "Refunds within 14 days"), "conflict"),
     (("The agent may push to main", "The agent may not push to main"), "conflict"),
+    (("Use npm for installing frontend dependencies.", "Frontend packages are installed with pnpm."), "conflict"),
+    (("Her surname is An", "Her surname is Do"), "conflict"),
+    (("The default branch is master.", "We renamed master to main."), "conflict"),
+    (("The backend targets Python 3.11.", "The backend uses SQLAlchemy 2.0."), None),
+    (("Production runs in AWS us-east-1.", "Production runs on EKS."), None),
+    (("Noor knows Rust", "Noor moved to Canada"), None),
     (("Bo is an engineer at Acme", "Bo runs Acme's code hosting"), None),
     (("Ann lives in Portugal", "Ann lives in Lisbon"), None),
     (("Ann likes tea", "Ann likes hiking"), None),
@@ -98,3 +116,15 @@ def test_the_whole_product_with_its_models(hub, embedder, judge):
     hub.api(token, "POST", f"/proposals/{merge['id']}/decision", {"action": "approve", "keep": merge["memory_ids"][1]})
     assert recalled("Traditional Chinese", merge["user_id"]) == ["我偏好繁體中文"]
     assert "Traceback" not in hub.output()
+
+
+def test_the_rows_of_a_table_and_the_items_of_a_list_do_not_conflict(hub, embedder, judge):
+    hub.env["MEMORYHUB_MODEL_DIR"] = ""
+    for file in sorted(Path(__file__).with_name("inputs").iterdir()):
+        assert json.loads(hub.run("import", file, "--workspace", "Harbour", "--json"))["created"] >= 3
+
+    report = json.loads(hub.run("scan", "--json"))
+
+    hub.serve()
+    assert (report["models"], report["judged_pairs"] > 0) == (True, True)
+    assert hub.api(hub.token("--member", "ann", "--role", "reviewer"), "GET", "/proposals")["items"] == []
