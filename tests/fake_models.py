@@ -35,7 +35,7 @@ class FakeJudge:
     """Says what a test has told it to, and otherwise that the two are distinct."""
 
     # The judge's own probability is the confidence.
-    calibration = Calibration({Relation.CONFLICT: {"conflict": 1}, Relation.DUPLICATE: {"duplicate": 1}}, True)
+    calibration = Calibration({Relation.CONFLICT: {"conflict": 1}, Relation.DUPLICATE: {"duplicate": 1}}, True, 0.2)
 
     def __init__(self):
         self.verdicts, self.seen = {}, []

@@ -1,4 +1,4 @@
-"""Trains the judge's adapter and fits its calibration, from the corpus alone. It takes about an hour on two cores."""
+"""Trains the judge's adapter and fits its calibration, from the corpus alone. It takes up to an hour or so."""
 
 import argparse
 import json
@@ -24,9 +24,9 @@ logger = logging.getLogger("training")
 SEED = 14
 # Of the near misses in the stores: the likest are trained on at once, with a sample of the rest. The judge then reads
 # as many more as there is time for, to find those that still mislead it.
-LIKEST, SAMPLED, MINED = 6_000, 4_000, 13_000
+LIKEST, SAMPLED, MINED = 6_000, 4_000, 20_000
 # The second pass: the examples with the highest loss, and a sample of the others so that they are not forgotten.
-HARDEST, REHEARSED = 8_000, 13_000
+HARDEST, REHEARSED = 9_000, 20_000
 
 
 def main() -> None:
@@ -80,7 +80,9 @@ def calibrate(judge: Judge, embed: Embed) -> None:
         name: fit_weights([row for store in stores for row in rows_in(store, embed, ask, by_meaning=by_meaning)])
         for name, by_meaning in (("by_meaning", True), ("by_wording", False))
     }
-    CALIBRATION.write_text(json.dumps(fitted, indent=2) + "\n", encoding="utf-8")
+    lines = [line for store in stores for line in store.lines]
+    usual_share = round(sum(line.relation == Relation.CONFLICT for line in lines) / len(lines), 3)
+    CALIBRATION.write_text(json.dumps({**fitted, "usual_share": usual_share}, indent=2) + "\n", encoding="utf-8")
 
 
 def _folder_of(name: str) -> Path:

@@ -29,14 +29,15 @@ def related_in(store: Store, likeness: Likeness) -> Iterator[Example]:
             if line.relation == Relation.DUPLICATE:
                 yield Example(target.text, line.text, line.relation)
                 continue
-            older, newer = max(
-                (
-                    (older, newer)
-                    for older in filter(target.marks, likeness.clauses_in(target.text))
-                    for newer in filter(line.marks, likeness.clauses_in(line.text))
-                ),
-                key=lambda pair: sum(by(pair[0].text, pair[1].text) for by in (likeness.meaning, likeness.wording)),
-            )
+            likenesses = {
+                (older, newer): likeness.meaning(newer.text, older.text) + wording
+                for newer in filter(line.marks, likeness.clauses_in(line.text))
+                for older, wording in zip(
+                    likeness.clauses_in(target.text), likeness.wordings(newer.text, target.text), strict=True
+                )
+                if target.marks(older)
+            }
+            older, newer = max(likenesses, key=likenesses.__getitem__)
             for texts in dict.fromkeys([(older.text, newer.text), (older.passage, newer.passage)]):
                 yield Example(*texts, line.relation)
 

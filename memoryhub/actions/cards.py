@@ -95,10 +95,10 @@ def extend_card(proposal: Proposal, finding: Finding) -> None:
     for memory in finding.memories:
         fields = {**finding.item_fields[memory.id], "version_id": versions[memory.id]}
         proposal.items.update_or_create(memory=memory, defaults=fields)
-    proposal.confidence, proposal.odds = finding.confidence, finding.odds
+    proposal.rule, proposal.confidence, proposal.odds = finding.rule, finding.confidence, finding.odds
     if proposal.snoozed_until == Proposal.UNTIL_IT_CHANGES:
         proposal.snoozed_until = None
-    proposal.save(update_fields=["confidence", "odds", "snoozed_until"])
+    proposal.save(update_fields=["rule", "confidence", "odds", "snoozed_until"])
 
 
 def _inherited_assignee(finding: Finding, assignees: Mapping[tuple[str, UUID], str]) -> str:

@@ -21,13 +21,15 @@ from memoryhub.language import normalise
 from memoryhub.models import Memory, Proposal, ProposalItem, Workspace
 from memoryhub.policy import DISPUTED_FROM
 from memoryhub.queries.labels import learned_shift
-from memoryhub.vocabulary import ProposalKind, ProposalStatus, Status
+from memoryhub.queries.neighbours import can_meet
+from memoryhub.vocabulary import ProposalKind, ProposalStatus, Status, Tier
 
 # A card that gains a memory is replaced by a new one. A conflict this long grows instead, which keeps the cost linear.
 LONG_CONFLICT = 6
 LARGEST_MERGE = 25
 # Of a memory's rivals, agents are told of the latest.
 MOST_PEERS = 10
+JUDGED = (Method.JUDGE, Method.CHAT, Method.RETURNED)
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,10 @@ class Pair:
     @property
     def user_id(self) -> str:
         return self.own.user_id or self.other.user_id
+
+    @property
+    def is_in_one_run(self) -> bool:
+        return (self.own.agent_id, self.own.run_id) == (self.other.agent_id, self.other.run_id)
 
     @property
     def is_sure(self) -> bool:
@@ -108,7 +114,10 @@ def _still_current(pairs: Sequence[Pair]) -> list[Pair]:
 
 
 def _unsettled(pairs: Sequence[Pair]) -> list[Pair]:
-    """Nor is one more value proposed for a series whose values a person has found all true."""
+    """Nor is one more value proposed for a series whose values a person has found all true.
+
+    Where each agent or run has a value of its own, a change to that value is still proposed.
+    """
     settled_on: defaultdict[tuple[ProposalKind, UUID], set[UUID]] = defaultdict(set)
     for kind in {pair.kind for pair in pairs}:
         items = HANDLERS[kind].settled_items().filter(memory__in=_ids(pairs))
@@ -116,12 +125,16 @@ def _unsettled(pairs: Sequence[Pair]) -> list[Pair]:
             settled_on[kind, memory_id].add(proposal_id)
     settled = Proposal.objects.filter(pk__in=set().union(*settled_on.values()), kind=ProposalKind.CONFLICT)
     series = set(settled.annotate(size=Count("items")).filter(size__gt=2).values_list("id", flat=True))
-    met = Counter((pair.own.id, card) for pair in pairs for card in settled_on[pair.kind, pair.other.id] & series)
+    met = Counter(
+        (pair.own.id, card, pair.is_in_one_run)
+        for pair in pairs
+        for card in settled_on[pair.kind, pair.other.id] & series
+    )
     return [
         pair
         for pair in pairs
         if not any(
-            card in settled_on[pair.kind, pair.own.id] or met[pair.own.id, card] > 1
+            card in settled_on[pair.kind, pair.own.id] or met[pair.own.id, card, pair.is_in_one_run] > 1
             for card in settled_on[pair.kind, pair.other.id]
         )
     ]
@@ -168,13 +181,21 @@ def _place_conflicts(workspace: Workspace, pairs: list[Pair]) -> None:
 
 def _belongs_on(card: Proposal, items: dict[UUID, ProposalItem], pairs: Sequence[Pair]) -> bool:
     """It contradicts two of the card's sides, or surely one side of a series, or it has the words of a side."""
-    if any(not item.span for item in items.values()):
+    if any(not item.span for item in items.values()) or not _can_meet_all(pairs[0].own, card):
         return False
     met = {normalise(pair.verdict.other.text) for pair in pairs if pair.verdict.other == items[pair.other.id].clause}
     if len(met) != 1:
         return bool(met)
     sides = {item.side for item in card.items.select_related("version")[:LONG_CONFLICT]}
     return normalise(pairs[0].verdict.own.text) in sides or (len(sides) > 2 and pairs[0].is_sure)
+
+
+def _can_meet_all(memory: Memory, card: Proposal) -> bool:
+    """A general claim is a rival of those for two situations, which are no rivals of each other."""
+    if not memory.applies_when and memory.tier != Tier.IDENTITY:
+        return True
+    situations = Memory.objects.filter(proposal_items__proposal=card).values("tier", "agent_id", "applies_when")
+    return all(can_meet(memory, Memory(**one)) for one in situations.distinct())
 
 
 def _place_merges(workspace: Workspace, pairs: list[Pair]) -> None:
@@ -218,8 +239,11 @@ def _join(workspace: Workspace, cards: Sequence[Proposal], pairs: Sequence[Pair]
     is_long = any(map(_is_long, cards))
     known = list(items.filter(memory__in=_ids(pairs)) if is_long else items)
     memories = {*(item.memory for item in known), *(one for pair in pairs for one in (pair.own, pair.other))}
+    # A link that no judge has read leaves the whole card open to being overruled.
+    rules = [*(card.rule for card in cards), link.method]
+    rule = next((one for one in rules if one not in JUDGED), rules[0])
     finding = Finding(
-        link.kind, link.method, list(memories), confidence=confidence, odds=odds, item_fields=_item_fields(known, pairs)
+        link.kind, rule, list(memories), confidence=confidence, odds=odds, item_fields=_item_fields(known, pairs)
     )
     if is_long:
         extend_card(cards[0], finding)

@@ -18,7 +18,7 @@ from memoryhub.vocabulary import JobKind, Status, Tier
 def index_memories(workspace: Workspace, memories: Sequence[Memory]) -> None:
     """Also puts the active ones in line to be compared with their neighbours."""
     active = [memory.status == Status.ACTIVE for memory in memories]
-    replaced = former_words([memory.id for memory in memories])
+    replaced = former_words(memories)
     columns: Columns = {
         **columns_of(memories, ("user_id", "agent_id", "run_id", "tier", "expires_at")),
         "item_id": [memory.id for memory in memories],

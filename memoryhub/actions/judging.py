@@ -1,8 +1,11 @@
 """Has a judge read the few pairs that are worth it. It proposes, and never changes a memory."""
 
 import logging
-from collections.abc import Sequence
-from dataclasses import dataclass
+import math
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
 from itertools import groupby
 from uuid import UUID
 
@@ -14,10 +17,10 @@ from memoryhub.actions.fetching import reporting_failures
 from memoryhub.actions.grouping import Pair, pairs_from, propose_pairs, weighed
 from memoryhub.actions.locking import locked
 from memoryhub.actions.overruling import overrule
-from memoryhub.detect.calibration import shipped_calibration
+from memoryhub.detect.calibration import Calibration, shipped_calibration
 from memoryhub.detect.candidates import Candidate, rank_candidates
 from memoryhub.detect.judging import Ask, Question, Scores, chat_questions, chat_verdict, judge_rankings
-from memoryhub.detect.verdicts import Method, Verdict
+from memoryhub.detect.verdicts import Method, Relation, Verdict
 from memoryhub.errors import Unavailable
 from memoryhub.inference.local import adapter_digest
 from memoryhub.models import Judgement, Memory, SearchEntry, Workspace
@@ -29,8 +32,8 @@ from memoryhub.queries.paging import batched
 logger = logging.getLogger(__name__)
 
 CHUNK = 100
-# Cards are opened after this many memories.
-MEMORIES_PER_STEP = 20
+# A chat endpoint is slow, so its cards are opened after this many memories.
+MEMORIES_PER_CHAT_STEP = 20
 
 
 def judge_next(workspace: Workspace) -> bool:
@@ -45,7 +48,7 @@ def judge_next(workspace: Workspace) -> bool:
         neighbourhoods = neighbourhoods_of(workspace, entries, engines.embedder())
         cases = [_Case(near, _ranking(near)) for near in neighbourhoods]
     judges = _Judges(workspace)
-    for step in batched(entries, MEMORIES_PER_STEP):
+    for step in batched(entries, MEMORIES_PER_CHAT_STEP if engines.chat() else CHUNK):
         pairs, methods = judges.find_pairs([case for case in cases if case.near.memory.id in step])
         with locked(workspace):
             pairs = weighed(workspace, pairs)
@@ -71,7 +74,7 @@ def _ranking(near: Neighbourhood) -> list[Candidate]:
     return rank_candidates(near.clause, list(near.others), near.likeness, later=later, beside=texts_beside(near))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Case:
     """One clause, and its candidates."""
 
@@ -81,6 +84,27 @@ class _Case:
     def pairs(self, verdicts: Sequence[Verdict], method: Method) -> list[Pair]:
         memory, others = self.near.memory, self.near.others
         return [pair for one in verdicts for pair in pairs_from(one, method, memory, others[one.other.whole])]
+
+
+def _weighed_by_batch(verdicts: Mapping[_Case, list[Verdict]], calibration: Calibration) -> dict[_Case, list[Verdict]]:
+    batches: defaultdict[tuple[str, datetime], dict[Memory, float]] = defaultdict(dict)
+    for case, its in verdicts.items():
+        memory = case.near.memory
+        likeliest = batches[memory.user_id, memory.updated_at]
+        conflicts = (one.odds for one in its if one.relation == Relation.CONFLICT)
+        likeliest[memory] = max([likeliest.get(memory, -math.inf), *conflicts])
+    shifts = {
+        memory: shift
+        for batch in batches.values()
+        for memory, shift in zip(batch, calibration.batch_shifts(list(batch.values())), strict=True)
+    }
+    return {
+        case: [
+            replace(one, odds=one.odds + shifts[case.near.memory]) if one.relation == Relation.CONFLICT else one
+            for one in its
+        ]
+        for case, its in verdicts.items()
+    }
 
 
 class _Judges:
@@ -94,12 +118,12 @@ class _Judges:
     def find_pairs(self, cases: Sequence[_Case]) -> tuple[list[Pair], dict[UUID, Method]]:
         """Also says which judge read each memory."""
         self._cases = {candidate: case for case in cases for candidate in case.ranking}
-        found: dict[int, list[Pair]] = {}
+        found: dict[_Case, list[Pair]] = {}
         methods, left = {}, []
-        for memory, group in groupby(enumerate(cases), key=lambda one: one[1].near.memory):
-            its_cases = dict(group)
+        for memory, group in groupby(cases, key=lambda case: case.near.memory):
+            its_cases = list(group)
             try:
-                found |= {number: self._by_chat(case) for number, case in its_cases.items()}
+                found |= {case: self._by_chat(case) for case in its_cases}
                 methods[memory.id] = Method.CHAT
             except Unavailable:
                 if not engines.has_judge():
@@ -108,9 +132,10 @@ class _Judges:
                 methods[memory.id] = Method.JUDGE
         if left:
             calibration = shipped_calibration(by_meaning=engines.has_default_embedder())
-            verdicts = judge_rankings([cases[number].ranking for number in left], self._by_model, calibration)
-            found |= {n: cases[n].pairs(its, Method.JUDGE) for n, its in zip(left, verdicts, strict=True)}
-        return [pair for number in sorted(found) for pair in found[number]], methods
+            verdicts = judge_rankings([case.ranking for case in left], self._by_model, calibration)
+            for case, its in _weighed_by_batch(dict(zip(left, verdicts, strict=True)), calibration).items():
+                found[case] = self._with_earlier_chat_answers(case, its)
+        return [pair for case in cases for pair in found[case]], methods
 
     def _by_model(self, questions: Sequence[Question]) -> list[Scores]:
         def ask(new: Sequence[Question]) -> Sequence[Scores]:
@@ -144,9 +169,23 @@ class _Judges:
         answers = zip(questions, self._scores(questions, Method.CHAT, endpoint.chat_model, ask), strict=True)
         return case.pairs([verdict for answer in answers if (verdict := chat_verdict(*answer))], Method.CHAT)
 
+    def _with_earlier_chat_answers(self, case: _Case, verdicts: Sequence[Verdict]) -> list[Pair]:
+        """What the chat endpoint has said of a pair stands while the local judge serves in its place."""
+        if (endpoint := engines.chat()) is None:
+            return case.pairs(verdicts, Method.JUDGE)
+        questions = {self._key(one, Method.CHAT, endpoint.chat_model): one for one in chat_questions(case.ranking)}
+        known = stored_scores(questions)
+        answers = [(question, known[key]) for key, question in questions.items() if key in known]
+        answered = {question.candidate.other.whole for question, _scores in answers}
+        by_chat = case.pairs([verdict for answer in answers if (verdict := chat_verdict(*answer))], Method.CHAT)
+        return by_chat + case.pairs([one for one in verdicts if one.other.whole not in answered], Method.JUDGE)
+
+    def _key(self, question: Question, method: Method, model: str) -> str:
+        return digest_of(self._workspace.slug, method, model, question.older, question.newer)
+
     def _scores(self, questions: Sequence[Question], method: Method, model: str, ask: Ask) -> list[Scores]:
         """No judge is asked about the same two texts twice."""
-        keys = [digest_of(self._workspace.slug, method, model, one.older, one.newer) for one in questions]
+        keys = [self._key(one, method, model) for one in questions]
         known: dict[str, Scores] = dict(stored_scores(keys))
         if new := {key: one for key, one in zip(keys, questions, strict=True) if key not in known}:
             known.update(zip(new, ask(list(new.values())), strict=True))

@@ -74,8 +74,9 @@ def inherited_importance(loser: Memory, winner: Memory) -> list[Signal]:
 
 
 def renewed_trust(memory: Memory, remainder: str) -> list[Signal]:
-    """What spoke for a whole note still speaks for the sentences that stay."""
-    signals = [signal for signal in _copied(memory, memory) if signal.kind in TRUST_SIGNALS]
+    """What spoke for a whole note still speaks for the sentences that stay. Doubts leave with the one that goes."""
+    support = (SignalKind.CORROBORATED, SignalKind.CONFIRMED)
+    signals = [signal for signal in _copied(memory, memory) if signal.kind in support]
     for signal in signals:
         signal.memory, signal.claim = memory, Memory(**(memory.content() | {"text": remainder})).claim()
     return signals

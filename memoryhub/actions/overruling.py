@@ -7,7 +7,7 @@ from memoryhub.actions.cards import FOUND_BY_COMPARING, close_cards
 from memoryhub.actions.grouping import Pair, confirm_card
 from memoryhub.detect.verdicts import Method
 from memoryhub.models import Proposal, ProposalItem, SearchEntry
-from memoryhub.vocabulary import ProposalStatus
+from memoryhub.vocabulary import ProposalKind, ProposalStatus
 
 
 def overrule(entries: Mapping[UUID, int], methods: Mapping[UUID, Method], pairs: Sequence[Pair]) -> None:
@@ -34,7 +34,7 @@ def overrule(entries: Mapping[UUID, int], methods: Mapping[UUID, Method], pairs:
         ((other_id, other_entry),) = others.items()
         # Of two memories, the one that was indexed later looks at the other.
         if other_entry < entries[memory_id]:
-            if pair := found.get((card.kind, memory_id, other_id)):
+            if pair := found.get((ProposalKind(card.kind), memory_id, other_id)):
                 confirm_card(card, pair)
             else:
                 closed.add(card)

@@ -2,9 +2,13 @@
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from heapq import nlargest
+
+import numpy as np
 
 from memoryhub.detect.clauses import Clause, clauses_in
 from memoryhub.inference.vectors import Embed, Floats
@@ -50,8 +54,10 @@ class Likeness:
         self.vectors: dict[str, Floats] = {}
         """Put stored ones here, and they are not made again."""
         self.clauses_in = cache(clauses_in)
+        self.sentences_of = cache(lambda text: {normalise(clause.text) for clause in self.clauses_in(text)})
         self._rarity, self._embed = rarity, embed
-        self._weights = cache(self._weigh)
+        self._weights, self._postings = cache(self._weigh), cache(self._post)
+        self._matrices: dict[str, Floats] = {}
 
     def lacks_vector(self, text: str) -> bool:
         return self._embed is not None and text not in self.vectors
@@ -60,12 +66,35 @@ class Likeness:
         if self._embed and (missing := [text for text in dict.fromkeys(texts) if text not in self.vectors]):
             self.vectors.update(zip(missing, self._embed(missing), strict=True))
 
+    def embed_clauses(self, texts: Iterable[str]) -> None:
+        if self._embed and (missing := [text for text in texts if text not in self._matrices]):
+            self.embed(clause.text for text in missing for clause in self.clauses_in(text))
+            for text in missing:
+                self._matrices[text] = np.array([self.vectors[clause.text] for clause in self.clauses_in(text)])
+
+    def meanings(self, own: str, text: str) -> Floats:
+        """With each clause of the text."""
+        if not self._embed:
+            return np.zeros(len(self.clauses_in(text)), np.float32)
+        return self._matrices[text] @ self.vectors[own]
+
+    def wordings(self, own: str, text: str) -> Floats:
+        """With each clause of the text. It goes by term, so that two long notes do not cost their product."""
+        cosines, postings = np.zeros(len(self.clauses_in(text)), np.float32), self._postings(text)
+        for term, weight in self._weights(own).items():
+            for place, other_weight in postings.get(term, ()):
+                cosines[place] += weight * other_weight
+        return cosines
+
     def meaning(self, a: str, b: str) -> float:
         return float(self.vectors[a] @ self.vectors[b]) if self._embed else 0.0
 
-    def wording(self, a: str, b: str) -> float:
-        first, second = self._weights(a), self._weights(b)
-        return math.fsum(first[term] * second[term] for term in first.keys() & second.keys())
+    def _post(self, text: str) -> Mapping[str, list[tuple[int, float]]]:
+        postings = defaultdict(list)
+        for place, clause in enumerate(self.clauses_in(text)):
+            for term, weight in self._weights(clause.text).items():
+                postings[term].append((place, weight))
+        return postings
 
     def _weigh(self, text: str) -> Mapping[str, float]:
         weights = {term: self._rarity(term) for term in query_terms(text)}
@@ -86,27 +115,22 @@ def rank_candidates(
     `later` names the neighbours that were said after it, and `beside` those written with it, within `SIDE_BY_SIDE`.
     """
     likeness.embed([own.text, *neighbours])
-
-    def promise(text: str) -> float:
-        wording = max(likeness.wording(own.text, clause.text) for clause in likeness.clauses_in(text))
-        return wording + likeness.meaning(own.text, text)
-
-    def candidate(other: Clause) -> Candidate:
-        measures = likeness.meaning(own.text, other.text), likeness.wording(own.text, other.text)
-        is_sibling = other.whole in beside and heading != "" and heading == heading_of(other.whole)
-        return Candidate(own, other, other.whole in later, is_sibling, *measures)
-
-    key, heading = normalise(own.text), heading_of(own.whole)
-    closest = sorted(dict.fromkeys(neighbours), key=promise, reverse=True)[:READ_CLOSELY]
+    wordings = {text: likeness.wordings(own.text, text) for text in dict.fromkeys(neighbours)}
+    closest = nlargest(READ_CLOSELY, wordings, key=lambda text: wordings[text].max() + likeness.meaning(own.text, text))
     # Of a note that was written again with changes, only the changed sentences tell how the two relate.
-    others = [
-        other
-        for clauses in map(likeness.clauses_in, closest)
-        if not ((own.remainder or len(clauses) > 1) and any(normalise(one.text) == key for one in clauses))
-        for other in clauses
+    key, is_part, heading = normalise(own.text), bool(own.remainder), heading_of(own.whole)
+    notes = [
+        text for text in closest if not ((is_part or len(wordings[text]) > 1) and key in likeness.sentences_of(text))
     ]
-    likeness.embed(other.text for other in others)
-    return sorted(map(candidate, others), key=lambda one: one.likeness, reverse=True)[:READ_CLOSELY]
+    likeness.embed_clauses(notes)
+    candidates = []
+    for text in notes:
+        meanings = likeness.meanings(own.text, text)
+        is_sibling = text in beside and heading != "" and heading == heading_of(text)
+        for place in np.argsort(-(meanings + wordings[text]), kind="stable")[:READ_CLOSELY]:
+            other, measures = likeness.clauses_in(text)[place], (float(meanings[place]), float(wordings[text][place]))
+            candidates.append(Candidate(own, other, text in later, is_sibling, *measures))
+    return nlargest(READ_CLOSELY, candidates, key=lambda one: one.likeness)
 
 
 def heading_of(text: str) -> str:

@@ -16,6 +16,8 @@ LONGEST_PASSAGE = 130
 _PHRASE = re.compile(r".{1,200}?(?:[,;] |[，；]|\Z)|.{1,200}(?:\s|\Z)|.{1,100}", re.DOTALL)
 # A label, or the number of a step.
 _LEADS_ON = re.compile(r"[:：](?: ?\d{1,2}\.)?\s*$")
+# A path of headings, as an import writes it, or one short label.
+_HEADINGS = re.compile(r"(?:.{1,200} › .{1,120}?|.{1,30}?)(?:: |：)(?=.)")
 
 
 class Clause(NamedTuple):
@@ -41,9 +43,17 @@ class Clause(NamedTuple):
         return self.whole[self.end :]
 
     @property
+    def headings(self) -> str:
+        """Those that open a longer memory. They name the subject of its other sentences too."""
+        found = _HEADINGS.match(self.text) if self.start == 0 and self.after.strip() else None
+        return found[0] if found else ""
+
+    @property
     def remainder(self) -> str:
         """The memory without it. Of the spaces on either side, the one that breaks more lines stays."""
         before, after = self.before, self.after
+        if headings := self.headings:
+            return headings + after.strip()
         gaps = before[len(before.rstrip()) :], after[: len(after) - len(after.lstrip())]
         return (before.rstrip() + max(gaps, key=lambda gap: gap.count("\n")) + after.lstrip()).strip()
 

@@ -1,4 +1,4 @@
-"""Dates, weekdays and times of day, in English and Chinese. Patterns expect lower-case, Simplified text."""
+"""Dates and weekdays, in English and Chinese. Patterns expect lower-case, Simplified text."""
 
 import re
 from collections.abc import Iterator
@@ -15,9 +15,6 @@ _MONTH = (
     r"|nov(?:ember)?|dec(?:ember)?)(?![a-z])"
 )
 WEEKDAY = r"(?:(?:mon|tues|wednes|thurs|fri|satur|sun)days?(?![a-z])|(?:星期|礼拜|周)[一二三四五六日天](?!次))"
-
-OPENING = re.compile(rf"[0-9〇零一二两三四五六七八九十凌早上中下傍晚]|{_MONTH}|{WEEKDAY}")
-"""How every date, time and weekday begins: a quick test before the full patterns."""
 
 _YEAR = r"(?P<year>[12][0-9]{3})(?![0-9])"
 _DAY = r"(?P<day>3[01]|[12][0-9]|0?[1-9])(?:st|nd|rd|th)?(?![0-9a-z]|[:.][0-9])"
@@ -38,15 +35,6 @@ _DATES = tuple(
 )
 # Every date holds one of these, and few other texts do.
 _DATE_CUE = re.compile(rf"{_MONTH}|月|[0-9][-/][0-9]")
-_CLOCKS = tuple(
-    re.compile(pattern)
-    for pattern in (
-        r"(?P<hour>[01]?[0-9])(?:[:.](?P<minute>[0-5][0-9]))? ?(?P<half>[ap])\.?m(?![a-z])",
-        rf"(?!一点[也都点儿])(?:(?P<half>凌晨|早上|上午|中午|下午|傍晚|晚上) ?)?(?P<hour>{_SMALL}) ?"
-        rf"(?::(?=[0-5][0-9](?![0-9:]))|点钟?)(?: ?(?P<minute>半|{_SMALL})(?: ?分)?)?",
-        r"(?<=\bat )(?P<hour>1[0-2]|[1-9])(?: o'clock|(?=[.,]?$|[.,] | on | every ))",
-    )
-)
 
 
 class WrittenDate(NamedTuple):
@@ -60,11 +48,6 @@ class WrittenDate(NamedTuple):
 def date_at(text: str, position: int) -> re.Match[str] | None:
     """Match a date that starts at this position."""
     return next(filter(None, (pattern.match(text, position) for pattern in _DATES)), None)
-
-
-def clock_at(text: str, position: int) -> re.Match[str] | None:
-    """Match a time of day that starts at this position."""
-    return next(filter(None, (pattern.match(text, position) for pattern in _CLOCKS)), None)
 
 
 def may_hold_a_date(text: str) -> bool:
@@ -95,15 +78,3 @@ def read_date(match: re.Match[str]) -> WrittenDate:
 def read_weekday(text: str) -> int:
     """Read a match of `WEEKDAY`. Monday is 0."""
     return _WEEKDAYS.index(text[:3]) if text.isascii() else _CHINESE_WEEKDAYS[text[-1]]
-
-
-def read_clock(match: re.Match[str]) -> str:
-    """Read a match of `clock_at` as a 24-hour time."""
-    parts = match.groupdict()
-    hour, half = int(read_number(parts["hour"])), parts.get("half")
-    minute = 30 if parts.get("minute") == "半" else int(read_number(parts.get("minute") or "0"))
-    if hour == 12 and half in {"a", "凌晨", "晚上"}:
-        hour = 0
-    elif (hour < 12 and half in {"p", "下午", "傍晚", "晚上"}) or (hour < 3 and half == "中午"):
-        hour += 12
-    return f"{hour:02}:{minute:02}"

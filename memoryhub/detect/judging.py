@@ -135,7 +135,8 @@ def _verdict(reading: Reading, features: Features, calibration: Calibration) -> 
 
 def _odds(scores: Scores, relation: Relation) -> float:
     by_relation = dict(zip(Relation, scores, strict=True))
-    return by_relation.pop(relation) - float(np.logaddexp(*by_relation.values()))
+    own = by_relation.pop(relation)
+    return own - float(np.logaddexp.reduce(list(by_relation.values())))
 
 
 def _in_context(clause: Clause) -> str:

@@ -19,7 +19,7 @@ _CONTRACTED = re.compile(r"n['’]t\b")
 _DENIAL = re.compile("not|never|no longer|不|不 再|没")
 _FIGURE = re.compile(rf"(?:- ?)?(?:v?\d[\d.:]*|{WEEKDAY})")
 # A figure is a value only after one of these. Elsewhere it may be a name, as in "ticket 7".
-_BEFORE_A_VALUE = re.compile(r"(?:\b(?:is|are)(?: on| in)?|\b(?:has|have|within|at)|[=是为有每])(?: [$€£¥])?$")
+_BEFORE_A_VALUE = re.compile(r"(?:\b(?:is|are)(?: on| in)?|\b(?:has|have|within|at)|[=是为有每])(?: [-$€£¥])?$")
 _BEFORE_A_NAME = re.compile(r"\b(?:is|are) (?:call|name)\b|称 为|叫 做")
 _ATTRIBUTE = re.compile(r"\w \w+ is$")
 _ENDS_IN_A_NAME = re.compile(r" is [A-Z]\w*\W*$")
@@ -34,6 +34,9 @@ def compare(own: str, other: str) -> Verdict | None:
     new, old = (
         [tokens for tokens in one if tokens not in another] for one, another in ((ours, theirs), (theirs, ours))
     )
+    if min(len(ours), len(theirs)) > 1 and (openings := (next(iter(ours)), next(iter(theirs))))[0] != openings[1]:
+        # Two notes that open differently may have different subjects, which their later sentences leave unsaid.
+        new, old = [one for one in new if one in openings], [one for one in old if one in openings]
     # Sentences are paired by their opening, so that two long notes do not cost the product of their lengths.
     by_opening = {tokens[:1]: tokens for tokens in old}
     for tokens in new:

@@ -1,10 +1,11 @@
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import Self
 from uuid import UUID
 
 from django.db import models
-from django.db.models import F, Prefetch, Q, Subquery
+from django.db.models import Exists, F, OuterRef, Prefetch, Q, Subquery
 from django.utils import timezone
 
 from memoryhub import limits
@@ -104,6 +105,11 @@ class Proposal(Record):
 
 
 class ProposalItemQuerySet(models.QuerySet["ProposalItem"]):
+    def trimmed_by(self, winners: Iterable[UUID]) -> Self:
+        """Those whose memory gave a sentence up to one of these. Unlike a superseded one, it names no successor."""
+        after = Version.objects.filter(memory=OuterRef("memory"), number=OuterRef("version__number") + 1)
+        return self.filter(Exists(after.filter(successor_id=None)), lost_to__in=winners)
+
     def unchanged(self) -> Self:
         """Those whose memory still says what the proposal saw."""
         return self.filter(version__text=F("memory__text"))

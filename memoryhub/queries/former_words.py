@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from uuid import UUID
 
-from memoryhub.models import ProposalItem
+from memoryhub.models import Memory, ProposalItem
 from memoryhub.queries.paging import batched
 from memoryhub.vocabulary import ProposalStatus
 
@@ -13,15 +13,17 @@ LATEST_LOSERS = 3
 GENERATIONS = 3
 
 
-def former_words(memory_ids: Collection[UUID]) -> dict[UUID, list[str]]:
+def former_words(memories: Collection[Memory]) -> dict[UUID, list[str]]:
     words = defaultdict(list)
-    heirs = {memory_id: {memory_id} for memory_id in memory_ids}
+    heirs = {memory.id: {memory} for memory in memories}
     for _generation in range(GENERATIONS):
-        earlier: defaultdict[UUID, set[UUID]] = defaultdict(set)
+        earlier: defaultdict[UUID, set[Memory]] = defaultdict(set)
         for winner, item in _latest_losers(heirs.keys()):
             earlier[item.memory_id] |= heirs[winner]
             for heir in heirs[winner]:
-                words[heir].append(item.clause.text)
+                # A user's words must not find a memory that others can recall.
+                if item.version.user_id in ("", heir.user_id):
+                    words[heir.id].append(item.clause.text)
         heirs = earlier
     return words
 
@@ -31,7 +33,7 @@ def heirs_of(memory_ids: Collection[UUID]) -> set[UUID]:
     heirs: set[UUID] = set()
     for _generation in range(GENERATIONS):
         lost = ProposalItem.objects.filter(memory__in=memory_ids, lost_to__isnull=False)
-        memory_ids = set(lost.values_list("lost_to", flat=True))
+        memory_ids = set(filter(None, lost.values_list("lost_to", flat=True)))
         heirs |= memory_ids
     return heirs
 
@@ -42,6 +44,6 @@ def _latest_losers(winners: Collection[UUID]) -> list[tuple[UUID, ProposalItem]]
         lost = ProposalItem.objects.filter(lost_to__in=batch, proposal__status=ProposalStatus.APPLIED)
         for winner, item_id in lost.order_by("-id").values_list("lost_to", "id"):
             by_winner[winner].append(item_id)
-    latest = {item_id: winner for winner, ids in by_winner.items() for item_id in ids[:LATEST_LOSERS]}
+    latest = [item_id for ids in by_winner.values() for item_id in ids[:LATEST_LOSERS]]
     items = ProposalItem.objects.select_related("version").in_bulk(latest)
-    return [(latest[item_id], item) for item_id, item in items.items()]
+    return [(item.lost_to, item) for item in items.values() if item.lost_to]

@@ -29,7 +29,7 @@ def learned_shift(workspace: Workspace, kind: ProposalKind, method: Method) -> f
     """
     decisions = _by_people(workspace).filter(proposal__kind=kind, proposal__rule=method, proposal__odds__isnull=False)
     latest = decisions.exclude(action="keep_both").order_by("-id").values_list("proposal__odds", "action")
-    return fitted_shift([(odds, action != "reject") for odds, action in latest[:DECISIONS_WEIGHED]])
+    return fitted_shift([(odds, action != "reject") for odds, action in latest[:DECISIONS_WEIGHED] if odds is not None])
 
 
 def label_lines(workspace: Workspace, memories: QuerySet[Memory]) -> Iterator[dict[str, Any]]:

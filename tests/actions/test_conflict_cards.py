@@ -7,10 +7,12 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from memoryhub.actions.autopilot import run_autopilot
-from memoryhub.models import Proposal, ProposalItem
+from memoryhub.actions.cards import Finding, open_cards
+from memoryhub.models import Memory, Proposal, ProposalItem, SearchEntry
 from tests.cast import signed_in
 from tests.erasing.helpers import erase, tables_holding
 from tests.web.pages import press, url
+from tests.withdrawing.helpers import active, effects, preview, withdraw
 
 TUESDAY, THURSDAY = "Deploys are on Tuesday.", "Deploys are on Thursday."
 NOTE = f"Noor runs the release train. {TUESDAY} Rollbacks need her approval."
@@ -235,3 +237,106 @@ def test_a_third_copy_does_not_join_two_that_were_kept_apart(team, agent, review
     reviewer.decide(card, "approve", keep=card["memory_ids"][survivor])
 
     assert team.scan() == []
+
+
+def test_withdrawing_the_winners_source_brings_the_sentence_back(team, agent, reviewer):
+    agent.remember(NOTE)
+    planted = team.add_agent("rogue").remember(THURSDAY)
+    reviewer.decide(team.scan()[0], "keep", keep=planted["id"])
+    assert effects(preview(team.admin))[REST] == ("superseded", "revert")
+
+    withdraw(team.admin)
+
+    assert active() == [NOTE]
+
+
+@pytest.mark.parametrize(
+    "narrower", [{"user_id": "ann"}, {"run_id": "a"}, {"applies_when": "in May"}, {"expires_at": "2099-01-01T00:00Z"}]
+)
+def test_a_copy_that_reaches_less_far_does_not_take_a_whole_note(team, agent, reviewer, narrower):
+    note, copy = agent.remember(NOTE), agent.remember(NOTE.replace(TUESDAY, THURSDAY), **narrower)
+
+    reviewer.decide(team.scan()[0], "keep", keep=copy["id"])
+
+    assert (agent.read(note)["status"], agent.read(note)["text"]) == ("active", REST)
+
+
+def test_a_twin_that_stands_for_a_notes_rest_lasts_as_long_as_the_note(team, agent, reviewer):
+    agent.remember(NOTE)
+    new, twin = agent.remember(THURSDAY), agent.remember(REST, expires_at="2099-01-01T00:00Z")
+
+    reviewer.decide(team.scan()[0], "keep", keep=new["id"])
+
+    assert (active(), agent.read(twin)["expires_at"]) == ([THURSDAY, REST], None)
+
+
+@pytest.mark.parametrize("headings", ["Staging database › Limits of `pool.py`: ", "Staging: ", "測試環境："])
+def test_a_note_that_loses_its_first_sentence_keeps_its_headings(team, agent, reviewer, headings):
+    rest = "It may be wiped at any time without notice."
+    note = agent.remember(f"{headings}the pool size is 20 connections. {rest}")
+    new = agent.remember(f"{headings}the pool size is 50 connections.")
+    (card,) = team.scan()
+    sides = signed_in(team.reviewer).get(url("inbox")).context["card"].sides
+    assert sides[1].loss.sentences == ["the pool size is 20 connections."]
+
+    reviewer.decide(card, "keep", keep=new["id"])
+
+    assert agent.read(note)["text"] == headings + rest
+
+
+def test_a_doubt_leaves_with_the_outdated_sentence(team, agent, reviewer):
+    note, new = agent.remember(NOTE, source="stated"), agent.remember(THURSDAY)
+    agent.signal(note, "contradicted", source_ref="calendar")
+
+    reviewer.decide(team.scan()[0], "keep", keep=new["id"])
+
+    assert agent.read(note)["trust"] == note["trust"]
+
+
+@pytest.mark.parametrize(
+    ("first", "last"),
+    [
+        ({"applies_when": "staging"}, {"applies_when": "production"}),
+        ({"tier": "identity", "agent_id": "a"}, {"tier": "identity", "agent_id": "b"}),
+    ],
+)
+def test_two_that_no_recall_returns_together_share_no_card(team, reviewer, first, last):
+    written = [reviewer.remember(tickets(n), **fields) for n, fields in enumerate([first, {}, {}, last])]
+
+    cards = members(team.scan())
+
+    assert {one for ids in cards for one in ids} == {one["id"] for one in written}
+    assert not any(written[0]["id"] in ids and written[-1]["id"] in ids for ids in cards)
+
+
+def test_a_run_that_was_allowed_its_own_value_can_still_contradict_itself(team, agent, reviewer):
+    first, *_others = (agent.remember(tickets(number), run_id=run) for number, run in enumerate("abc"))
+    reviewer.decide(team.scan()[0], "keep_both")
+
+    agent.remember(tickets(7), run_id="d")
+    changed = agent.remember(tickets(8), run_id="a")
+
+    assert [first["id"], changed["id"]] in members(team.scan())
+
+
+def test_a_judged_copy_does_not_make_an_old_rules_merge_final(team, agent, fake_judge):
+    fake_judge.finds("duplicate", *FERRIES[1:3], 0.95)
+    first, second = (agent.remember(text) for text in FERRIES[:2])
+    team.scan()
+    open_cards(team.workspace, [Finding("merge", "same_words", list(Memory.objects.all()), confidence=0.95)])
+    SearchEntry.objects.update(awaits_rejudging=True)
+
+    third = agent.remember(FERRIES[2])
+
+    assert members(team.scan()) == [[second["id"], third["id"]]]
+    assert agent.read(first)["status"] == "active"
+
+
+@pytest.mark.parametrize(("with_a_manual", "cards"), [(False, 1), (True, 0)])
+def test_a_doubtful_pair_is_dropped_among_many_lines_that_agree(team, agent, fake_judge, with_a_manual, cards):
+    fake_judge.finds("conflict", *FERRIES[:2], 0.7)
+    lines = [f"Locker {number} holds the spare keys" for number in range(60 * with_a_manual)]
+
+    agent.ok("POST", "/memories/batch", {"items": [{"text": text} for text in (*lines, *FERRIES[:2])]})
+
+    assert len(team.scan()) == cards

@@ -141,8 +141,8 @@ def test_judging_resumes_where_it_stopped(team, agent, fake_judge, monkeypatch):
     for text in (CAT, NO_KITTEN, TUESDAY, THURSDAY):
         agent.remember(text)
     embed_next(team.workspace)
-    monkeypatch.setattr("memoryhub.actions.judging.MEMORIES_PER_STEP", 2)
     with monkeypatch.context() as crash:
+        crash.setattr("memoryhub.actions.judging.CHUNK", 2)
         crash.setattr("memoryhub.actions.judging.propose_pairs", lambda *arguments: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             judge_next(team.workspace)

@@ -3,11 +3,11 @@ import random
 
 import pytest
 
-from memoryhub.detect.calibration import LARGEST_SHIFT, fitted_shift, shipped_calibration
+from memoryhub.detect.calibration import LARGEST_BATCH_RISE, LARGEST_SHIFT, fitted_shift, shipped_calibration
 from memoryhub.detect.candidates import Likeness, rank_candidates
 from memoryhub.detect.clauses import Clause
 from memoryhub.detect.judging import MOST_CANDIDATES, judge_rankings
-from memoryhub.detect.verdicts import Relation, confidence_of
+from memoryhub.detect.verdicts import Relation, confidence_of, odds_of
 from tests.fake_models import FakeEmbedder, FakeJudge
 
 OLD, NEW = "Ferry: the fare is four euros", "Ferry: the fare is five euros"
@@ -72,3 +72,19 @@ def test_few_decisions_move_little_and_many_no_further_than_the_bound():
     assert (fitted_shift([]), math.copysign(1, fitted_shift([(1, False)]))) == (0, -1)
     assert fitted_shift([(1, False)]) > -0.3
     assert fitted_shift([(1, False)] * 300) == pytest.approx(-LARGEST_SHIFT, abs=0.01)
+
+
+@pytest.mark.parametrize("true_share", [0.02, 0.1, 0.3])
+def test_a_batch_is_weighed_by_its_own_share_of_conflicts(true_share):
+    chance, usual = random.Random(5), odds_of(FakeJudge.calibration.usual_share)
+    # Evidence that is normal about ±2 with a variance of 4 is its own log likelihood ratio.
+    odds = [usual + chance.gauss(2 if chance.random() < true_share else -2, 2) for _ in range(4000)]
+
+    shifts = FakeJudge.calibration.batch_shifts(odds)
+
+    assert confidence_of(usual + shifts[0]) == pytest.approx(true_share, rel=0.35)
+
+
+def test_a_lone_write_is_not_shifted_and_lookalikes_hardly_raise_each_other():
+    assert FakeJudge.calibration.batch_shifts([3.0]) == pytest.approx([0])
+    assert set(FakeJudge.calibration.batch_shifts([-0.5] * 80)) == {LARGEST_BATCH_RISE}

@@ -51,6 +51,7 @@ SILENT = [
     ("媽媽喜歡跳舞", "爸爸討厭喝湯"),
     ("张三住在北京", "张四住在北京"),
     ("", "Ann has a cat"),
+    ("Staging runs in Frankfurt. The database port is 5432.", "Production is in Dublin. The database port is 6543."),
 ]
 ROUTINE_NOTES = [
     "Note {n}: watered the fern",

@@ -167,6 +167,14 @@ def test_undo_leaves_what_has_changed_or_is_relied_on(agent, reviewer):
     assert counts(bring(reviewer, *snapshot)) == (1, 0, 4, 0)
 
 
+def test_undo_leaves_what_a_note_gave_a_sentence_up_to(team, agent, reviewer):
+    agent.remember("Noor runs the release train. Deploys are on Tuesday.")
+    run = bring(reviewer, "Deploys are on Thursday.")
+    reviewer.decide(team.scan()[0], "keep", keep=the("Deploys are on Thursday.")["id"])
+
+    assert (undo(reviewer, run).kept, texts()) == (1, ["Deploys are on Thursday.", "Noor runs the release train."])
+
+
 def test_undo_leaves_an_update_whose_former_words_are_taken(agent, reviewer):
     bring(reviewer, JANUARY)
     run = bring(reviewer, MARCH)

@@ -132,6 +132,17 @@ def test_past_its_budget_the_local_judge_serves_for_a_day(
     assert (rule_for(3), len(chats(endpoint))) == (first_rule, 2)
 
 
+def test_what_it_said_of_a_pair_stands_past_its_budget(team, agent, reviewer, endpoint, fake_judge, settings):
+    settings.ENDPOINT_DAILY_PAIRS, endpoint.reply = 1, says("conflict")
+    _older, newer = (agent.remember(text) for text in (CAT, NO_KITTEN))
+    (card,) = team.scan()
+    agent.remember("Bo feeds a cat on Sundays")
+
+    reviewer.edit(newer, tags=["pets"])
+
+    assert [(one["rule"], one["memory_ids"]) for one in team.scan()] == [("chat", card["memory_ids"])]
+
+
 def test_what_it_drafts_is_always_held_and_a_failure_is_retried(agent, reviewer, endpoint):
     known = agent.remember("Ann likes animals", user_id="ann")
     conversation = agent.ok("POST", "/conversations", {"user_id": "ann", "turns": TURNS})

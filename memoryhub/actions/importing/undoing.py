@@ -15,7 +15,7 @@ from memoryhub.actions.importing.imprints import digest_of_content
 from memoryhub.actions.importing.turns import turn_of
 from memoryhub.actions.indexing import index_turns
 from memoryhub.actions.writing import Write, writing
-from memoryhub.models import Conversation, Import, Imprint, Memory, Signal
+from memoryhub.models import Conversation, Import, Imprint, Memory, ProposalItem, Signal
 from memoryhub.queries.imports import imprints_of
 from memoryhub.queries.proposals import open_cards_on
 from memoryhub.vocabulary import LIVE_STATUSES, Event, SignalKind, Status
@@ -89,6 +89,7 @@ def _relied_on(run: Import, ids: Sequence[UUID]) -> set[UUID]:
     return {
         *signals.filter(since).values_list("memory_id", flat=True),
         *filter(None, replaced.filter(~ours, ~linked_by_us).values_list("successor_id", flat=True)),
+        *filter(None, ProposalItem.objects.trimmed_by(ids).values_list("lost_to", flat=True)),
     }
 
 

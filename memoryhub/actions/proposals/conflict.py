@@ -1,6 +1,8 @@
 """Memories that cannot all be true. The newer is not always right, so nothing is chosen in advance."""
 
 import re
+from collections.abc import Mapping
+from typing import Any
 
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
@@ -19,6 +21,7 @@ from memoryhub.language import normalise
 from memoryhub.language.differences import only_difference
 from memoryhub.language.scripts import fold_in_place
 from memoryhub.models import Memory, Proposal, ProposalItem
+from memoryhub.models.memories import Content
 from memoryhub.vocabulary import ProposalKind, Status
 
 KEEP = "keep"
@@ -79,12 +82,23 @@ def losers_to(winner: ProposalItem, proposal: Proposal) -> list[ProposalItem]:
     return [item for item in proposal.items.all() if item.side != winner.side]
 
 
-def what_stays(loser: ProposalItem, winner_text: str) -> str:
-    """The loser's other sentences, unless the winner has them all."""
+def what_stays(loser: ProposalItem, winner: Content, winner_text: str) -> str:
+    """The loser's other sentences, unless the winner says them all wherever the loser did."""
     if not (remainder := loser.clause.remainder):
         return ""
     said = {normalise(clause.text) for clause in clauses_in(winner_text)}
-    return "" if all(normalise(clause.text) in said for clause in clauses_in(remainder)) else remainder
+    rest = {normalise(clause.text) for clause in clauses_in(loser.version.text) if clause != loser.clause}
+    return "" if rest <= said and _reaches_as_far(winner, loser.version) else remainder
+
+
+def _reaches_as_far(winner: Content, loser: Content) -> bool:
+    labels = ("user_id", "agent_id", "run_id", "applies_when")
+    is_as_wide = all(getattr(winner, label) in ("", getattr(loser, label)) for label in labels)
+    return is_as_wide and winner.tier == loser.tier and not _ends_sooner(winner, loser)
+
+
+def _ends_sooner(a: Content, b: Content) -> bool:
+    return a.expires_at is not None and (b.expires_at is None or a.expires_at < b.expires_at)
 
 
 def _what_differs(words: tuple[str, str]) -> str:
@@ -100,31 +114,35 @@ def _keep_one(write: Write, proposal: Proposal, choice: Choice) -> None:
         raise Invalid(_("keep: Say which memory to keep."))
     winner = next(item for item in proposal.items.all() if item.memory_id == choice.keep)
     losers = losers_to(winner, proposal)
-    trimmed = _trimmed(write, losers, choice.text or winner.memory.text)
+    rests = {item.memory: what_stays(item, winner.memory, choice.text or winner.memory.text) for item in losers}
+    trimmed, extended = _trim(write, rests)
     support = [signal for memory, text in trimmed.items() for signal in renewed_trust(memory, text)]
     superseded = {"status": Status.SUPERSEDED, "successor_id": choice.keep}
-    revisions: list[Revision] = [
-        (item.memory, {"text": trimmed[item.memory]} if item.memory in trimmed else superseded) for item in losers
-    ]
+    revisions = {memory: {"text": trimmed[memory]} if memory in trimmed else superseded for memory in rests}
     if changes := reworded(winner.memory, choice.text):
-        revisions.append((winner.memory, changes))
+        revisions[winner.memory] = changes
     for item in losers:
-        # A user's words must not find a memory that others can recall.
-        item.lost_to = choice.keep if item.memory.user_id in ("", winner.memory.user_id) else None
+        item.lost_to = choice.keep
     ProposalItem.objects.bulk_update(losers, ["lost_to"], batch_size=500)
-    write.revise_all(revisions)
+    write.revise_all(list((extended | revisions).items()))
     write.signal([*support, *(one for item in losers for one in inherited_importance(item.memory, winner.memory))])
 
 
-def _trimmed(write: Write, losers: list[ProposalItem], winner_text: str) -> dict[Memory, str]:
-    """Those that stay, with what is left of them. One whose rest another memory says already goes whole."""
+def _trim(write: Write, rests: Mapping[Memory, str]) -> tuple[dict[Memory, str], dict[Memory, dict[str, Any]]]:
+    """Those that stay, with what is left of them, and the changes to their twins.
+
+    One whose rest another memory says already goes whole, and that twin must then last as long as it would have.
+    """
     by_key: dict[str, tuple[Memory, str]] = {}
-    for item in reversed(losers):
-        if text := what_stays(item, winner_text):
-            by_key.setdefault(Memory(**(item.memory.content() | {"text": text})).key(), (item.memory, text))
-    twins = write.actor.workspace.memories.active().filter(repeat_key__in=by_key)
-    taken = {twin.repeat_key for twin in twins}
-    return dict(kept for key, kept in by_key.items() if key not in taken)
+    for memory, text in reversed(list(rests.items())):
+        if text:
+            by_key.setdefault(Memory(**(memory.content() | {"text": text})).key(), (memory, text))
+    extended = {}
+    for twin in write.actor.workspace.memories.active().filter(repeat_key__in=list(by_key)):
+        memory, _text = by_key.pop(twin.repeat_key)
+        if _ends_sooner(twin, memory):
+            extended[twin] = {"expires_at": memory.expires_at}
+    return dict(by_key.values()), extended
 
 
 def _keep_all(proposal: Proposal, choice: Choice) -> list[Revision]:

@@ -8,7 +8,7 @@ from enum import StrEnum, auto
 from itertools import pairwise
 from uuid import UUID
 
-from memoryhub.models import Memory, Version
+from memoryhub.models import Memory, ProposalItem, Version
 from memoryhub.models.memories import CONTENT_FIELDS, Content
 from memoryhub.queries.paging import batched
 from memoryhub.queries.withdrawals.sources import Trail
@@ -68,6 +68,8 @@ class Tracer:
         """Merges, by changeset and survivor."""
         self._tainted = dict.fromkeys(trail.conversations().values_list("id", flat=True), ALWAYS)
         """From when on a link to this memory or conversation is the source's doing."""
+        self._trimmed_by: dict[tuple[UUID, int], UUID | None] = {}
+        """The winner of a conflict, by the memory and version that gave a sentence up to it."""
         self._lessons_on: defaultdict[UUID, list[UUID]] = defaultdict(list)
         lessons = trail.workspace.memories.filter(status__in=list(Status), kind=Kind.LESSON)
         for lesson_id, details in lessons.values_list("id", "lesson"):
@@ -109,6 +111,9 @@ class Tracer:
         for batch in batched(ids):
             for lookup in ("successor_id__in", "conversation__in"):
                 linked.update(Memory.objects.filter(**{lookup: batch}).values_list("id", flat=True))
+            for item in ProposalItem.objects.trimmed_by(batch).values("memory_id", "version__number", "lost_to"):
+                self._trimmed_by[item["memory_id"], item["version__number"]] = item["lost_to"]
+                linked.add(item["memory_id"])
             linked.update(lesson for one in batch for lesson in self._lessons_on.get(one, ()))
         return linked
 
@@ -130,6 +135,9 @@ class Tracer:
             return Cause.CHANGED
         if self._unmade & {(after.changeset_id, after.memory_id), (after.changeset_id, after.successor_id)}:
             return Cause.MERGED
+        winner = self._trimmed_by.get((before.memory_id, before.number))
+        if winner and self._leans_on_it([winner], after.created_at):
+            return Cause.SUPERSEDED
         if self._leans_on_it(_links_of(after) - _links_of(before), after.created_at):
             by_status: dict[str, Cause] = {Status.MERGED: Cause.MERGED, Status.SUPERSEDED: Cause.SUPERSEDED}
             return by_status.get(after.status, Cause.DERIVED)

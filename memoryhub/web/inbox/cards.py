@@ -244,10 +244,11 @@ def _sides(proposal: Proposal, answer: Answer) -> list[Side]:
 def _loss(winner: ProposalItem, proposal: Proposal, numbers: dict[str, int]) -> Loss:
     losers = losers_to(winner, proposal)
     shown = [loser for loser in losers if str(loser.memory_id) in numbers]
+    trimmed = (loser.clause for loser in shown if what_stays(loser, winner.version, winner.version.text))
     return Loss(
         len(losers),
         [numbers[str(loser.memory_id)] for loser in shown] if shown == losers else (),
-        list(dict.fromkeys(loser.clause.text for loser in shown if what_stays(loser, winner.version.text))),
+        list(dict.fromkeys(clause.text.removeprefix(clause.headings) for clause in trimmed)),
     )
 
 
