@@ -17,16 +17,16 @@ from memoryhub.inference.local import ADAPTER, Embedder, Judge
 from memoryhub.inference.vectors import Embed
 from training.calibration import fit_weights, rows_in
 from training.corpus import Example, read_contrasts, read_stores
-from training.examples import likeness_in, near_misses_in, related_in
+from training.examples import likeness_in, near_misses_in, related_in, with_now_at_random
 
 logger = logging.getLogger("training")
 
 SEED = 14
 # Of the near misses in the stores: the likest are trained on at once, with a sample of the rest. The judge then reads
 # as many more as there is time for, to find those that still mislead it.
-LIKEST, SAMPLED, MINED = 6_000, 4_000, 20_000
+LIKEST, SAMPLED, MINED = 6_000, 4_000, 14_000
 # The second pass: the examples with the highest loss, and a sample of the others so that they are not forgotten.
-HARDEST, REHEARSED = 9_000, 20_000
+HARDEST, REHEARSED = 8_000, 16_000
 
 
 def main() -> None:
@@ -43,13 +43,14 @@ def main() -> None:
 def train_adapter(base: Path, embed: Embed) -> None:
     from training.adapter import Trainer
 
-    labelled, near_misses = read_contrasts(), []
+    chance = random.Random(SEED)
+    labelled, near_misses = [with_now_at_random(one, chance) for one in read_contrasts()], []
     for store in read_stores("train"):
         likeness = likeness_in([line.text for line in store.lines], embed)
         labelled += related_in(store, likeness)
         near_misses += near_misses_in(store, likeness)
     likest_first = [example for _likeness, example in sorted(near_misses, key=lambda one: -one[0])]
-    chance, rest = random.Random(SEED), likest_first[LIKEST:]
+    rest = likest_first[LIKEST:]
     chance.shuffle(rest)
     first, mined = labelled + likest_first[:LIKEST] + rest[:SAMPLED], rest[SAMPLED : SAMPLED + MINED]
 

@@ -1,7 +1,10 @@
 """Turns stores into the pairs that the product would put before the judge."""
 
+import random
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from memoryhub.detect.candidates import Likeness, rank_candidates
 from memoryhub.detect.verdicts import Relation
@@ -13,6 +16,12 @@ from training.corpus import Example, Store
 NEAR_MISSES_PER_CLAUSE = 4
 # Passages cost more than clauses, so fewer of them are among the likest.
 LONG_PAIR_HANDICAP = 0.2
+# Shares of the contrasts. They leave the word about as common in conflicts as in distinct pairs.
+NOW_DROPPED = {Relation.DISTINCT: 0.5}
+NOW_ADDED = {Relation.CONFLICT: 0.35, Relation.DISTINCT: 0.1}
+
+_NOW = re.compile(r"(?<!right)(?<!for)(?<!from)(?<!by) now\b|现在|現在")
+_COPULA = re.compile(r"\b(?:is|are)(?= (?!not|no |still|never))|(?<![不但还還都就也只于於可总總而的])(?=是)")
 
 
 def likeness_in(texts: Sequence[str], embed: Embed) -> Likeness:
@@ -56,3 +65,13 @@ def near_misses_in(store: Store, likeness: Likeness) -> Iterator[tuple[float, Ex
                             one.likeness - LONG_PAIR_HANDICAP,
                             Example(one.older.passage, clause.passage, Relation.DISTINCT),
                         )
+
+
+def with_now_at_random(example: Example, chance: random.Random) -> Example:
+    """Writers put "now" in many near misses and few conflicts. A judge would learn that "is now" changes nothing."""
+    newer, draw = example.newer, chance.random()
+    if _NOW.search(newer):
+        newer = _NOW.sub("", newer) if draw < NOW_DROPPED.get(example.relation, 0) else newer
+    elif draw < NOW_ADDED.get(example.relation, 0):
+        newer = _COPULA.sub(lambda verb: f"{verb[0]} now" if verb[0] else "现在", newer, count=1)
+    return replace(example, newer=newer)

@@ -170,7 +170,7 @@ def test_undo_leaves_what_has_changed_or_is_relied_on(agent, reviewer):
 def test_undo_leaves_what_a_note_gave_a_sentence_up_to(team, agent, reviewer):
     agent.remember("Noor runs the release train. Deploys are on Tuesday.")
     run = bring(reviewer, "Deploys are on Thursday.")
-    reviewer.decide(team.scan()[0], "keep", keep=the("Deploys are on Thursday.")["id"])
+    reviewer.decide(team.scan()[0], "keep", keep=str(the("Deploys are on Thursday.")["id"]))
 
     assert (undo(reviewer, run).kept, texts()) == (1, ["Deploys are on Thursday.", "Noor runs the release train."])
 
