@@ -143,8 +143,8 @@ def test_a_real_server_that_fails_at_every_door(hub):
     assert {response.status_code for response in failures} == {500}
 
     fault.write_text('INSERT INTO "memoryhub_proposal"')
-    for city in ("Lisbon", MARK.title()):
-        assert http.post("/api/v1/memories", json={"text": f"Ann lives in {city}"}).status_code == 201
+    for surname in ("Lisbon", MARK.title()):
+        assert http.post("/api/v1/memories", json={"text": f"Her surname is {surname}"}).status_code == 201
     eventually(lambda: "The compare job failed" in logs())
 
     assert "Answered 500 to GET /join/<str:secret>/" in logs()

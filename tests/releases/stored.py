@@ -8,6 +8,8 @@ RELEASES = sorted(FIXTURES.glob("*"))
 DATABASE, BACKUP, EXPORT = "memoryhub.sqlite3", "backup.jsonl.zst", "export.jsonl"
 # These are worked out when read, and change as time passes.
 SCORES = {"trust", "importance", "stance"}
+# This is put into words when read, from what is stored, and a later version may find better ones.
+PROSE = {"reason"}
 
 
 def read(release, name):
@@ -38,7 +40,10 @@ def answers_of(get):
 def holds(new, old):
     """Whether all of the old is in the new, which may have more fields, and more items on a page."""
     if isinstance(old, dict) and isinstance(new, dict):
-        return all(name in new and (_has_all if name == "items" else holds)(new[name], old[name]) for name in old)
+        compared = old.keys() - PROSE
+        return old.keys() <= new.keys() and all(
+            (_has_all if name == "items" else holds)(new[name], old[name]) for name in compared
+        )
     if isinstance(old, list) and isinstance(new, list):
         return len(new) == len(old) and all(map(holds, new, old))
     return new == old
