@@ -1,4 +1,4 @@
-"""Trains the judge's adapter and fits its calibration, from the corpus alone. It takes up to an hour or so."""
+"""Trains the judge's adapter and fits its calibration, from the corpus alone. It takes about an hour."""
 
 import argparse
 import json

@@ -66,6 +66,8 @@ CASES = [
     ((PORTABLE, NO_INSTALL), "conflict"),
     ((TUESDAY, THURSDAY), "conflict"),
     (("API port is 8443", "API port is now 9443"), "conflict"),
+    (("The lobby screen dims after 5 minutes", "The lobby screen now dims after 20 minutes"), "conflict"),
+    (("洗衣液从恒洁进货。", "洗衣液的供应商换成了蓝月。"), "conflict"),
     (("Refunds within 30 days", "Refunds within 14 days"), "conflict"),
     (("The agent may push to main", "The agent may not push to main"), "conflict"),
     (("Use npm for installing frontend dependencies.", "Frontend packages are installed with pnpm."), "conflict"),
