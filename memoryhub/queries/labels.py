@@ -25,10 +25,11 @@ LABEL_BY_ACTION = {
 def learned_shift(workspace: Workspace, kind: ProposalKind, method: Method) -> float:
     """What to add to a verdict's odds, for how this team has decided such proposals.
 
-    Keeping both says neither that the judge was right nor that it was wrong.
+    Keeping both says neither that the judge was right nor that it was wrong, and a bulk decision reads no pair.
     """
     decisions = _by_people(workspace).filter(proposal__kind=kind, proposal__rule=method, proposal__odds__isnull=False)
-    latest = decisions.exclude(action="keep_both").order_by("-id").values_list("proposal__odds", "action")
+    one_by_one = decisions.filter(changeset__batch_id=None).exclude(action="keep_both")
+    latest = one_by_one.order_by("-id").values_list("proposal__odds", "action")
     return fitted_shift([(odds, action != "reject") for odds, action in latest[:DECISIONS_WEIGHED] if odds is not None])
 
 

@@ -42,6 +42,14 @@ def test_a_team_that_rejects_doubtful_cards_gets_fewer_and_another_team_does_not
     assert propose(team, 52)["confidence"] == 0.7
 
 
+def test_clearing_the_inbox_in_bulk_teaches_nothing(team, propose):
+    ids = [propose(team, number)["id"] for number in range(3)]
+
+    team.reviewer.ok("POST", "/batches", {"action": "reject", "proposal_ids": ids})
+
+    assert (team.reviewer.proposals(), propose(team, 3)["confidence"]) == ([], 0.7)
+
+
 def test_a_team_that_agrees_makes_the_judge_surer(team, propose):
     card = propose(team, 0)
     team.reviewer.decide(card, "keep", keep=card["memory_ids"][1])
