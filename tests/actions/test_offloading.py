@@ -2,6 +2,7 @@ import pytest
 from django.core.management import call_command
 from django.db import connection
 
+from memoryhub import engines
 from memoryhub.actions import offloading
 from memoryhub.actions.offloading import offload_next
 from memoryhub.management.doctor.findings import Status
@@ -10,6 +11,7 @@ from memoryhub.queries import pgvector
 from memoryhub.queries.indexes import current_indexes, drop_outdated
 from memoryhub.queries.neighbours import neighbourhoods_of
 from memoryhub.queries.scopes import Scope
+from tests.fake_models import vector_of
 
 CAT, FERRY = "Ann has a cat", "Ann takes the ferry"
 LARGE = 10
@@ -88,10 +90,12 @@ class TestWithPgvector:
 
         assert (copies(team), held(team)) == ([12], 1)
         assert set(agent.recall("貓", user_id="ann")) == {CAT, "Her kitten is grey"}
-        old, new = (team.workspace.memories.get(pk=one["id"]) for one in (cat, new))
-        of_old, of_new = neighbourhoods_of(team.workspace, [old, new], by_meaning=True)
-        assert of_old.similarity[new.id] == pytest.approx(of_new.similarity[old.id], abs=0.002)
-        assert of_new.similarity[old.id] > 0.8
+        entry = team.workspace.search_entries.get(item_id=new["id"])
+        (near,) = neighbourhoods_of(team.workspace, {entry.item_id: entry.id}, engines.embedder())
+        assert CAT in near.others
+        assert near.likeness.meaning(CAT, new["text"]) == pytest.approx(
+            vector_of(CAT) @ vector_of(new["text"]), abs=0.002
+        )
 
     def test_an_edit_and_an_erasure_reach_the_copy(self, team, agent, cat):
         offload(team)
