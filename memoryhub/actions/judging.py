@@ -3,7 +3,7 @@
 import logging
 import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import groupby
@@ -84,6 +84,9 @@ class _Case:
     def pairs(self, verdicts: Sequence[Verdict], method: Method) -> list[Pair]:
         memory, others = self.near.memory, self.near.others
         return [pair for one in verdicts for pair in pairs_from(one, method, memory, others[one.other.whole])]
+
+    def chat_pairs(self, answers: Iterable[tuple[Question, Scores]]) -> list[Pair]:
+        return self.pairs([verdict for answer in answers if (verdict := chat_verdict(*answer))], Method.CHAT)
 
 
 def _weighed_by_batch(verdicts: Mapping[_Case, list[Verdict]], calibration: Calibration) -> dict[_Case, list[Verdict]]:
@@ -167,7 +170,7 @@ class _Judges:
 
         questions = chat_questions(case.ranking)
         answers = zip(questions, self._scores(questions, Method.CHAT, endpoint.chat_model, ask), strict=True)
-        return case.pairs([verdict for answer in answers if (verdict := chat_verdict(*answer))], Method.CHAT)
+        return case.chat_pairs(answers)
 
     def _with_earlier_chat_answers(self, case: _Case, verdicts: Sequence[Verdict]) -> list[Pair]:
         """What the chat endpoint has said of a pair stands while the local judge serves in its place."""
@@ -177,8 +180,8 @@ class _Judges:
         known = stored_scores(questions)
         answers = [(question, known[key]) for key, question in questions.items() if key in known]
         answered = {question.candidate.other.whole for question, _scores in answers}
-        by_chat = case.pairs([verdict for answer in answers if (verdict := chat_verdict(*answer))], Method.CHAT)
-        return by_chat + case.pairs([one for one in verdicts if one.other.whole not in answered], Method.JUDGE)
+        unanswered = [one for one in verdicts if one.other.whole not in answered]
+        return case.chat_pairs(answers) + case.pairs(unanswered, Method.JUDGE)
 
     def _key(self, question: Question, method: Method, model: str) -> str:
         return digest_of(self._workspace.slug, method, model, question.older, question.newer)

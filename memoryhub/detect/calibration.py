@@ -37,7 +37,7 @@ class Calibration:
         """What to add to the odds of each memory's likeliest conflict, for the others that were written with it.
 
         A manual hardly contradicts itself, and a page of news corrects much. The batch's own share of conflicts is
-        estimated by expectation maximisation (Saerens, Latinne and Decaestecker, 2002), each memory leaving itself out.
+        estimated by expectation maximisation, each memory leaving itself out.
         """
         shifts, count = [0.0] * len(odds), len(odds) - 1 + USUAL_SHARE_WEIGHT
         for _round in range(20):

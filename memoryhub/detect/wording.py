@@ -34,7 +34,8 @@ def compare(own: str, other: str) -> Verdict | None:
     new, old = (
         [tokens for tokens in one if tokens not in another] for one, another in ((ours, theirs), (theirs, ours))
     )
-    if min(len(ours), len(theirs)) > 1 and (openings := (next(iter(ours)), next(iter(theirs))))[0] != openings[1]:
+    openings = {next(iter(ours)), next(iter(theirs))}
+    if min(len(ours), len(theirs), len(openings)) > 1:
         # Two notes that open differently may have different subjects, which their later sentences leave unsaid.
         new, old = [one for one in new if one in openings], [one for one in old if one in openings]
     # Sentences are paired by their opening, so that two long notes do not cost the product of their lengths.
