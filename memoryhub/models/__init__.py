@@ -1,7 +1,7 @@
 """Tables and constraints. Workflow lives with each feature."""
 
 from memoryhub.models.accounts import Agent, Invitation, Membership, SetupLink, Token, User
-from memoryhub.models.backups import Backup, BackupCheck, BackupPlan, Restore
+from memoryhub.models.backups import Backup, BackupCheck, BackupPlan
 from memoryhub.models.conversations import Conversation, Turn
 from memoryhub.models.history import AuditEntry, Changeset
 from memoryhub.models.imports import Import, Imprint
@@ -11,6 +11,7 @@ from memoryhub.models.memories import Memory, Version
 from memoryhub.models.notifications import Delivery, Webhook
 from memoryhub.models.proposals import Batch, Comment, Decision, Presence, Proposal, ProposalConversation, ProposalItem
 from memoryhub.models.reports import AuditMention, Census, Notice
+from memoryhub.models.restores import Restore
 from memoryhub.models.search import Embedding, Judgement, SearchEntry, UnsurePair
 from memoryhub.models.signals import RecallTally, Signal
 from memoryhub.models.withdrawals import Erasure, Withdrawal, WithdrawnClaim
