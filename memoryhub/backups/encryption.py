@@ -6,60 +6,81 @@ from tempfile import TemporaryFile
 from typing import BinaryIO
 
 import pyrage
+from django.utils.translation import gettext as _
+from pyrage.x25519 import Identity
 
 from memoryhub import environment
 from memoryhub.backups.file_format import BadBackup
+from memoryhub.backups.keys import all_keys, current_key, parse_keys
 from memoryhub.errors import Invalid
 
 _AGE_HEADER = b"age-encryption.org/"
 
 
 class LockedBackup(Invalid):
-    """The file may be sound, but this installation lacks its key."""
+    """The file may be sound, but no key at hand opens it."""
+
+
+def encrypt(plain: BinaryIO, file: BinaryIO, key: Identity) -> None:
+    with _Sink(file) as sink:
+        pyrage.encrypt_io(plain, sink, [key.to_public()])
 
 
 @contextmanager
 def encrypting(file: BinaryIO) -> Iterator[BinaryIO]:
     """What is written in the block goes into the file at its end, encrypted."""
-    keys = environment.backup_keys()
-    if not keys:
-        raise LockedBackup("Set MEMORYHUB_BACKUP_KEY_FILE to write an encrypted backup.")
-    with _nameless_file() as plain:
+    key = current_key()
+    with nameless_file() as plain:
         yield plain
         plain.seek(0)
-        with _Sink(file) as sink:
-            pyrage.encrypt_io(plain, sink, [keys[0].to_public()])
+        encrypt(plain, file, key)
+
+
+def is_encrypted(file: BinaryIO) -> bool:
+    file.seek(0)
+    start = file.read(len(_AGE_HEADER))
+    file.seek(0)
+    return start == _AGE_HEADER
 
 
 @contextmanager
-def decrypted(file: BinaryIO) -> Iterator[BinaryIO]:
-    """The file itself, unless its content shows that it is encrypted."""
-    is_encrypted = file.read(len(_AGE_HEADER)) == _AGE_HEADER
-    file.seek(0)
-    if not is_encrypted:
+def decrypted(file: BinaryIO, *, key: str = "") -> Iterator[BinaryIO]:
+    """The file itself, unless it is encrypted. `key` is what a person gave; this installation's keys are tried too."""
+    if not is_encrypted(file):
         yield file
         return
-    with _nameless_file() as plain:
-        _decrypt(file, plain)
+    with nameless_file() as plain:
+        _decrypt(file, plain, parse_keys(key) if key.strip() else [])
+        plain.seek(0)
         yield plain
 
 
-def _decrypt(file: BinaryIO, plain: BinaryIO) -> None:
-    keys = environment.backup_keys()
+def nameless_file() -> BinaryIO:
+    return TemporaryFile(dir=environment.data_folder())
+
+
+def _decrypt(file: BinaryIO, plain: BinaryIO, given: list[Identity]) -> None:
+    keys = [*given, *all_keys()]
     if not keys:
-        raise LockedBackup("The backup is encrypted; set MEMORYHUB_BACKUP_KEY_FILE to the file that holds its key.")
+        raise _locked(given)
     with _Sink(plain) as sink:
         try:
             pyrage.decrypt_io(file, sink, keys)
         except (pyrage.DecryptError, OSError) as error:
             if "No matching keys" in str(error):
-                message = "No key in MEMORYHUB_BACKUP_KEY_FILE opens the backup: it has another key, or is damaged."
-                raise LockedBackup(message) from error
-            raise BadBackup("The backup is damaged or truncated: it cannot be decrypted.") from error
+                raise _locked(given) from error
+            raise BadBackup(_("The backup is damaged or truncated: it cannot be decrypted.")) from error
 
 
-def _nameless_file() -> BinaryIO:
-    return TemporaryFile(dir=environment.data_folder())
+def _locked(given: list[Identity]) -> LockedBackup:
+    if given:
+        return LockedBackup(_("That key does not open the backup: it was encrypted with another one, or is damaged."))
+    return LockedBackup(
+        _(
+            "The backup is encrypted, and this installation lacks its key. Give the key that was saved for it: "
+            "with the upload or, for a command, as the file that MEMORYHUB_BACKUP_KEY_FILE names."
+        )
+    )
 
 
 class _Sink:
