@@ -1,8 +1,10 @@
 from django.db import models
 
+from memoryhub import limits
 from memoryhub.models import labels
 from memoryhub.models.base import Attributed
 from memoryhub.models.workspaces import Workspace
+from memoryhub.vocabulary import Event
 
 
 class AuditEntry(Attributed):
@@ -32,6 +34,8 @@ class Changeset(Attributed):
     undone_at = models.DateTimeField(null=True, blank=True)
     batch_id = models.UUIDField(null=True, blank=True, db_index=True, help_text="Set if it was decided in bulk.")
     removals = models.PositiveIntegerField(default=0, help_text="How much of others' work an agent took away in it.")
+    rewound_to = models.DateTimeField(null=True, blank=True, help_text="The moment that a rollback went back to.")
+    rewound_agent = models.CharField(max_length=limits.LABEL, blank=True, help_text="Set if it took one agent alone.")
 
     class Meta:
         indexes = [
@@ -39,5 +43,10 @@ class Changeset(Attributed):
                 fields=["workspace", "actor_name", "created_at"],
                 condition=models.Q(removals__gt=0),
                 name="changeset_removals",
-            )
+            ),
+            models.Index(
+                fields=["workspace", "id"],
+                condition=models.Q(event=Event.MEMORY_REWOUND.value),
+                name="changeset_rewinds",
+            ),
         ]
