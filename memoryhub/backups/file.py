@@ -11,12 +11,13 @@ import zstandard
 from pydantic import ValidationError
 
 from memoryhub.backups.encryption import decrypted
-from memoryhub.backups.file_format import BadBackup, Manifest, Section, Tally, footer, header, unseal
+from memoryhub.backups.file_format import BadBackup, Frame, Manifest, Section, Tally, footer, header, unseal
 from memoryhub.errors import NotFound, Unavailable
 from memoryhub.limits import BACKUP_ROW_BYTES
 
-# A real one has a few thousand. A small file could otherwise unpack to gigabytes.
-_MOST_MANIFEST_BYTES = 1 << 20
+# Room for a team of tens of thousands. A small file could otherwise unpack to gigabytes.
+_MOST_MANIFEST_BYTES = 16 << 20
+_CHUNK_BYTES = 1 << 20
 
 
 class BackupReader:
@@ -31,16 +32,26 @@ class BackupReader:
             self.manifest = Manifest.model_validate_json(text)
         except ValidationError as error:
             raise BadBackup("The backup is damaged: its manifest cannot be read.") from error
-        if any(section.offset + section.length > offset for section in self.manifest.sections):
+        if any(frame.offset + frame.length > offset for frame in self.manifest.frames):
             raise BadBackup("The backup is damaged: its manifest points beyond its tables.")
 
     def lines(self, table: str) -> Generator[bytes, None, None]:
         """The rows of one of the manifest's tables."""
-        section = {section.table: section for section in self.manifest.sections}[table]
-        with self._unpacking(section.offset, section.length) as frame:
-            while line := frame.readline(BACKUP_ROW_BYTES + 1):
+        yield from self._lines({section.table: section for section in self.manifest.sections}[table], table)
+
+    def ledger_lines(self) -> Iterator[bytes]:
+        if self.manifest.ledger:
+            yield from self._lines(self.manifest.ledger, "the ledger")
+
+    def packed(self, frame: Frame) -> Iterator[bytes]:
+        part = _Slice(self._file, frame.offset, frame.length)
+        return iter(lambda: part.read(_CHUNK_BYTES), b"")
+
+    def _lines(self, frame: Frame, name: str) -> Iterator[bytes]:
+        with self._unpacking(frame.offset, frame.length) as unpacked:
+            while line := unpacked.readline(BACKUP_ROW_BYTES + 1):
                 if len(line) > BACKUP_ROW_BYTES:
-                    raise BadBackup(f"A row of {table} unpacks to more than the limit of {BACKUP_ROW_BYTES:,} bytes.")
+                    raise BadBackup(f"A row of {name} unpacks to more than the limit of {BACKUP_ROW_BYTES:,} bytes.")
                 yield line
 
     @contextmanager
@@ -87,6 +98,17 @@ class BackupWriter:
             length=self._offset - offset,
         )
 
+    def copy_table(self, archive: BackupReader, section: Section) -> Section:
+        offset = self._offset
+        for chunk in archive.packed(section):
+            self._write(chunk)
+        return section.model_copy(update={"offset": offset})
+
+    def add_ledger(self, ledger: bytes) -> Frame:
+        offset = self._offset
+        self._write_frame([ledger])
+        return Frame(offset=offset, length=self._offset - offset)
+
     def seal(self, manifest: Manifest) -> None:
         manifest_offset = self._offset
         self._write_frame([manifest.model_dump_json().encode() + b"\n"])
@@ -113,6 +135,14 @@ class BackupWriter:
 def open_backup(path: Path) -> Iterator[BackupReader]:
     with _open(path) as file, decrypted(file) as plain:
         yield BackupReader(plain)
+
+
+def write_with_ledger(path: Path, destination: BinaryIO, ledger: bytes) -> None:
+    """The backup's plain bytes, with the ledger of erasures inside. Its tables are not unpacked."""
+    with open_backup(path) as archive:
+        writer = BackupWriter(destination)
+        sections = tuple(writer.copy_table(archive, section) for section in archive.manifest.sections)
+        writer.seal(archive.manifest.model_copy(update={"sections": sections, "ledger": writer.add_ledger(ledger)}))
 
 
 def _open(path: Path) -> BinaryIO:

@@ -13,8 +13,9 @@ from typing import BinaryIO, Self
 from pydantic import AwareDatetime, BaseModel, NonNegativeInt
 
 from memoryhub.errors import Invalid
+from memoryhub.schemas.team import Team
 
-FORMAT = 1
+FORMAT = 2
 SUFFIX = ".jsonl.zst"
 
 _SKIPPABLE_FRAME = 0x184D2A50
@@ -35,7 +36,12 @@ class NewerBackup(Invalid):
     """The file may be sound, but it takes a later memoryhub to read it."""
 
 
-class Section(BaseModel, frozen=True):
+class Frame(BaseModel, frozen=True):
+    offset: NonNegativeInt
+    length: NonNegativeInt
+
+
+class Section(Frame, frozen=True):
     """One table: what it held in the snapshot, and where its rows are in the file."""
 
     table: str
@@ -43,8 +49,6 @@ class Section(BaseModel, frozen=True):
     columns: tuple[str, ...]
     rows: NonNegativeInt
     digest: str
-    offset: NonNegativeInt
-    length: NonNegativeInt
 
 
 class Manifest(BaseModel, frozen=True):
@@ -53,6 +57,13 @@ class Manifest(BaseModel, frozen=True):
     # The last applied migration of each app, as (app, name).
     migrations: tuple[tuple[str, str], ...]
     sections: tuple[Section, ...]
+    team: Team | None = None
+    # Only a download has one.
+    ledger: Frame | None = None
+
+    @property
+    def frames(self) -> tuple[Frame, ...]:
+        return (*self.sections, self.ledger) if self.ledger else self.sections
 
     @property
     def counts(self) -> dict[str, int]:

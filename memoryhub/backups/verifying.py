@@ -19,6 +19,8 @@ from memoryhub.backups.locking import exclusively
 from memoryhub.backups.progress import Meter, Stage
 from memoryhub.backups.rows import load_tables, tally_table
 from memoryhub.backups.tables import Schema, UnknownMigration, latest_schema, schema_at
+from memoryhub.backups.team import bring_back_team
+from memoryhub.erasure.ledger import Entry
 from memoryhub.language import query_terms
 from memoryhub.models import Memory
 from memoryhub.search.entries import index_memories
@@ -39,6 +41,8 @@ class Verification:
     counts: dict[str, int]
     # How many sample recalls were answered.
     recalls: int
+    # Those of the ledger inside the file.
+    erasures: list[Entry]
 
 
 class Mismatch(BadBackup):
@@ -68,11 +72,13 @@ def reloaded(path: Path) -> Iterator[tuple[Verification, BaseDatabaseWrapper]]:
             with as_default(scratch), _refusing_misfits(), transaction.atomic():
                 _load(scratch, schema, archive)
                 counts = _compare(scratch, schema, archive.manifest)
+                erasures = [Entry.model_validate_json(line) for line in archive.ledger_lines() if line.strip()]
             if is_older:
                 migrate(scratch, latest)
             with as_default(scratch), _refusing_misfits():
+                bring_back_team(archive.manifest.team, snapshot_at=archive.manifest.snapshot_at)
                 recalls = recall_samples(archive.manifest.snapshot_at)
-        yield Verification(archive.manifest, counts, recalls), scratch
+        yield Verification(archive.manifest, counts, recalls, erasures), scratch
 
 
 def _schema_for(manifest: Manifest) -> Schema:

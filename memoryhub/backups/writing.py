@@ -21,6 +21,7 @@ from memoryhub.backups.locking import PARTIAL_SUFFIX
 from memoryhub.backups.progress import Meter, Stage
 from memoryhub.backups.rows import read_lines
 from memoryhub.backups.tables import Schema
+from memoryhub.backups.team import read_team
 from memoryhub.backups.verifying import reloaded
 from memoryhub.core.access import Author
 from memoryhub.core.disk import checksum_of, sync_folder
@@ -90,6 +91,7 @@ def publish(backup: Backup, partial: Path) -> None:
 def _write_tables(writer: BackupWriter, source: BaseDatabaseWrapper, schema: Schema, snapshot_at: datetime) -> Manifest:
     with as_default(source):
         meter = Meter(Stage.WRITING, sum(table.model._base_manager.count() for table in schema.tables))
+        team = read_team(schema)
     sections = []
     for table in schema.tables:
         with closing(meter.counting(read_lines(source, table))) as lines:
@@ -99,6 +101,7 @@ def _write_tables(writer: BackupWriter, source: BaseDatabaseWrapper, schema: Sch
         snapshot_at=snapshot_at,
         migrations=schema.migrations,
         sections=tuple(sections),
+        team=team,
     )
     writer.seal(manifest)
     return manifest
