@@ -44,6 +44,7 @@ EXCLUDED_TABLES = frozenset(
         # What this installation is doing, which a restore must not rewind.
         "memoryhub_backup",
         "memoryhub_backupcheck",
+        "memoryhub_backupcopy",
         "memoryhub_backupplan",
         "memoryhub_batch",
         "memoryhub_delivery",
