@@ -263,9 +263,9 @@ def repeating_withdrawn(workspace: Workspace, memories: Sequence[Memory]) -> lis
     claims = [memory.claim() for memory in memories]
     # Filtering on the workspace in Python keeps the database on the claim's index.
     found = WithdrawnClaim.objects.filter(claim__in=claims, changeset__undone_at=None)
-    withdrawn = set(found.values_list("claim", "memory__workspace", "memory__user_id"))
+    withdrawn = set(found.values_list("claim", "changeset__workspace", "user_key"))
     return [
         memory
         for memory, claim in zip(memories, claims, strict=True)
-        if withdrawn & {(claim, workspace.pk, ""), (claim, workspace.pk, memory.user_id)}
+        if withdrawn & {(claim, workspace.pk, ""), (claim, workspace.pk, WithdrawnClaim.key_of(memory.user_id))}
     ]

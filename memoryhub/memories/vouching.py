@@ -26,9 +26,7 @@ OWN_DOING = (
 def is_vouched_for() -> Q:
     """A condition on memories."""
     its = {"memory": OuterRef("pk")}
-    after_an_agent = Version.objects.filter(
-        memory=OuterRef("memory"), number=OuterRef("number") - 1, actor_kind=ActorKind.AGENT
-    )
+    after_an_agent = Version.objects.preceding().filter(actor_kind=ActorKind.AGENT)
     versions = Version.objects.filter(
         Q(event__in=OWN_DOING) | Q(Exists(after_an_agent), event=Event.CHANGE_UNDONE),
         actor_kind=ActorKind.MEMBER,

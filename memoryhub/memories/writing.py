@@ -95,12 +95,14 @@ class Write:
         # A successor is found by the words of what it replaced, for as long as that is superseded and has them.
         lenders = [one.id for one, changes in revisions if _may_change_heirs(one.status, changes.get("status"))]
         former_heirs = heirs_of(lenders)
+        # An actor can be older than the last restore.
+        self.actor.workspace.refresh_from_db(fields=["version_floor"])
         for memory, changes in revisions:
             if memory.valid_from and not memory.has_begun(now):
                 self.announced.setdefault(memory.id, memory.valid_from)
             for name, value in changes.items():
                 setattr(memory, name, value)
-            memory.version += 1
+            memory.version = self.actor.workspace.version_after(memory.version)
             self.revised.add(memory.id)
             memory.repeat_key, memory.updated_at = memory.key(), now
         tally_stored(memories)

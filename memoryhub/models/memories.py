@@ -320,6 +320,18 @@ class VersionQuerySet(models.QuerySet["Version"]):
         later = Version.objects.filter(memory=OuterRef("memory"), number__gt=OuterRef("number"), created_at__lte=moment)
         return self.filter(~Exists(later), created_at__lte=moment)
 
+    def preceding(self) -> Self:
+        """For a subquery: the version just before the outer one. A restore leaves gaps in the numbers."""
+        return self._nearest(Q(number__lt=OuterRef(OuterRef("number"))), order="-number")
+
+    def following(self, number: str = "number") -> Self:
+        """For a subquery: the version just after the one that the outer row's `memory` and this field name."""
+        return self._nearest(Q(number__gt=OuterRef(OuterRef(number))), order="number")
+
+    def _nearest(self, side: Q, *, order: str) -> Self:
+        others = Version.objects.filter(side, memory=OuterRef(OuterRef("memory"))).order_by(order)
+        return self.filter(memory=OuterRef("memory"), number=Subquery(others.values("number")[:1]))
+
 
 class Version(Attributed, Content):
     """A memory as one change left it. Only erasure may alter one."""

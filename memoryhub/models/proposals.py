@@ -5,7 +5,7 @@ from typing import Self
 from uuid import UUID
 
 from django.db import models
-from django.db.models import Exists, F, OuterRef, Prefetch, Q, Subquery
+from django.db.models import Exists, F, Prefetch, Q, Subquery
 from django.utils import timezone
 
 from memoryhub import limits
@@ -115,7 +115,7 @@ class Proposal(Record):
 class ProposalItemQuerySet(models.QuerySet["ProposalItem"]):
     def trimmed_by(self, winners: Iterable[UUID]) -> Self:
         """Those whose memory gave a sentence up to one of these. Unlike a superseded one, it names no successor."""
-        after = Version.objects.filter(memory=OuterRef("memory"), number=OuterRef("version__number") + 1)
+        after = Version.objects.following("version__number")
         return self.filter(Exists(after.filter(successor_id=None)), lost_to__in=winners)
 
     def unchanged(self) -> Self:

@@ -1,7 +1,7 @@
 from django.db import models
 
 from memoryhub import limits
-from memoryhub.models.base import Attributed, Record
+from memoryhub.models.base import Attributed, Record, digest_of
 from memoryhub.models.history import Changeset
 from memoryhub.models.memories import Memory
 from memoryhub.models.workspaces import Workspace
@@ -22,6 +22,7 @@ class Withdrawal(Attributed):
 
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="withdrawals")
     target = models.JSONField(help_text="As `WithdrawalTarget`. A `source_ref` is words, and goes once it is checked.")
+    source = models.JSONField(default=dict, help_text="As `withdrawals.sources.Identity`.")
     digest = models.CharField(max_length=32, help_text="Of the preview that was confirmed.")
     tasks = models.JSONField(default=list, help_text="As `withdrawals.tasks.Task`: ids and numbers only.")
     state = models.CharField(max_length=16, choices=State, default=State.CHECKING)
@@ -31,21 +32,35 @@ class Withdrawal(Attributed):
     undone_by = models.CharField(max_length=limits.LABEL, blank=True)
     error = models.TextField(blank=True, help_text="Why it stopped short.")
 
+    class Meta:
+        # Backups leave out "memoryhub_withdrawal", its name up to migration 0012, and hold this one.
+        db_table = "memoryhub_sourcewithdrawal"
+
     @property
     def is_running(self) -> bool:
         return self.state in self.AT_WORK
 
     @property
     def can_be_undone(self) -> bool:
-        return self.state != self.State.UNDOING and (self.is_running or self.position > 0)
+        """After a restore it may have no tasks left, and still hold back repeats."""
+        is_in_effect = self.position > 0 or self.state == self.State.WITHDRAWN
+        return self.state != self.State.UNDOING and (self.is_running or is_in_effect)
 
 
 class WithdrawnClaim(Record):
-    """Words that were withdrawn from a memory, by which a repeat is known in any scope."""
+    """Words that were withdrawn from a memory, by which a repeat is known in any scope.
 
-    memory = models.ForeignKey(Memory, models.PROTECT, related_name="withdrawn_claims")
+    It outlasts a restore that takes the memory away.
+    """
+
+    memory = models.ForeignKey(Memory, models.PROTECT, null=True, blank=True, related_name="withdrawn_claims")
     changeset = models.ForeignKey(Changeset, models.PROTECT, related_name="withdrawn_claims")
     claim = models.CharField(max_length=32, db_index=True)
+    user_key = models.CharField(max_length=32, blank=True, help_text="A digest of its user's id; empty if shared.")
+
+    @staticmethod
+    def key_of(user_id: str) -> str:
+        return user_id and digest_of(user_id)
 
 
 class Erasure(Attributed):

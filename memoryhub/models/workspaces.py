@@ -12,6 +12,7 @@ class Workspace(models.Model):
     name = models.CharField(max_length=limits.NAME)
     policy_overrides = models.JSONField(default=dict, blank=True)
     index_epoch = models.UUIDField(default=new_id, help_text="A new value makes every process reload its indexes.")
+    version_floor = models.PositiveIntegerField(default=0, help_text="Numbers up to it may predate a restore.")
     created_at = models.DateTimeField(default=timezone.now, editable=False)
 
     class Meta:
@@ -23,3 +24,7 @@ class Workspace(models.Model):
     @property
     def policy(self) -> Policy:
         return Policy.model_validate(self.policy_overrides)
+
+    def version_after(self, number: int) -> int:
+        """A restore takes versions away, and their numbers must never come to mean other words."""
+        return max(number, self.version_floor) + 1

@@ -129,7 +129,7 @@ def _undo(write: Write, changeset: Changeset) -> None:
 
 
 def _versions_before(changeset: Changeset) -> QuerySet[Version]:
-    replaced = changeset.versions.filter(memory=OuterRef("memory"), number=OuterRef("number") + 1)
+    replaced = Version.objects.following().filter(changeset=changeset)
     return Version.objects.filter(Exists(replaced), memory__in=changeset.versions.values("memory_id"))
 
 

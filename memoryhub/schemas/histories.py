@@ -1,6 +1,6 @@
 """The lines of our own export. A file can be edited, so they are checked like anything else that is sent."""
 
-from itertools import count
+from itertools import pairwise
 from typing import Annotated, Any, Literal, Self
 from uuid import UUID
 
@@ -93,7 +93,8 @@ class ContentLine(Draft):
 
 
 class VersionLine(ContentLine, Step):
-    version: int
+    version: int = Field(le=2_000_000_000)
+    """The column must have room for those that follow."""
     event: Event
     note: Note = ""
 
@@ -145,7 +146,8 @@ class MemoryLine(ContentLine, Stamped, WithoutSecrets):
 
     @model_validator(mode="after")
     def _agrees_with_its_history(self) -> Self:
-        if any(version.version != number for version, number in zip(self.versions, count(1))):
+        # A restore leaves gaps.
+        if self.versions[0].version != 1 or any(a.version >= b.version for a, b in pairwise(self.versions)):
             raise ValueError("versions: Must be numbered from 1, in order")
         if any(version.user_id != self.user_id for version in self.versions):
             raise ValueError("user_id: Must be the same in every version")

@@ -5,7 +5,6 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum, auto
-from functools import partial
 from typing import Any
 from uuid import UUID
 
@@ -88,12 +87,19 @@ class WithdrawalPlan:
 
 
 def plan_withdrawal(actor: Actor, target: WithdrawalTarget) -> WithdrawalPlan:
-    trail = trail_of(actor, target)
-    traces = Tracer(trail, partial(witnesses, trail) if target.keep_corroborated else lambda _traces: {}).traces()
-    given_by = witnesses(trail, traces)
-    spared = given_by if target.keep_corroborated else {}
+    return plan_along(trail_of(actor, target))
+
+
+def plan_along(trail: Trail, *, never_spared: Collection[UUID] = ()) -> WithdrawalPlan:
+    def spared_among(traces: Sequence[Trace]) -> dict[UUID, set[str]]:
+        if not trail.target.keep_corroborated:
+            return {}
+        return witnesses(trail, [trace for trace in traces if trace.memory.id not in never_spared])
+
+    traces = Tracer(trail, spared_among).traces()
+    given_by, spared = witnesses(trail, traces), spared_among(traces)
     steps = [Step(trace, _effect(trace, spared), sorted(given_by.get(trace.memory.id, ()))) for trace in traces]
-    blocked = clashing(actor.workspace, {step.memory: step.changes for step in steps if step.changes})
+    blocked = clashing(trail.workspace, {step.memory: step.changes for step in steps if step.changes})
     return WithdrawalPlan(
         steps=[_giving_way(step) if step.memory in blocked else step for step in steps],
         signal_ids=sorted(trail.signal_ids()),

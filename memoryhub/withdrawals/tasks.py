@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum, auto
+from itertools import pairwise
 from typing import Any, NotRequired, TypedDict
 from uuid import UUID
 
@@ -61,7 +62,9 @@ class TaskChunk:
         write.touched += [proposal.id for proposal in proposals]
         revisions = self._without_clashes(self._revisions())
         WithdrawnClaim.objects.bulk_create(
-            WithdrawnClaim(memory=memory, changeset=changeset, claim=memory.claim())
+            WithdrawnClaim(
+                memory=memory, changeset=changeset, claim=memory.claim(), user_key=WithdrawnClaim.key_of(memory.user_id)
+            )
             for memory in revisions
             if self._on_memories[memory.id]["has_its_words"]
         )
@@ -81,8 +84,9 @@ class TaskChunk:
         write = self._write
         made = list(Version.objects.filter(memory__in=self._on_memories, changeset__batch_id=self._withdrawal_id))
         history = self._history()
+        earlier = {later: history[key] for key, later in pairwise(sorted(history))}
         wanted = {
-            memory: history[memory.id, version.number - 1].content()
+            memory: earlier[memory.id, version.number].content()
             for version in made
             if (memory := self._memories.get(version.memory_id)) and memory.content() == version.content()
         }

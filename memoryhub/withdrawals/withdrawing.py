@@ -20,7 +20,7 @@ from memoryhub.models import Backup, Changeset, Withdrawal
 from memoryhub.schemas.administration import WithdrawalTarget
 from memoryhub.vocabulary import Event, JobKind
 from memoryhub.withdrawals.plans import plan_withdrawal
-from memoryhub.withdrawals.sources import trail_of
+from memoryhub.withdrawals.sources import identify, trail_of
 from memoryhub.withdrawals.tasks import CHUNK, Task, TaskChunk, first_chunk, tasks_of
 
 State = Withdrawal.State
@@ -33,6 +33,7 @@ def withdraw(target: WithdrawalTarget, *, previewed: str, actor: Actor) -> Withd
     with locked(actor.workspace):
         withdrawal = actor.workspace.withdrawals.create(
             target=target.model_dump(mode="json", exclude={"digest"}, exclude_defaults=True),
+            source=identify(actor, target).model_dump(mode="json", exclude_defaults=True),
             digest=previewed,
             **actor.stamp(),
         )
@@ -65,7 +66,7 @@ def run_withdrawal_job(key: str) -> None:
             _check(withdrawal)
         if withdrawal.state == State.WITHDRAWING and withdrawal.position == 0:
             safeguard(author=member_who_asked(withdrawal), trigger=Backup.Trigger.BEFORE_BULK_CHANGE)
-        work_through(withdrawal, _advance, progress=PROGRESS)
+        work_through(withdrawal, advance, progress=PROGRESS)
 
 
 def _check(withdrawal: Withdrawal) -> None:
@@ -92,12 +93,13 @@ def _begin(withdrawal: Withdrawal, tasks: Sequence[Task]) -> None:
 
 def _set_going(withdrawal: Withdrawal, actor: Actor) -> None:
     if withdrawal.total <= CHUNK and len(first_chunk(withdrawal.tasks)) == withdrawal.total:
-        _advance(withdrawal, actor)
+        advance(withdrawal, actor)
     else:
         enqueue(JobKind.WITHDRAW, str(withdrawal.id))
 
 
-def _advance(withdrawal: Withdrawal, actor: Actor) -> None:
+def advance(withdrawal: Withdrawal, actor: Actor) -> None:
+    """By one chunk."""
     position = withdrawal.position
     if withdrawal.state == State.UNDOING:
         tasks = first_chunk(reversed(withdrawal.tasks[max(position - CHUNK, 0) : position]))
@@ -111,6 +113,9 @@ def _advance(withdrawal: Withdrawal, actor: Actor) -> None:
             withdrawal.skipped += TaskChunk(write, withdrawal.id, tasks).carry_out()
         withdrawal.position += len(tasks)
         withdrawal.state = State.WITHDRAWING if withdrawal.position < withdrawal.total else State.WITHDRAWN
+        if withdrawal.state == State.WITHDRAWN:
+            # Every backup so far has the source's words in use, and a lost machine would come back with them.
+            enqueue(JobKind.BACKUP)
     withdrawal.save(update_fields=PROGRESS)
 
 

@@ -5,7 +5,7 @@ import pytest
 from memoryhub.errors import Paused
 from memoryhub.models import AuditEntry, Job, Membership, Memory
 from memoryhub.withdrawals import withdrawing
-from memoryhub.withdrawals.withdrawing import _advance, run_withdrawal_job
+from memoryhub.withdrawals.withdrawing import advance, run_withdrawal_job
 from tests.withdrawals.helpers import active, everything, undo, withdraw
 
 
@@ -25,7 +25,7 @@ def flood(monkeypatch, backups, rogue):
 
 @pytest.fixture
 def midway(flood, admin, monkeypatch):
-    withdrawal, advance = withdraw(admin), _advance
+    withdrawal, advance = withdraw(admin), advance
 
     def until_paused(under_way, actor):
         if under_way.position:
@@ -33,7 +33,7 @@ def midway(flood, admin, monkeypatch):
         advance(under_way, actor)
 
     with monkeypatch.context() as patch:
-        patch.setattr(withdrawing, "_advance", until_paused)
+        patch.setattr(withdrawing, "advance", until_paused)
         with pytest.raises(Paused):
             run_withdrawal_job(withdrawal["id"])
     assert len(active()) == 3

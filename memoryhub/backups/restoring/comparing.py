@@ -1,7 +1,7 @@
 """Compares a backup with the live data. Both are read in the order of their keys, so neither is held in memory."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing
 from heapq import merge
 from itertools import groupby
@@ -26,10 +26,11 @@ from memoryhub.backups.restoring.preview import (
     changes_to,
     changes_undone,
 )
+from memoryhub.backups.restoring.safety import keep_decisions_about, keep_safety_decisions
 from memoryhub.backups.restoring.source import Progress, Source, opened, silently
 from memoryhub.backups.tables import Loading, Table, latest_schema
 from memoryhub.erasure.ledger import LEDGER_NAME
-from memoryhub.models import Backup, Conversation, Memory, Restore, Version, Workspace
+from memoryhub.models import Backup, Conversation, Memory, Restore, Version, Withdrawal, Workspace
 from memoryhub.models.memories import CONTENT_FIELDS
 from memoryhub.vocabulary import Status
 
@@ -55,7 +56,9 @@ def preview_restore(*, path: Path, part: Part = EVERYTHING, progress: Progress =
             if part.memory_id:
                 _compare_memory(preview, source, part.memory_id)
             else:
-                preview.workspaces = _compare_workspaces(live, source.scratch, part.workspace)
+                in_backup = _workspaces_in(source.scratch, part.workspace)
+                preview.kept = keep_safety_decisions(source, part.workspace)
+                preview.workspaces = _compare_workspaces(live, source.scratch, part.workspace, in_backup)
             preview.add_words("now")
         with as_default(source.scratch):
             preview.add_words("then")
@@ -68,6 +71,7 @@ def _is_ours(path: Path) -> bool:
 
 
 def _compare_memory(preview: Preview, source: Source, memory_id: UUID) -> None:
+    preview.memory_is_overruled = keep_decisions_about(source, memory_id)
     plan = plan_memory(source, memory_id, overwrite_newer=True)
     workspace = WorkspacePreview(slug=plan.workspace.slug, name=plan.workspace.name)
     if not plan.changes_nothing:
@@ -75,20 +79,23 @@ def _compare_memory(preview: Preview, source: Source, memory_id: UUID) -> None:
     preview.workspaces, preview.memory_status = [workspace], Status(plan.content["status"])
 
 
-def _compare_workspaces(live: BaseDatabaseWrapper, scratch: BaseDatabaseWrapper, slug: str) -> list[WorkspacePreview]:
+def _compare_workspaces(
+    live: BaseDatabaseWrapper, scratch: BaseDatabaseWrapper, slug: str, in_backup: Collection[str]
+) -> list[WorkspacePreview]:
     now, then = _workspaces_in(live, slug), _workspaces_in(scratch, slug)
     previews = {
         key: WorkspacePreview(
             slug=key,
             name=workspace.name,
-            in_backup=key in then,
+            in_backup=key in in_backup,
             is_new=key not in now,
-            settings_change=key in then and _settings(then[key]) != _settings(workspace),
+            settings_change=_settings(then[key]) != _settings(workspace),
         )
         for key, workspace in sorted((then | now).items())
     }
     for table in sorted(owned_tables(latest_schema().tables), key=lambda table: table.label):
-        if table.loading is Loading.REPLACE:
+        # The withdrawals all stay, whatever becomes of their tasks.
+        if table.loading is Loading.REPLACE and table.name != Withdrawal._meta.db_table:
             for key, difference in _compare_table(live, scratch, table, slug).items():
                 if table.name == Memory._meta.db_table:
                     previews[key].memories = difference

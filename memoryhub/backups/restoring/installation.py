@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from uuid import UUID
 
 from django.db import Error as DatabaseError
 from django.db import transaction
@@ -14,16 +15,20 @@ from memoryhub.backups.creating import back_up
 from memoryhub.backups.databases import as_default, live_database
 from memoryhub.backups.file_format import Manifest, Tally
 from memoryhub.backups.restoring.memory import plan_memory, restore_memory
+from memoryhub.backups.restoring.numbering import raise_floors
 from memoryhub.backups.restoring.ownership import delete_rows_of, owned_tables, read_lines_of, rows_of
-from memoryhub.backups.restoring.preview import EVERYTHING, Part, changes_to
+from memoryhub.backups.restoring.preview import EVERYTHING, Kept, Part, changes_to, changes_undone
+from memoryhub.backups.restoring.protecting import back_up_restored, promise_backup
+from memoryhub.backups.restoring.safety import keep_decisions_about, keep_safety_decisions
 from memoryhub.backups.restoring.source import Progress, Source, opened, silently
 from memoryhub.backups.rows import load_tables, read_lines
 from memoryhub.backups.tables import Loading, Table, latest_schema
+from memoryhub.backups.team import bring_back_team
 from memoryhub.core import audit, jobs
 from memoryhub.core.access import Author
 from memoryhub.core.locks import lock_all, locked, others_paused
-from memoryhub.errors import Outdated, Unavailable
-from memoryhub.models import AuditEntry, Backup, Changeset, Restore, Workspace
+from memoryhub.errors import Outdated, Refusal, Unavailable
+from memoryhub.models import AuditEntry, Backup, Changeset, Job, Restore, Workspace
 from memoryhub.search.entries import rebuild_index
 from memoryhub.vocabulary import Event
 
@@ -35,6 +40,22 @@ class Restoration:
     safety_backup: Backup | None = None
     # What to undo, if one memory got a new version.
     changeset: Changeset | None = None
+    # How many changes the live data had had since the snapshot.
+    newer_changes: int = 0
+    ledger_missing: bool = False
+    kept: Kept = field(default_factory=Kept)
+    # Of the restored data, or why there is none. It is made after the commit, and not for one memory.
+    backup: Backup | None = None
+    backup_error: str = ""
+
+
+@dataclass(frozen=True)
+class _Request:
+    source: Source
+    author: Author
+    overwrite_newer: bool
+    progress: Progress
+    before_commit: Callable[[Restoration], None]
 
 
 class _Shared(Table):
@@ -58,34 +79,63 @@ def restore_backup(
     """Makes this part of the live data what the file has. Raises `NewerData` if changes would be lost unasked."""
     with opened(path, progress) as source:
         part = source.find(part)
+        request = _Request(source, author, overwrite_newer, progress, before_commit)
         if part.memory_id:
-            progress(Restore.Stage.REPLACING)
-            plan = plan_memory(source, part.memory_id, overwrite_newer=overwrite_newer)
-            source.forget_the_erased()
-            with locked(plan.workspace):
-                changeset = restore_memory(source, plan, author=author, overwrite_newer=overwrite_newer)
-                restoration = Restoration(source.manifest, changeset=changeset)
-                before_commit(restoration)
-            return restoration
+            return _restore_memory(request, part.memory_id)
+        restoration, promise = _restore_workspaces(request, part)
+    try:
+        return replace(restoration, backup=back_up_restored(promise, author=author))
+    except Refusal as refusal:
+        # The restore itself has succeeded.
+        return replace(restoration, backup_error=str(refusal))
 
-        if overwrite_newer:
-            # It will go ahead, so this need not lengthen the pause.
-            source.forget_the_erased()
-        with _paused():
-            if not overwrite_newer:
-                _refuse_to_lose_changes(source, part.workspace)
-            # Something may have been erased a moment ago.
-            source.forget_the_erased()
-            changes = changes_to(part).count()
-            progress(Restore.Stage.SAVING)
-            restoration = Restoration(source.manifest, _safety_backup(author))
-            with transaction.atomic():
-                lock_all()
-                if changes_to(part).count() != changes:
-                    raise Unavailable(_("Something wrote during the pause. All processes must share the data folder."))
-                _replace(source, part.workspace, author, progress)
-                before_commit(restoration)
-        return restoration
+
+def _restore_memory(request: _Request, memory_id: UUID) -> Restoration:
+    source = request.source
+    request.progress(Restore.Stage.REPLACING)
+    keep_decisions_about(source, memory_id)
+    plan = plan_memory(source, memory_id, overwrite_newer=request.overwrite_newer)
+    source.forget_the_erased()
+    with locked(plan.workspace):
+        restoration = _about_to_restore(source, Part(memory_id=memory_id))
+        changeset = restore_memory(source, plan, author=request.author, overwrite_newer=request.overwrite_newer)
+        restoration = replace(restoration, changeset=changeset)
+        request.before_commit(restoration)
+    return restoration
+
+
+def _restore_workspaces(request: _Request, part: Part) -> tuple[Restoration, Job | None]:
+    source, slug = request.source, part.workspace
+    if request.overwrite_newer:
+        # It will go ahead, so this need not lengthen the pause.
+        _forget_the_erased(source, slug)
+    with _paused():
+        if not request.overwrite_newer:
+            _refuse_to_lose_changes(source, slug)
+        # Something may have been erased a moment ago.
+        _forget_the_erased(source, slug)
+        changes = changes_to(part).count()
+        restoration = replace(_about_to_restore(source, part), kept=keep_safety_decisions(source, slug))
+        request.progress(Restore.Stage.SAVING)
+        restoration = replace(restoration, safety_backup=_safety_backup(request.author))
+        with transaction.atomic():
+            lock_all()
+            if changes_to(part).count() != changes:
+                raise Unavailable(_("Something wrote during the pause. All processes must share the data folder."))
+            _replace(source, slug, request.author, request.progress)
+            promise = promise_backup()
+            request.before_commit(restoration)
+    return restoration, promise
+
+
+def _about_to_restore(source: Source, part: Part) -> Restoration:
+    return Restoration(source.manifest, newer_changes=changes_undone(part, since=source.manifest.snapshot_at))
+
+
+def _forget_the_erased(source: Source, slug: str) -> None:
+    # Erasing makes versions too.
+    raise_floors(source, slug)
+    source.forget_the_erased()
 
 
 @contextmanager
@@ -108,6 +158,7 @@ def _replace(source: Source, slug: str, author: Author, progress: Progress) -> N
         load_workspace(live_database(), source.scratch, slug)
     else:
         load_tables(live_database(), latest_schema().tables, lambda table: read_lines(source.scratch, table))
+    bring_back_team(source.manifest.team, snapshot_at=source.manifest.snapshot_at, slug=slug, author=author)
     progress(Restore.Stage.INDEXING)
     workspaces = Workspace.objects.filter(slug=slug) if slug else Workspace.objects.all()
     for workspace in workspaces:

@@ -9,6 +9,8 @@ from django.db.models import Model
 from django.utils.translation import gettext as _
 
 from memoryhub.backups.databases import as_default
+from memoryhub.backups.restoring.numbering import highest_unseen
+from memoryhub.backups.restoring.safety import keep_decisions_about
 from memoryhub.backups.restoring.source import Source
 from memoryhub.core.access import Actor, Author
 from memoryhub.erasure.ledger import ledger_path, read_ledger
@@ -61,8 +63,9 @@ def restore_memory(source: Source, plan: MemoryPlan, *, author: Author, overwrit
     """Returns what to undo. A memory that was gone has no state to go back to; it can be deleted again."""
     actor = Actor(kind=author.kind, name=author.name, workspace=plan.workspace, role=Role.ADMIN)
     with writing(actor, Event.MEMORY_RESTORED) as write:
-        # Until the lock was ours, it could be changed or erased.
+        # Until the lock was ours, it could be changed, withdrawn or erased.
         source.forget_the_erased()
+        keep_decisions_about(source, plan.saved.id)
         plan = plan_memory(source, plan.saved.id, overwrite_newer=overwrite_newer)
         if plan.changes_nothing:
             return None
@@ -70,7 +73,9 @@ def restore_memory(source: Source, plan: MemoryPlan, *, author: Author, overwrit
             _bring_back(source, plan)
         else:
             write.make_undoable()
-        write.revise(Memory.objects.get(pk=plan.saved.id), **plan.content)
+        memory = Memory.objects.get(pk=plan.saved.id)
+        memory.version = max(memory.version, plan.saved.version, highest_unseen(source))
+        write.revise(memory, **plan.content)
     return write.changeset
 
 
@@ -122,7 +127,7 @@ def _bring_back(source: Source, plan: MemoryPlan) -> None:
         versions = list(memory.versions.all())
         signals = list(memory.signals.select_related("changeset"))
     if plan.live:
-        Memory.objects.filter(pk=memory.pk).update(erased_at=None, version=max(plan.live.version, memory.version))
+        Memory.objects.filter(pk=memory.pk).update(erased_at=None)
     else:
         memory.status, memory.conversation_id = Status.DISABLED, plan.content["conversation_id"]
         Memory.objects.bulk_create([memory])

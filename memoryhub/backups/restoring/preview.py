@@ -12,7 +12,7 @@ from memoryhub.models import AuditEntry, Conversation, Memory, Version
 from memoryhub.vocabulary import Event, Status
 
 # A restore does not undo these, but one that is under way must notice them.
-_ERASURES = (Event.MEMORY_ERASED, Event.CONVERSATION_ERASED, Event.USER_ERASED)
+_REPEATED = (Event.MEMORY_ERASED, Event.CONVERSATION_ERASED, Event.USER_ERASED, Event.SOURCE_WITHDRAWN)
 # Nor these.
 _LASTING_EVENTS = (
     Event.WORKSPACE_CREATED,
@@ -88,6 +88,16 @@ class WorkspacePreview(BaseModel):
         return self.is_new or self.settings_change or any(self.tables.values())
 
 
+class Kept(BaseModel):
+    """The safety decisions that are newer than the backup, and that stay."""
+
+    withdrawals: int = 0
+    rejections: int = 0
+    """Of held writes."""
+    policies: list[str] = Field(default_factory=list)
+    """The names of the workspaces that go on reviewing more than the backup's policy would."""
+
+
 class Preview(BaseModel):
     part: Part
     snapshot_at: datetime
@@ -98,6 +108,9 @@ class Preview(BaseModel):
     """How many it has had in all."""
     ledger_missing: bool
     """The file is from elsewhere, and no ledger of erasures came with it."""
+    kept: Kept = Field(default_factory=Kept)
+    memory_is_overruled: bool = False
+    """A memory that is restored alone is not quite the backup's, because of a later withdrawal or rejection."""
     memory_status: Status | None = None
     """The status that a memory would have, if it is restored alone."""
 
@@ -149,7 +162,7 @@ def changes_to(part: Part) -> QuerySet[AuditEntry] | QuerySet[Version]:
 
 def changes_undone(part: Part, *, since: datetime) -> int:
     newer = changes_to(part).filter(created_at__gt=since)
-    return newer.exclude(event__in=_ERASURES).count()
+    return newer.exclude(event__in=_REPEATED).count()
 
 
 def _sum(differences: list[Difference]) -> Difference:

@@ -62,7 +62,7 @@ class FormerWords:
     """What memories said before an edit, which an older file must not bring back. Read once for each pass."""
 
     def __init__(self, workspace: Workspace) -> None:
-        following = Version.objects.filter(memory=OuterRef("memory"), number=OuterRef("number") + 1)
+        following = Version.objects.following()
         edits = following.exclude(event__in=BY_IMPORTS).exclude(**{name: OuterRef(name) for name in KEY_FIELDS})
         past = Version.objects.filter(
             memory__workspace=workspace, memory__version__gt=1, number__lt=F("memory__version")

@@ -44,6 +44,7 @@ class MemoryVerdict(Verdict):
 class MemoryDecider:
     def __init__(self, workspace: Workspace, entries: Sequence[MemoryEntry], erased: Erased, decided: Decided) -> None:
         self._erased, self._decided, self._hold_all = erased, decided, workspace.policy.review_everything
+        self._workspace = workspace
         words = {entry.memory.repeat_key for entry in entries}
         imprints = imprints_by_key(workspace, words | {entry.key for entry in entries})
         # Filtering on the workspace in Python keeps the database on the key's index.
@@ -146,7 +147,7 @@ class MemoryDecider:
             held=waits or changes.get("status", memory.status) == Status.PENDING,
             changes=changes,
             before=memory.version,
-            after=memory.version if waits else memory.version + 1,
+            after=memory.version if waits else self._workspace.version_after(memory.version),
         )
 
 

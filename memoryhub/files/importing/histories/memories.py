@@ -99,13 +99,17 @@ class NewMemories:
         if memory.status in RECALLABLE and (
             self._existing.workspace.policy.review_everything or _lacks_review(memory, line)
         ):
-            memory.status, memory.version, memory.updated_at = Status.PENDING, memory.version + 1, timezone.now()
+            self._set_aside(memory, Status.PENDING)
         elif memory.status not in RECALLABLE and memory.is_searchable and is_suspect(memory.content()):
             # What is over still answers for the past, and nobody would review it.
-            memory.status, memory.version, memory.updated_at = Status.DISABLED, memory.version + 1, timezone.now()
+            self._set_aside(memory, Status.DISABLED)
         self._existing.memories[memory.id] = memory
         self.planned.append((memory, line))
         return verdict_on(place, memory, before=0, after=memory.version, text=memory.text)
+
+    def _set_aside(self, memory: Memory, status: Status) -> None:
+        memory.status, memory.updated_at = status, timezone.now()
+        memory.version = self._existing.workspace.version_after(memory.version)
 
     def store(self, write: Write) -> None:
         existing, versions, signals = self._existing, [], []

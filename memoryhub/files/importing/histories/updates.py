@@ -77,7 +77,8 @@ class KnownMemories:
         if way in (Way.CATCH_UP, Way.REVISE) and not self._twins.make_room_for(wanted):
             return Verdict.skipping(place, KNOWN)
         self._planned[memory.id] = Update(way, memory, line)
-        after = {Way.CATCH_UP: line.version, Way.REVISE: memory.version + 1}.get(way, memory.version)
+        revised = self._existing.workspace.version_after(memory.version)
+        after = {Way.CATCH_UP: line.version, Way.REVISE: revised}.get(way, memory.version)
         wanted.status = self._status_after(memory, wanted)
         return verdict_on(place, wanted, before=memory.version, after=after, text=wanted.text, held=way == Way.ASK)
 
@@ -86,7 +87,10 @@ class KnownMemories:
         shared = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(ours, theirs, strict=False))))
         if memory.user_id != wanted.user_id:
             return Way.SIGNAL if ours == theirs else None
-        if shared == len(ours) < len(theirs) and not self._needs_review(wanted):
+        # Numbers that may have been read before a restore here cannot be given to another installation's versions.
+        goes_on = shared == len(ours) < len(theirs)
+        is_fresh = goes_on and line.versions[shared].version >= self._existing.workspace.version_after(memory.version)
+        if is_fresh and not self._needs_review(wanted):
             return Way.CATCH_UP
         if ours == theirs or _is_in_state(memory, wanted.content()):
             return Way.SIGNAL
@@ -140,7 +144,7 @@ class KnownMemories:
         write.rescore([*changed, *(write.memories.get(one.id, one) for one in survivors)])
 
     def _catch_up(self, write: Write, memory: Memory, line: MemoryLine, wanted: Memory) -> None:
-        versions = [self._existing.version(version, memory) for version in line.versions[memory.version :]]
+        versions = [self._existing.version(version, memory) for version in line.versions[len(self._steps[memory.id]) :]]
         tally(wanted)
         for name in REVISED_FIELDS:
             setattr(memory, name, getattr(wanted, name))
