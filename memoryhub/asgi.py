@@ -18,7 +18,7 @@ from memoryhub.core.request_bodies import Abandoned, buffered, has_body, with_ti
 THREADS = 12
 # An upload is read as it arrives, so slow ones have threads of their own.
 UPLOAD_THREADS = 4
-UPLOAD_PAGE = re.compile(r"/w/[^/]+/import/")
+UPLOAD_PAGE = re.compile(r"/w/[^/]+/import/|/backups/restore/|/setup/[^/]+/restore/")
 # A folder comes as many parts, each with a boundary and a file name.
 MULTIPART_OVERHEAD = 1024 * limits.ARCHIVE_ENTRIES
 
@@ -83,7 +83,7 @@ async def _stream_upload(scope: HTTPScope, receive: Receive, send: Send) -> None
     if b"transfer-encoding" in headers:
         await _refuse(HTTPStatus.LENGTH_REQUIRED, "An upload must state its Content-Length.", send)
     elif int(headers.get(b"content-length", 0)) > limits.UPLOAD_BYTES + MULTIPART_OVERHEAD:
-        reason = f"The upload is larger than {limits.UPLOAD_BYTES // 2**20} MB. Use `memoryhub import` on the server."
+        reason = f"The upload is larger than {limits.UPLOAD_BYTES // 2**20} MB. The command line takes larger files."
         await _refuse(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, reason, send)
     else:
         await upload_application(scope, with_timeout(receive), send)

@@ -156,8 +156,8 @@ def _agents_in_history() -> dict[str, tuple[str, ...]]:
 def _bring_back_plan(choices: PlanChoices) -> None:
     """What the owner has already chosen here stays."""
     plan, defaults = BackupPlan.objects.select_for_update().get_or_create(pk=1)[0], BackupPlan()
-    for name, value in choices:
-        if hasattr(plan, name) and getattr(plan, name) == getattr(defaults, name):
+    for name, value in choices.model_dump(exclude_none=True).items():
+        if getattr(plan, name) == getattr(defaults, name):
             setattr(plan, name, value)
     if plan.time_zone not in available_timezones():
         plan.time_zone = defaults.time_zone

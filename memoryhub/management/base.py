@@ -5,9 +5,11 @@ import signal
 import sys
 from typing import Any, NoReturn
 
+from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import DatabaseError, connection
+from django.urls import reverse
 
 from memoryhub.core.locks import refuse_if_moved
 from memoryhub.core.logs import log_what_python_prints
@@ -16,6 +18,8 @@ from memoryhub.errors import Refusal
 from memoryhub.management.migrating import migrate
 
 logger = logging.getLogger(__name__)
+
+USUAL_ADDRESS = "http://127.0.0.1:8000"
 
 
 class HubCommand(BaseCommand):
@@ -67,6 +71,10 @@ class HubCommand(BaseCommand):
     def report_download(self, name: str, share: float) -> None:
         self.report(f"Fetching {name}: {share:.0%}")
 
+    def report_usual_address(self) -> None:
+        if not settings.PUBLIC_URL:
+            self.report(f"MEMORYHUB_URL is not set. If the server is not at {USUAL_ADDRESS}, change the link to match.")
+
     def print_json(self, document: object) -> None:
         self.stdout.write(json.dumps(document, cls=DjangoJSONEncoder))
 
@@ -81,6 +89,10 @@ class ServiceCommand(HubCommand):
     def report(self, progress: str) -> None:
         """Its stderr is a log."""
         logger.info("%s", progress)
+
+
+def reset_link(key: str) -> str:
+    return (settings.PUBLIC_URL or USUAL_ADDRESS) + reverse("reset_password", args=[key])
 
 
 def _database_name() -> str:

@@ -11,6 +11,10 @@ from memoryhub.models.base import Attributed
 FILE_NAME = 255
 
 
+def uploads_folder() -> Path:
+    return Path(settings.DATA_DIR, "restores")
+
+
 class Restore(Attributed):
     """A restore that the owner began in the browser. It holds ids and counts, and never memory text."""
 
@@ -32,7 +36,8 @@ class Restore(Attributed):
 
     AT_WORK = (State.PREVIEWING, State.RESTORING)
 
-    file_name = models.CharField(max_length=FILE_NAME, help_text="In the backup folder.")
+    file_name = models.CharField(max_length=FILE_NAME, help_text="In the backup folder, or as it was uploaded.")
+    is_uploaded = models.BooleanField(default=False)
     workspace = models.CharField(max_length=limits.NAME, blank=True, help_text="A name or slug, if it is only one.")
     memory_id = models.UUIDField(null=True, blank=True, help_text="If it is only one.")
     state = models.CharField(max_length=16, choices=State, default=State.TO_PREVIEW)
@@ -48,6 +53,8 @@ class Restore(Attributed):
 
     @property
     def path(self) -> Path:
+        if self.is_uploaded:
+            return uploads_folder() / self.id.hex / "backup"
         return Path(settings.BACKUP_DIR, self.file_name)
 
     @property

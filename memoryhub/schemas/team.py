@@ -28,6 +28,7 @@ class PlanChoices(BaseModel, frozen=True):
     keep_weeks: int
     keep_months: int
     copy_folder: str = ""
+    encryption: str | None = None
 
 
 class Team(BaseModel, frozen=True):

@@ -15,6 +15,7 @@ from django_htmx.http import HttpResponseClientRedirect
 from django_htmx.middleware import HtmxDetails
 
 from memoryhub import limits
+from memoryhub.accounts.workspaces import check_setup_secret
 from memoryhub.core import access
 from memoryhub.core.failures import known_refusal
 from memoryhub.core.locks import refuse_if_paused
@@ -22,6 +23,7 @@ from memoryhub.errors import Paused, Refusal, TooLarge
 from memoryhub.web.importing import imports
 from memoryhub.web.problems import refusal_page, wrong_method
 from memoryhub.web.requests import Request, View
+from memoryhub.web.restoring import first_restore_file, restore_file
 
 # These take a token, and never a session.
 NOT_PAGES = ("/api/v1/", "/compat/mem0/")
@@ -74,19 +76,27 @@ class RefusalMiddleware(MiddlewareMixin):
 
 
 class BodyLimitMiddleware(MiddlewareMixin):
-    """It must be listed before the CSRF check, which reads the whole form to find its token."""
+    """It must be listed before the CSRF check, which reads the whole form to find its token.
+
+    An upload may be far larger than a form, so it is read only once its sender is known to be allowed.
+    """
 
     def process_view(self, request: Request, view: View, _args: Any, kwargs: dict[str, Any]) -> HttpResponse | None:
         if request.method != "POST" or request.path_info.startswith(NOT_PAGES):
             return None
         try:
-            if view is not imports:
+            if view is first_restore_file:
+                check_setup_secret(kwargs["secret"])
+            elif view not in (imports, restore_file):
                 _refuse_if_too_long(request)
-            elif request.user.is_authenticated:
-                access.require_reviewer(access.actor_for_user(request.user, kwargs["slug"]))
-                _receive_upload(request)
-            else:
+                return None
+            elif not request.user.is_authenticated:
                 return redirect_to_login(request.path)
+            elif view is imports:
+                access.require_reviewer(access.actor_for_user(request.user, kwargs["slug"]))
+            else:
+                access.owner_as_author(request.user)
+            _receive_upload(request)
         except Refusal as refusal:
             return refusal_page(request, refusal)
         return None

@@ -40,6 +40,6 @@ urlpatterns = [
     path("join/<str:secret>/oidc/", joining.through_provider, name="oidc_invitation"),
     path("workspaces/new/", first_run.new_workspace, name="new_workspace"),
     path("backups/", include("memoryhub.web.backups")),
-    path("backups/", include("memoryhub.web.restoring")),
+    path("", include("memoryhub.web.restoring")),
     path("w/<unicode_slug:slug>/", include(workspace_patterns)),
 ]

@@ -11,16 +11,19 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from memoryhub.backups.catalogue import get_backup
+from memoryhub.backups.downloads import record_upload
 from memoryhub.backups.file import open_backup
 from memoryhub.backups.file_format import SUFFIX
 from memoryhub.backups.restoring.comparing import preview_restore
 from memoryhub.backups.restoring.installation import Restoration, restore_backup
-from memoryhub.backups.restoring.preview import Part, Preview
+from memoryhub.backups.restoring.preview import EVERYTHING, Part, Preview
+from memoryhub.backups.restoring.uploads import Upload, adopt_key_of, discard_upload, store_upload
 from memoryhub.core import jobs
 from memoryhub.core.access import Author
 from memoryhub.core.process_flags import RESTORE_JOB
 from memoryhub.errors import NotFound, Outdated, Refusal, Unavailable
-from memoryhub.models import Backup, Restore
+from memoryhub.models import Backup, Restore, SetupLink, User
+from memoryhub.models.accounts import digest_of_secret
 from memoryhub.models.backups import ENCRYPTED_SUFFIX
 from memoryhub.vocabulary import ActorKind, JobKind
 
@@ -28,15 +31,25 @@ from memoryhub.vocabulary import ActorKind, JobKind
 START_WITHIN = timedelta(minutes=30)
 KEEP_FOR = timedelta(days=30)
 RECENT = 5
+FIRST_RUN = Author(kind=ActorKind.SYSTEM, name="first-run link")
+
+
+def request_preview(file_name: str, part: Part, *, author: Author) -> Restore:
+    """The file is one in the backup folder."""
+    return _queue(Restore(file_name=file_name, **author.stamp()), part)
+
+
+def upload_for_preview(upload: Upload, part: Part, *, author: Author) -> Restore:
+    restore = Restore(file_name=upload.name, is_uploaded=True, **author.stamp())
+    store_upload(restore, upload)
+    return _queue(restore, part)
 
 
 @transaction.atomic
-def request_preview(file_name: str, part: Part, *, author: Author) -> Restore:
-    """The file is one in the backup folder."""
+def _queue(restore: Restore, part: Part) -> Restore:
     Restore.objects.filter(created_at__lt=timezone.now() - KEEP_FOR).delete()
-    restore = Restore.objects.create(
-        file_name=file_name, workspace=part.workspace, memory_id=part.memory_id, **author.stamp()
-    )
+    restore.workspace, restore.memory_id = part.workspace, part.memory_id
+    restore.save()
     jobs.enqueue(JobKind.RESTORE, str(restore.id))
     return restore
 
@@ -63,6 +76,8 @@ def run_restore_job(key: str) -> None:
         is_confirmed = restore.state == Restore.State.CONFIRMED
         _update(restore, state=Restore.State.RESTORING if is_confirmed else Restore.State.PREVIEWING)
         try:
+            if restore.is_uploaded and not restore.path.exists():
+                raise Outdated(_("The upload was discarded, after an erasure or a long wait. Upload it again."))
             (_restore if is_confirmed else _preview)(restore)
         except Refusal as refusal:
             _fail(restore, str(refusal))
@@ -84,18 +99,24 @@ def _restore(restore: Restore) -> None:
     with open_backup(restore.path) as archive:
         if archive.manifest.snapshot_at != preview.snapshot_at:
             raise Outdated(_("The file has been replaced by another backup since the preview."))
+    author = Author(kind=ActorKind(restore.actor_kind), name=restore.actor_name)
     restore_backup(
-        author=Author(kind=ActorKind(restore.actor_kind), name=restore.actor_name),
+        author=author,
         path=restore.path,
         part=preview.part,
         overwrite_newer=True,
         progress=RESTORE_JOB.show,
-        before_commit=partial(_note_success, restore),
+        before_commit=partial(_note_success, restore, author),
     )
+    discard_upload(restore)
 
 
-def _note_success(restore: Restore, restoration: Restoration) -> None:
+def _note_success(restore: Restore, author: Author, restoration: Restoration) -> None:
     """In the restore's own transaction, so that a run that is not done has changed nothing."""
+    if restore.is_uploaded:
+        record_upload(restore.file_name, snapshot_at=restoration.manifest.snapshot_at, author=author)
+        if _preview_of(restore).part == EVERYTHING:
+            adopt_key_of(restore)
     _update(
         restore,
         state=Restore.State.DONE,
@@ -106,6 +127,7 @@ def _note_success(restore: Restore, restoration: Restoration) -> None:
 
 def _fail(restore: Restore, error: str) -> None:
     Restore.objects.filter(pk=restore.pk, state__in=Restore.AT_WORK).update(state=Restore.State.FAILED, error=error)
+    discard_upload(restore)
 
 
 def _preview_of(restore: Restore) -> Preview:
@@ -121,6 +143,16 @@ def get_restore(restore_id: UUID) -> Restore:
     if restore is None:
         raise NotFound(_("No such restore."))
     return _as_it_stands(restore)
+
+
+def first_run_restore(restore_id: UUID, secret: str) -> Restore | None:
+    """The restore brings an owner, so the link that began it goes on showing it until that owner has a way in."""
+    owners = User.objects.filter(is_superuser=True)
+    is_claimed = any(owner.has_usable_password() or owner.last_login for owner in owners)
+    if is_claimed or not SetupLink.objects.filter(digest=digest_of_secret(secret)).exists():
+        return None
+    restore = Restore.objects.filter(pk=restore_id, actor_kind=FIRST_RUN.kind, actor_name=FIRST_RUN.name).first()
+    return restore and _as_it_stands(restore)
 
 
 def recent_restores() -> list[Restore]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.utils.translation import gettext as _
 
+from memoryhub.backups.copying import erasures_in_copies
 from memoryhub.backups.databases import as_default, live_database, schema_of
 from memoryhub.backups.failures import explained
 from memoryhub.backups.file_format import Manifest
@@ -15,10 +16,10 @@ from memoryhub.backups.locking import exclusively
 from memoryhub.backups.restoring.preview import Part
 from memoryhub.backups.tables import latest_schema
 from memoryhub.backups.verifying import reloaded
-from memoryhub.erasure.ledger import LEDGER_NAME, adopt_ledger_in, known_entries, read_ledger
+from memoryhub.erasure.ledger import LEDGER_NAME, Entry, add_to_ledger, known_entries, read_ledger
 from memoryhub.erasure.replay import replay, replay_erasures
 from memoryhub.errors import NotFound, Outdated, Unavailable
-from memoryhub.models import Restore, Workspace
+from memoryhub.models import Backup, Restore, Workspace
 
 Progress = Callable[[Restore.Stage], None]
 
@@ -33,13 +34,16 @@ class NewerData(Outdated):
 
 @dataclass(frozen=True)
 class Source:
-    path: Path
     manifest: Manifest
     scratch: BaseDatabaseWrapper
+    erasures: list[Entry]
+    """Those of the ledgers inside the file, beside it, and beside the second copies."""
+    ledger_missing: bool
+    """The file is from elsewhere, and nothing tells what was erased there after it was saved."""
 
     def forget_the_erased(self) -> None:
-        """The ledger that came with the file becomes ours, and so speaks for the live data too."""
-        adopt_ledger_in(self.path.parent)
+        """The ledgers that came with the file become ours, and so speak for the live data too."""
+        add_to_ledger(self.erasures)
         # This also puts the live database's own erasures back into a ledger that was lost.
         replay_erasures()
         with as_default(self.scratch):
@@ -47,7 +51,7 @@ class Source:
 
     def hide_the_erased(self) -> None:
         """The same effect on the scratch database, and none elsewhere: a look at a stranger's file erases nothing."""
-        entries = [*known_entries(), *read_ledger(self.path.parent / LEDGER_NAME)]
+        entries = [*known_entries(), *self.erasures]
         with as_default(self.scratch):
             replay(entries)
 
@@ -76,4 +80,13 @@ def opened(path: Path, progress: Progress) -> Iterator[Source]:
     with exclusively(), reloaded(path) as (verification, scratch), explained(_("Cannot restore the backup")):
         if schema_of(live_database()).migrations != latest_schema().migrations:
             raise Unavailable(_("The database is not up to date; run `memoryhub migrate`, then restore."))
-        yield Source(path, verification.manifest, scratch)
+        manifest, beside = verification.manifest, path.parent / LEDGER_NAME
+        plan = manifest.team and manifest.team.plan
+        copied = erasures_in_copies(plan.copy_folder if plan else "")
+        is_ours = Backup.objects.filter(snapshot_at=manifest.snapshot_at).exists()
+        yield Source(
+            manifest,
+            scratch,
+            erasures=[*verification.erasures, *read_ledger(beside), *(copied or ())],
+            ledger_missing=not is_ours and not beside.is_file() and copied is None,
+        )

@@ -1,30 +1,29 @@
 import sys
 from argparse import ArgumentParser, ArgumentTypeError
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 from uuid import UUID
 
 from django.core.management import CommandError
 
+from memoryhub.accounts.locked_out import find_locked_out
+from memoryhub.accounts.workspaces import workspace_like
 from memoryhub.backups.catalogue import backup_health
 from memoryhub.backups.creating import create_backup
+from memoryhub.backups.erased import backups_with_erased_content, uncatalogued_files
 from memoryhub.backups.file_format import Manifest
+from memoryhub.backups.key_choices import take_key_to_show
 from memoryhub.backups.restoring.comparing import preview_restore
 from memoryhub.backups.restoring.installation import restore_backup
-from memoryhub.backups.restoring.preview import EVERYTHING, Fate, Part, Preview, Sample, WorkspacePreview
-from memoryhub.backups.restoring.runs import uncatalogued_files
+from memoryhub.backups.restoring.preview import EVERYTHING, Part, Preview
 from memoryhub.backups.restoring.source import NewerData
 from memoryhub.backups.rewriting import rewrite_backups
 from memoryhub.backups.verifying import verify_backup
 from memoryhub.core.access import COMMAND_LINE
-from memoryhub.erasure.erasing import backups_with_erased_content
-from memoryhub.erasure.ledger import LEDGER_NAME
 from memoryhub.errors import Invalid, Refusal, Unavailable
 from memoryhub.management.base import HubCommand
+from memoryhub.management.restore_report import kept_lines, locked_out_lines, preview_lines, warning_lines
 from memoryhub.models import Backup, Restore
-
-SAMPLE_LENGTH = 70
 
 
 class Command(HubCommand):
@@ -74,12 +73,17 @@ class Command(HubCommand):
     def create(self, *, as_json: bool) -> None:
         backup = create_backup(author=COMMAND_LINE, trigger=Backup.Trigger.MANUAL)
         self._show(backup.path, backup.reloaded_counts, as_json=as_json)
-        if backup.copy_warning:
-            self.stderr.write(f"Warning: {backup.copy_warning}")
+        self.report_on_copies()
         health = backup_health()
         for table, (before, after) in (health.plan.fall or {}).items():
             kept = f"; {health.fell_from.file_name} is kept" if health.fell_from else ""
             self.stderr.write(f"Warning: {table.replace('_', ' ')} fell from {before:,} to {after:,}{kept}.")
+
+    def report_on_copies(self) -> None:
+        for cause in backup_health().copy_errors:
+            self.stderr.write(f"Warning: a copy failed. {cause}")
+        if notice := take_key_to_show(author=COMMAND_LINE):
+            self.report(notice)
 
     def verify(self, path: Path, *, as_json: bool) -> None:
         verification = verify_backup(path)
@@ -103,18 +107,36 @@ class Command(HubCommand):
             self.stdout.write("\n".join(preview_lines(preview)))
 
     def restore(self, path: Path, part: Part, *, agreed: bool) -> None:
-        if not agreed and sys.stdin and sys.stdin.isatty():
+        asks = not agreed and bool(sys.stdin and sys.stdin.isatty())
+        if asks:
             self.ask_to_restore(preview_restore(path=path, part=part, progress=self.show_stage))
-            agreed = True
         try:
             restoration = restore_backup(
-                author=COMMAND_LINE, path=path, part=part, overwrite_newer=agreed, progress=self.show_stage
+                author=COMMAND_LINE, path=path, part=part, overwrite_newer=agreed or asks, progress=self.show_stage
             )
         except NewerData as refusal:
             raise NewerData(f"{refusal} Add --yes to overwrite them, or --dry-run to see them.") from refusal
         self.stdout.write(f"Restored {_describe(part, restoration.manifest)}.")
         if restoration.safety_backup:
             self.stdout.write(f"The data that it replaced is in {restoration.safety_backup.path}")
+        if not asks:
+            for line in kept_lines(restoration.kept):
+                self.stdout.write(line)
+            for line in warning_lines(restoration):
+                self.stderr.write(line)
+        if restoration.backup_error:
+            self.stderr.write(f"Warning: the restored data has no backup yet. {restoration.backup_error}")
+        if not part.memory_id:
+            self.report_on_copies()
+            self.list_locked_out(part)
+
+    def list_locked_out(self, part: Part) -> None:
+        workspace = workspace_like(part.workspace) if part.workspace else None
+        locked_out = find_locked_out(workspace.slug if workspace else "")
+        for line in locked_out_lines(locked_out):
+            self.stdout.write(line)
+        if locked_out.people:
+            self.report_usual_address()
 
     def ask_to_restore(self, preview: Preview) -> None:
         self.report("\n".join(preview_lines(preview)))
@@ -159,50 +181,3 @@ def _workspace(name: str) -> str:
     if not name.strip():
         raise ArgumentTypeError("name a workspace")
     return name
-
-
-def preview_lines(preview: Preview) -> Iterator[str]:
-    yield f"The backup of {preview.snapshot_at:%Y-%m-%d %H:%M:%S} UTC is verified. Restoring it would do this:"
-    for workspace in preview.workspaces:
-        yield ""
-        yield from _workspace_lines(workspace)
-    if preview.memory_status:
-        yield f"  Its status would be {preview.memory_status}."
-    yield ""
-    if preview.newer_changes:
-        yield f"Warning: the backup is older than the live data. Changes made since: {preview.newer_changes:,}."
-    if preview.ledger_missing:
-        yield f"Warning: no {LEDGER_NAME} lies beside the file. What was erased after it was made may come back."
-
-
-def _workspace_lines(workspace: WorkspacePreview) -> Iterator[str]:
-    yield f"{_plain(workspace.name)}{_remark_on(workspace)}"
-    if tables := {name: rows for name, rows in workspace.tables.items() if rows}:
-        yield f"  {'':<24}{'added':>10}{'changed':>10}{'lost':>10}"
-    for name, rows in tables.items():
-        yield f"  {name.replace('_', ' '):<24}{rows.added:>10,}{rows.changed:>10,}{rows.lost:>10,}"
-    for noun, rows in (("memory", workspace.memories), ("conversation", workspace.conversations)):
-        for sample in rows.samples:
-            yield f"  {sample.fate:<8}{noun} {sample.id}  {_words_of(sample)}".rstrip()
-
-
-def _remark_on(workspace: WorkspacePreview) -> str:
-    if not workspace.in_backup:
-        return ": not in the backup; it stays, but empty"
-    if workspace.is_new:
-        return ": new here"
-    if workspace.settings_change:
-        return ": takes the backup's name and policy"
-    return "" if workspace.differs else ": no difference"
-
-
-def _words_of(sample: Sample) -> str:
-    if sample.fate is Fate.CHANGED and sample.now != sample.then:
-        return f"{_plain(sample.now)} → {_plain(sample.then)}"
-    return _plain(sample.now or sample.then)
-
-
-def _plain(text: str) -> str:
-    """One short line, with nothing in it that a terminal would obey."""
-    line = "".join(character if character.isprintable() else " " for character in text[:SAMPLE_LENGTH])
-    return f"{line}…" if len(text) > SAMPLE_LENGTH else line

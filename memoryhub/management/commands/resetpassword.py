@@ -1,17 +1,13 @@
 from typing import Any
 
-from django.conf import settings
 from django.core.management import CommandParser
 from django.db import transaction
-from django.urls import reverse
 
 from memoryhub.accounts import credentials
 from memoryhub.core.access import COMMAND_LINE
 from memoryhub.errors import NotFound
-from memoryhub.management.base import HubCommand
+from memoryhub.management.base import HubCommand, reset_link
 from memoryhub.models import User
-
-USUAL_ADDRESS = "http://127.0.0.1:8000"
 
 
 class Command(HubCommand):
@@ -29,6 +25,5 @@ class Command(HubCommand):
             if remove_two_factor and not credentials.remove_two_factor(user, author=COMMAND_LINE):
                 self.report(f"{user.username} had no second factor.")
             key = credentials.withdraw_password(user, author=COMMAND_LINE)
-        if not settings.PUBLIC_URL:
-            self.report(f"MEMORYHUB_URL is not set. If the server is not at {USUAL_ADDRESS}, change the link to match.")
-        self.stdout.write((settings.PUBLIC_URL or USUAL_ADDRESS) + reverse("reset_password", args=[key]))
+        self.report_usual_address()
+        self.stdout.write(reset_link(key))

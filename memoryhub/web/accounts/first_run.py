@@ -29,7 +29,7 @@ def setup(request: HttpRequest, secret: str) -> HttpResponse:
         else:
             get_adapter().login(request, owner)
             return redirect("home")
-    return render(request, "accounts/setup.html", {"form": form}, status=status_of(form))
+    return render(request, "accounts/setup.html", {"form": form, "secret": secret}, status=status_of(form))
 
 
 @require_safe
