@@ -202,6 +202,10 @@ class BucketSettings(Variables):
         return address
 
     @property
+    def address(self) -> str:
+        return f"{self.endpoint}/{self._path}".rstrip("/")
+
+    @property
     def endpoint(self) -> str:
         return urlsplit(self.url)._replace(path="", fragment="").geturl()
 

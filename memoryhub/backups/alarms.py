@@ -1,13 +1,13 @@
 """What is wrong with the backups. Every page asks, so that no worker has to be alive for it to show."""
 
-from django.conf import settings
-from django.db.models import Exists, Subquery, TextChoices
+from django.db.models import Exists, Q, Subquery, TextChoices
 from django.db.models.functions import Coalesce
 from django.utils.translation import gettext_lazy as _
 
-from memoryhub.backups.catalogue import is_overdue
+from memoryhub.backups.catalogue import backups_of_the_live_data, current_plan, is_overdue, restored_at
+from memoryhub.backups.keys import has_saved_key, is_key_from_settings
 from memoryhub.backups.progress import lock_is_held
-from memoryhub.models import Backup, BackupPlan, User, Workspace
+from memoryhub.models import Backup, BackupCopy, BackupPlan, User, Workspace
 
 
 class Alarm(TextChoices):
@@ -15,7 +15,16 @@ class Alarm(TextChoices):
     OVERDUE = "overdue", _("A backup is overdue.")
     FALL = "fall", _("The backups show a sharp fall in what is stored.")
     DRILL = "drill", _("A stored backup failed its check.")
-    COPY = "copy", _("A copy to the bucket failed.")
+    COPY = "copy", _("A second copy failed.")
+    REWRITE = "rewrite", _("A backup still holds erased content.")
+
+
+class Reminder(TextChoices):
+    """What only the owner can settle. Nothing has failed, so it is no alarm."""
+
+    NO_COPY = "no_copy", _("The backups have no second copy, so they would be lost with this machine.")
+    KEY = "key", _("The second copies are encrypted with a key that nobody has saved yet.")
+    UNDECIDED = "undecided", _("The second copies are not encrypted. Choose whether they should be.")
 
 
 def backup_alarms(user: User) -> list[Alarm]:
@@ -25,15 +34,17 @@ def backup_alarms(user: User) -> list[Alarm]:
         last_state=Subquery(Backup.objects.exclude(state=Backup.State.RUNNING).values("state")[:1]),
         is_running=Exists(running),
         since=Coalesce(
-            Subquery(Backup.objects.good().values(at=Coalesce("snapshot_at", "created_at"))[:1]),
+            Subquery(backups_of_the_live_data().values(at=Coalesce("snapshot_at", "created_at"))[:1]),
+            restored_at(),
             Subquery(Workspace.objects.order_by("created_at").values("created_at")[:1]),
         ),
         every_hours=Coalesce(Subquery(plan.values("every_hours")), BackupPlan().every_hours),
         excused_until=Subquery(plan.values("excused_until")),
         fell=Exists(plan.filter(fall__isnull=False)),
         drill_failed=Exists(Backup.objects.filter(check_dismissed=False).exclude(check_error="")),
-        copy_failed=Exists(Backup.objects.good().exclude(copy_error="")),
-        ledger_failed=Exists(plan.exclude(ledger_error="")),
+        rewrite_failed=Exists(Backup.objects.exclude(rewrite_error="")),
+        copy_folder=Subquery(plan.values("copy_folder")),
+        copy_errors=Subquery(plan.values("copy_errors")),
     ).get(pk=user.pk)
     # It may have ended well between the query and the look at the lock.
     was_killed = facts["is_running"] and not lock_is_held() and running.exists()
@@ -44,6 +55,20 @@ def backup_alarms(user: User) -> list[Alarm]:
         ),
         Alarm.FALL: facts["fell"],
         Alarm.DRILL: facts["drill_failed"],
-        Alarm.COPY: settings.BACKUP_BUCKET and (facts["copy_failed"] or facts["ledger_failed"]),
+        Alarm.COPY: BackupPlan(copy_folder=facts["copy_folder"], copy_errors=facts["copy_errors"] or {}).copy_failures,
+        Alarm.REWRITE: facts["rewrite_failed"],
     }
     return [alarm for alarm, is_raised in raised.items() if is_raised]
+
+
+def backup_reminder() -> Reminder | None:
+    plan = current_plan()
+    if not plan.copy_addresses:
+        # An installation that is still empty has nothing to lose.
+        is_worth_copying = Q(expected_counts__memories__gt=0) | Q(expected_counts__conversations__gt=0)
+        return Reminder.NO_COPY if Backup.objects.good().filter(is_worth_copying).exists() else None
+    if plan.encryption == BackupPlan.Encryption.UNDECIDED and not is_key_from_settings():
+        return Reminder.UNDECIDED
+    if not has_saved_key() and BackupCopy.objects.exclude(public_key="").exists():
+        return Reminder.KEY
+    return None

@@ -21,29 +21,43 @@ class Bucket:
     def __init__(self, settings: BucketSettings) -> None:
         self._settings = settings
 
+    @property
+    def address(self) -> str:
+        return self._settings.address
+
+    def names(self) -> set[str]:
+        prefix = self._settings.prefix
+        with self._explained("list", "the copies"):
+            pages = self._client.get_paginator("list_objects_v2").paginate(
+                Bucket=self._settings.name, Prefix=prefix, Delimiter="/"
+            )
+            return {item["Key"].removeprefix(prefix) for page in pages for item in page.get("Contents", [])}
+
     def put(self, name: str, path: Path) -> None:
-        """Replaces the object in one step, then reads all of it back."""
         found = hashlib.sha256()
         with self._explained("copy", name):
-            self._client.upload_file(str(path), **self._address(name))
-            with closing(self._client.get_object(**self._address(name))["Body"]) as body:
+            self._client.upload_file(str(path), **self._object(name))
+            with closing(self._client.get_object(**self._object(name))["Body"]) as body:
                 for chunk in body.iter_chunks(_CHUNK_BYTES):
                     found.update(chunk)
             if found.hexdigest() != checksum_of(path):
                 raise Unavailable(f"The copy of {name} in the bucket {self._settings.name} reads back differently.")
 
-    def get(self, name: str) -> bytes | None:
+    def fetch(self, name: str, path: Path) -> bool:
         with self._explained("read", name):
             try:
-                return bytes(self._client.get_object(**self._address(name))["Body"].read())
+                body = self._client.get_object(**self._object(name))["Body"]
             except self._client.exceptions.NoSuchKey:
-                return None
+                return False
+            with closing(body), path.open("wb") as file:
+                file.writelines(body.iter_chunks(_CHUNK_BYTES))
+            return True
 
     def remove(self, name: str) -> None:
         with self._explained("remove", name):
-            self._client.delete_object(**self._address(name))
+            self._client.delete_object(**self._object(name))
 
-    def _address(self, name: str) -> dict[str, str]:
+    def _object(self, name: str) -> dict[str, str]:
         return {"Bucket": self._settings.name, "Key": self._settings.prefix + name}
 
     @cached_property

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from uuid import UUID
 
-from django.conf import settings
 from django.db import transaction
-from django.db.models import Min
+from django.db.models import Min, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -19,7 +19,7 @@ from memoryhub.core import audit
 from memoryhub.core.access import Author
 from memoryhub.core.disk import checksum_of
 from memoryhub.errors import NotFound
-from memoryhub.models import Backup, BackupPlan, Job, Workspace
+from memoryhub.models import AuditEntry, Backup, BackupPlan, Job, Workspace
 from memoryhub.vocabulary import Event, JobKind
 
 # Time for a backup to finish, and for the hour that clocks gain.
@@ -33,7 +33,7 @@ _TIMES = ("verified_at", "erased_until")
 class BackupHealth:
     plan: BackupPlan
     backups: list[Backup]
-    # The newest that has not failed a drill since.
+    # The newest of the live data that has not failed a drill since.
     last_verified: Backup | None
     # The latest finished attempt, if it failed.
     failure: Backup | None
@@ -64,8 +64,7 @@ class BackupHealth:
 
     @property
     def copy_errors(self) -> list[str]:
-        errors = [backup.copy_error for backup in self.backups if not backup.check_error]
-        return [error for error in (*errors, self.plan.ledger_error) if error] if settings.BACKUP_BUCKET else []
+        return self.plan.copy_failures
 
     @property
     def newest(self) -> Backup | None:
@@ -83,7 +82,7 @@ class BackupHealth:
 
 def list_backups() -> list[Backup]:
     """Newest first. A run whose process died reads as failed, whether or not a worker has noticed."""
-    backups = list(Backup.objects.prefetch_related("checks"))
+    backups = list(Backup.objects.prefetch_related("checks", "copies"))
     unfinished = [backup for backup in backups if backup.state == Backup.State.RUNNING]
     if unfinished and not lock_is_held():
         for backup in unfinished:
@@ -105,8 +104,12 @@ def backup_health() -> BackupHealth:
     jobs = list(Job.objects.filter(kind__in=WORK, finished_at=None).values_list("kind", "state"))
     plan, backups = current_plan(), list_backups()
     finished = [backup for backup in backups if backup.state != Backup.State.RUNNING]
-    last = next((one for one in finished if one.state == Backup.State.VERIFIED and not one.check_error), None)
-    since = last.taken_at if last else Workspace.objects.aggregate(first=Min("created_at"))["first"]
+    last = backups_of_the_live_data().first()
+    since = (
+        last.taken_at
+        if last
+        else Workspace.objects.aggregate(first=Min(Coalesce(restored_at(), "created_at")))["first"]
+    )
     return BackupHealth(
         plan=plan,
         backups=backups,
@@ -118,8 +121,18 @@ def backup_health() -> BackupHealth:
     )
 
 
+def backups_of_the_live_data() -> QuerySet[Backup]:
+    """The good ones since the last restore. Earlier ones hold what it replaced."""
+    return Backup.objects.good().filter(created_at__gte=Coalesce(restored_at(), "created_at"))
+
+
+def restored_at() -> Subquery:
+    restores = AuditEntry.objects.filter(workspace=None, event=Event.BACKUP_RESTORED)
+    return Subquery(restores.order_by("-created_at").values("created_at")[:1])
+
+
 def is_overdue(since: datetime | None, *, every_hours: int, excused_until: datetime | None) -> bool:
-    """`since` is the time of the last good backup or, with none, of the first workspace."""
+    """`since` is the time of the last good backup or, with none, of the last restore or the first workspace."""
     now = timezone.now()
     if since is None or (excused_until and now <= excused_until):
         return False

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from memoryhub.backups.copying import copy_what_waits
+from memoryhub.backups.copying import sync_copies
 from memoryhub.backups.failures import message_of
 from memoryhub.backups.locking import exclusively
 from memoryhub.backups.retention import remove_old_backups, watch_counts
@@ -42,8 +42,8 @@ def create_backup(*, author: Author, trigger: Backup.Trigger) -> Backup:
     """Returns a verified backup, even if its copy failed. Any other failure is noted, leaves no file, and is raised."""
     with exclusively():
         backup = back_up(author=author, trigger=trigger)
-        copy_what_waits()
         remove_old_backups()
+        sync_copies()
         backup.refresh_from_db()
     return backup
 
@@ -70,8 +70,7 @@ def enter_in_catalogue(backup: Backup, *, author: Author) -> None:
 
 
 def _note_failure(backup: Backup, error: Exception) -> None:
-    backup.state, backup.copy_state = Backup.State.FAILED, Backup.Copy.NONE
-    backup.verified_at, backup.error = None, message_of(error)
+    backup.state, backup.verified_at, backup.error = Backup.State.FAILED, None, message_of(error)
     if isinstance(error, Mismatch):
         backup.reloaded_counts = error.counts
     with suppress(OSError):

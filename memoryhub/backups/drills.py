@@ -1,4 +1,4 @@
-"""Verifies stored files again. One that was sound when it was written may since have rotted, or gone."""
+"""Verifies stored files and their copies again. One that was sound when written may since have rotted, or gone."""
 
 from datetime import timedelta
 from uuid import UUID
@@ -7,14 +7,15 @@ from django.db import transaction
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from memoryhub.backups.catalogue import get_backup, require_same_file
-from memoryhub.backups.copying import copy_what_waits
+from memoryhub.backups.catalogue import current_plan, get_backup, require_same_file
+from memoryhub.backups.copying import fetched, sync_copies
+from memoryhub.backups.erased import backups_with_erased_content
 from memoryhub.backups.failures import message_of
 from memoryhub.backups.locking import exclusively
 from memoryhub.backups.verifying import reloaded
 from memoryhub.core import jobs
 from memoryhub.core.access import SCHEDULE, Author
-from memoryhub.models import Backup, BackupCheck
+from memoryhub.models import Backup, BackupCheck, BackupCopy
 from memoryhub.vocabulary import ActorKind, JobKind
 
 # A little short of a day, so that the hourly round does not slip by an hour each time.
@@ -38,6 +39,7 @@ def run_drill_job(key: str) -> None:
             _make_the_round()
         elif backup := Backup.objects.verified().filter(pk=backup_id).first():
             _drill(backup, Author(kind=ActorKind.MEMBER, name=name))
+        sync_copies()
 
 
 def _make_the_round() -> None:
@@ -46,13 +48,14 @@ def _make_the_round() -> None:
     for backup in Backup.objects.good():
         if not backup.has_file:
             _drill(backup, SCHEDULE)
-    copy_what_waits()
+    if backups_with_erased_content():
+        jobs.enqueue(JobKind.REWRITE)
 
 
 def _due_for_a_drill() -> Backup | None:
     """One a day: the one that was checked longest ago."""
     lately = timezone.now() - DRILL_EVERY
-    if BackupCheck.objects.filter(actor_kind=SCHEDULE.kind, created_at__gt=lately).exists():
+    if BackupCheck.objects.filter(actor_kind=SCHEDULE.kind, place="", created_at__gt=lately).exists():
         return None
     backups = Backup.objects.verified().alias(last_checked=Coalesce("checked_at", "verified_at", "created_at"))
     return backups.filter(last_checked__lt=lately).order_by("last_checked").first()
@@ -65,6 +68,20 @@ def _drill(backup: Backup, author: Author) -> None:
         entry = Backup.objects.filter(pk=backup.pk)
         entry.exclude(check_error=error).update(check_error=error, check_dismissed=False)
         entry.update(checked_at=check.created_at)
+    for copy in backup.copies.filter(place__in=current_plan().copy_addresses).exclude(clean_until=None):
+        _drill_copy(backup, copy, author)
+
+
+def _drill_copy(backup: Backup, copy: BackupCopy, author: Author) -> None:
+    """One that fails is replaced when the copies are next synced."""
+    try:
+        with fetched(copy) as path, reloaded(path):
+            error = ""
+    except Exception as failure:
+        error = message_of(failure)
+    with transaction.atomic():
+        backup.checks.create(place=copy.place, error=error, **author.stamp())
+        BackupCopy.objects.filter(pk=copy.pk).update(is_sound=not error)
 
 
 def _fault_in(backup: Backup) -> str:

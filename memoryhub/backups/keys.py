@@ -19,6 +19,7 @@ from memoryhub import environment
 from memoryhub.backups.failures import explained
 from memoryhub.core.disk import replacing
 from memoryhub.errors import Invalid, Outdated, Unavailable
+from memoryhub.models import BackupPlan
 
 SAVED_KEYS = "backup-keys.txt"
 UNSAVED_KEY = "backup-key-unsaved.txt"
@@ -27,20 +28,35 @@ _KEY = re.compile(r"AGE-SECRET-KEY-1[0-9A-Z]{58}")
 
 def all_keys() -> list[Identity]:
     """The first one encrypts, and any of them opens."""
-    return [*environment.backup_keys(), *_read(UNSAVED_KEY), *_read(SAVED_KEYS)]
+    return [*environment.backup_keys(), *_read(SAVED_KEYS), *_read(UNSAVED_KEY)]
 
 
 def current_key() -> Identity:
     """Makes one if there is none."""
-    with _changing_keys():
-        if not all_keys():
-            _write(UNSAVED_KEY, [Identity.generate()])
-        return all_keys()[0]
+    if not all_keys():
+        make_new_key()
+    return all_keys()[0]
+
+
+def key_for_leaving(plan: BackupPlan) -> Identity | None:
+    """None if copies are to be plain."""
+    return current_key() if is_key_from_settings() or plan.encryption == BackupPlan.Encryption.ON else None
+
+
+def is_key_from_settings() -> bool:
+    return bool(settings.BACKUPS_ARE_ENCRYPTED)
 
 
 def has_saved_key() -> bool:
     """Whether somebody has the key that encrypts."""
-    return bool(environment.backup_keys() or (_read(SAVED_KEYS) and not _read(UNSAVED_KEY)))
+    return is_key_from_settings() or Path(settings.DATA_DIR, SAVED_KEYS).exists()
+
+
+def key_to_save() -> Identity | None:
+    """The only key that may be shown: one that nobody has saved yet."""
+    if not has_saved_key():
+        make_new_key()
+    return next(iter(_read(UNSAVED_KEY)), None)
 
 
 def make_new_key() -> None:
@@ -63,11 +79,7 @@ def adopt_key(text: str) -> None:
     """The key that opened a restored backup encrypts from then on, unless somebody has saved this installation's."""
     given = parse_keys(text)
     with _changing_keys():
-        unsaved, saved = _read(UNSAVED_KEY), _read(SAVED_KEYS)
-        if saved and not unsaved:
-            _keep_as_saved([*saved, *given])
-        else:
-            _keep_as_saved([*given, *unsaved, *saved])
+        _keep_as_saved([*_read(SAVED_KEYS), *given, *_read(UNSAVED_KEY)])
 
 
 def parse_keys(text: str) -> list[Identity]:

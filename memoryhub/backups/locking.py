@@ -45,8 +45,24 @@ def exclusively_without_catalogue() -> Iterator[None]:
             clear_progress()
 
 
+@contextmanager
+def file_in_transit() -> Iterator[Path]:
+    """For a copy on its way out or back. Needs the backup lock."""
+    path = _transit_path()
+    path.touch(mode=0o600)
+    try:
+        yield path
+    finally:
+        path.unlink(missing_ok=True)
+
+
+def _transit_path() -> Path:
+    return Path(settings.DATA_DIR, f"backup-copy{PARTIAL_SUFFIX}")
+
+
 def _sweep_leftovers() -> None:
     clear_progress()
+    _transit_path().unlink(missing_ok=True)
     remove_scratch_files()
     # A backup folder that has become read-only must not stand in the way of verifying what is in it.
     with suppress(OSError):

@@ -17,7 +17,7 @@ class Stage(TextChoices):
     WRITING = "writing", _("Writing the file")
     RELOADING = "reloading", _("Reloading it into a scratch database")
     COMPARING = "comparing", _("Comparing counts and digests")
-    COPYING = "copying", _("Copying it to the bucket")
+    COPYING = "copying", _("Making the second copy")
 
 
 class Progress(BaseModel, frozen=True):

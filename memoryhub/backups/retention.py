@@ -4,17 +4,15 @@ import logging
 from datetime import timedelta
 from uuid import UUID
 
-from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from memoryhub.backups.catalogue import current_plan
-from memoryhub.backups.copying import note_copy, remove_copy
 from memoryhub.backups.plan import locked_plan
 from memoryhub.core import audit
 from memoryhub.core.access import Author
-from memoryhub.errors import Outdated, Refusal
+from memoryhub.errors import Outdated
 from memoryhub.models import AuditEntry, Backup
 from memoryhub.models.backups import WATCHED
 from memoryhub.vocabulary import Event
@@ -29,33 +27,19 @@ REMOVING_TURNS = (Event.CONVERSATION_ERASED, Event.MEMORY_ERASED, Event.USER_ERA
 
 
 def remove_old_backups() -> None:
-    """Call it only just after a backup was verified. A file that is not in the catalogue is never touched."""
+    """Call it only just after a backup was verified, and then sync the copies. Uncatalogued files are never touched."""
     plan, now = current_plan(), timezone.now()
     if plan.fall:
         return
     Backup.objects.filter(state=Backup.State.FAILED, created_at__lt=now - KEEP_FAILURES_FOR).delete()
     verified = Backup.objects.verified()
     kept = plan.keeping.kept([backup.candidate for backup in verified], now)
-    # While new copies fail, this is all that the bucket has.
-    if settings.BACKUP_BUCKET and (last_copied := verified.filter(copy_state=Backup.Copy.VERIFIED).first()):
-        kept.add(last_copied.id)
-    bucket_answers = True
+    for address in plan.copy_addresses:
+        # While new copies fail, this is all that the place has.
+        if last_copied := verified.filter(copies__place=address, copies__is_sound=True).first():
+            kept.add(last_copied.id)
     for backup in verified.exclude(pk__in=kept):
-        if backup.copy_state != Backup.Copy.NONE:
-            # Without its entry, nothing would ever remove the copy.
-            bucket_answers = bucket_answers and _removed_copy(backup)
-            if not bucket_answers:
-                continue
         _remove_file_and_entry(backup)
-
-
-def _removed_copy(backup: Backup) -> bool:
-    try:
-        remove_copy(backup)
-    except Refusal as refusal:
-        note_copy(backup, error=str(refusal))
-        return False
-    return True
 
 
 def _remove_file_and_entry(backup: Backup) -> None:

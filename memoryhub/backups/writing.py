@@ -46,8 +46,6 @@ def store_snapshot(backup: Backup) -> None:
         prove_file(backup, partial)
         publish(backup, partial)
     backup.state = Backup.State.VERIFIED
-    if settings.BACKUP_BUCKET:
-        backup.copy_state = Backup.Copy.WAITING
 
 
 @contextmanager

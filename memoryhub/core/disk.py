@@ -21,7 +21,7 @@ def sync_folder(folder: Path) -> None:
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A private file that takes the place of `path` in one step, if the block ends well. Writers must take turns."""
-    draft = path.with_name(f".{path.name}.new")
+    draft = draft_of(path)
     try:
         draft.touch(mode=0o600)
         with draft.open("wb") as file:
@@ -32,6 +32,11 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     finally:
         draft.unlink(missing_ok=True)
     sync_folder(path.parent)
+
+
+def draft_of(path: Path) -> Path:
+    """What a crash within `replacing` leaves behind."""
+    return path.with_name(f".{path.name}.new")
 
 
 def checksum_of(path: Path) -> str:

@@ -1,7 +1,7 @@
 """Tables and constraints. Workflow lives with each feature."""
 
 from memoryhub.models.accounts import Agent, Invitation, Membership, SetupLink, Token, User
-from memoryhub.models.backups import Backup, BackupCheck, BackupPlan
+from memoryhub.models.backups import Backup, BackupCheck, BackupCopy, BackupPlan
 from memoryhub.models.conversations import Conversation, Turn
 from memoryhub.models.history import AuditEntry, Changeset
 from memoryhub.models.imports import Import, Imprint
@@ -23,6 +23,7 @@ __all__ = [
     "AuditMention",
     "Backup",
     "BackupCheck",
+    "BackupCopy",
     "BackupPlan",
     "Batch",
     "Census",

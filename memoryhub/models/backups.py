@@ -10,7 +10,7 @@ from django.utils.dates import WEEKDAYS
 from django.utils.translation import gettext_lazy as _
 
 from memoryhub import limits
-from memoryhub.models.base import Attributed
+from memoryhub.models.base import Attributed, Record
 from memoryhub.schemas.backup_plan import Candidate, Keeping, Period, Timetable
 
 SCHEDULED_SAFE_FOR = datetime.timedelta(days=1)
@@ -40,6 +40,7 @@ class Backup(Attributed):
         SCHEDULED = "scheduled", _("Scheduled")
         MANUAL = "manual", _("Manual")
         BEFORE_RESTORE = "before_restore", _("Before a restore")
+        AFTER_RESTORE = "after_restore", _("After a restore")
         BEFORE_IMPORT = "before_import", _("Before an import")
         BEFORE_MIGRATION = "before_migration", _("Before a migration")
         BEFORE_ROLLBACK = "before_rollback", _("Before a rollback")
@@ -51,10 +52,10 @@ class Backup(Attributed):
         FAILED = "failed", _("Failed")
 
     class Copy(models.TextChoices):
-        NONE = "none", _("Not copied")
-        WAITING = "waiting", _("Waiting to be copied")
-        VERIFIED = "verified", _("Copied and read back")
-        FAILED = "failed", _("Copy failed")
+        VERIFIED = "verified"
+        FAILED = "failed"
+
+    copy_warning = ""
 
     file_name = models.CharField(max_length=limits.LABEL)
     size = models.PositiveBigIntegerField(default=0, help_text="In bytes.")
@@ -73,9 +74,6 @@ class Backup(Attributed):
     checked_at = models.DateTimeField(null=True, blank=True, help_text="When it was last verified again.")
     check_error = models.TextField(blank=True, help_text="Why that failed, if it did.")
     check_dismissed = models.BooleanField(default=False, help_text="The owner knows of that failure.")
-
-    copy_state = models.CharField(max_length=16, choices=Copy, default=Copy.NONE)
-    copy_error = models.TextField(blank=True)
 
     replacement = models.JSONField(null=True, blank=True, help_text="The record of a rewritten file, until it lands.")
     rewrite_error = models.TextField(blank=True)
@@ -102,15 +100,17 @@ class Backup(Attributed):
         return self.state == self.State.VERIFIED and not self.check_error and self.has_file
 
     @property
-    def copy_warning(self) -> str:
-        """Empty unless the backup should be in the bucket and is not."""
-        if self.copy_state != self.Copy.FAILED:
-            return ""
-        return _("The backup is verified here, but is not in the bucket. %(cause)s") % {"cause": self.copy_error}
+    def is_copied(self) -> bool:
+        return any(copy.is_sound for copy in self.copies.all())
 
     @property
     def taken_at(self) -> datetime.datetime:
         return self.snapshot_at or self.created_at
+
+    @property
+    def clean_until(self) -> datetime.datetime:
+        """The file reflects every erasure until then."""
+        return self.erased_until or self.taken_at
 
     @property
     def memory_count(self) -> int:
@@ -136,15 +136,39 @@ class Backup(Attributed):
             id=self.id,
             at=self.created_at,
             safe_until=self.created_at + (SCHEDULED_SAFE_FOR if is_scheduled else OTHERS_SAFE_FOR),
-            stands_for_periods=is_scheduled or self.trigger == self.Trigger.MANUAL,
+            stands_for_periods=is_scheduled or self.trigger in (self.Trigger.MANUAL, self.Trigger.AFTER_RESTORE),
             is_good=self.is_good,
         )
+
+
+class BackupCopy(Record):
+    """A backup file in a folder or a bucket. Its row outlives the backup's, until the file itself is gone."""
+
+    backup = models.ForeignKey(Backup, models.SET_NULL, null=True, blank=True, related_name="copies")
+    place = models.TextField(help_text="The folder's path, or the bucket's URL.")
+    name = models.CharField(max_length=255)
+    checksum = models.CharField(max_length=64, blank=True)
+    public_key = models.CharField(max_length=64, blank=True, help_text="Set if it was encrypted as it left.")
+    snapshot_at = models.DateTimeField(help_text="It holds nothing newer.")
+    clean_until = models.DateTimeField(null=True, blank=True, help_text="It reflects every erasure until then.")
+    is_sound = models.BooleanField(default=False, help_text="It was read back, and has failed no check since.")
+    is_foreign = models.BooleanField(default=False, help_text="It was found there, and is never touched.")
+
+    class Meta:
+        ordering = ["place", "name"]
+        verbose_name_plural = "backup copies"
+        constraints = [models.UniqueConstraint(fields=["place", "name"], name="one_copy_per_name")]
+
+    @property
+    def is_encrypted(self) -> bool:
+        return self.name.endswith(ENCRYPTED_SUFFIX)
 
 
 class BackupCheck(Attributed):
     """One more verification of a stored file."""
 
     backup = models.ForeignKey(Backup, models.CASCADE, related_name="checks")
+    place = models.TextField(blank=True, help_text="Of the copy that was read. Empty for the backup's own file.")
     error = models.TextField(blank=True, help_text="Empty if it passed.")
 
     class Meta:
@@ -165,6 +189,14 @@ class BackupPlan(models.Model):
         DAY = 24, _("Every day")
         WEEK = 168, _("Every week")
 
+    class Encryption(models.TextChoices):
+        """Of downloads and copies."""
+
+        ON = "on"
+        OFF = "off"
+        # The bucket had plain copies before memoryhub made keys. They stay plain until the owner chooses.
+        UNDECIDED = "undecided"
+
     id = models.PositiveSmallIntegerField(primary_key=True, default=1, editable=False)
     every_hours = models.PositiveSmallIntegerField(choices=Every, default=Every.DAY)
     at = models.TimeField(default=datetime.time(3))
@@ -173,18 +205,30 @@ class BackupPlan(models.Model):
     keep_days = models.PositiveSmallIntegerField(default=7, validators=[MinValueValidator(1), MaxValueValidator(366)])
     keep_weeks = models.PositiveSmallIntegerField(default=4, validators=[MaxValueValidator(260)])
     keep_months = models.PositiveSmallIntegerField(default=12, validators=[MaxValueValidator(120)])
+    copy_folder = models.TextField(blank=True, help_text="Where second copies go, besides any bucket.")
+    encryption = models.CharField(max_length=16, choices=Encryption, default=Encryption.ON)
 
     next_at = models.DateTimeField(null=True, blank=True, help_text="Unset until the schedule first fires.")
     excused_until = models.DateTimeField(null=True, blank=True, help_text="A changed plan is not overdue before then.")
     peak_counts = models.JSONField(default=dict, blank=True, help_text="The highest since a fall was last accepted.")
     fall = models.JSONField(null=True, blank=True, help_text="From and to, per table. It stops the clean-up.")
-    ledger_error = models.TextField(blank=True, help_text="Why the ledger of erasures was last not copied.")
+    copy_errors = models.JSONField(default=dict, blank=True, help_text="Why copying last failed, by place.")
 
     class Meta:
         constraints = [models.CheckConstraint(condition=models.Q(id=1), name="one_backup_plan")]
 
     def __str__(self) -> str:
         return self.get_every_hours_display()
+
+    @property
+    def copy_addresses(self) -> list[str]:
+        """Of the places that get second copies."""
+        bucket = settings.BACKUP_BUCKET.address if settings.BACKUP_BUCKET else ""
+        return [address for address in (self.copy_folder, bucket) if address]
+
+    @property
+    def copy_failures(self) -> list[str]:
+        return [self.copy_errors[address] for address in self.copy_addresses if address in self.copy_errors]
 
     @property
     def timetable(self) -> Timetable:

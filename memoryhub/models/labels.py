@@ -197,6 +197,7 @@ def actor_in_words(kind: str, name: str) -> str:
         "expiry": pgettext("actor", "expiry"),
         "import": pgettext("actor", "import"),
         "ledger of erasures": pgettext("actor", "ledger of erasures"),
+        "restore": pgettext("actor", "restore"),
         "schedule": pgettext("actor", "schedule"),
     }
     return systems.get(name, name) if kind == ActorKind.SYSTEM else name

@@ -10,7 +10,7 @@ from django.urls import path, reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from memoryhub.backups.alarms import backup_alarms
+from memoryhub.backups.alarms import backup_alarms, backup_reminder
 from memoryhub.core import access
 from memoryhub.core.access import Actor
 from memoryhub.core.jobs import workers_are_stalled
@@ -57,7 +57,7 @@ def navigation_for(request: Request) -> dict[str, Any]:
             "agents": _("Agents"),
             "archive": _("Archive"),
             **({"imports": _("Import and export")} if actor.can_review else {}),
-            **({"audit": _("Audit log")} if actor.is_admin else {}),
+            "audit": _("Audit log"),
             "settings": _("Settings"),
         }
         entries += [Entry(name, label, address(name, actor)) for name, label in areas.items()]
@@ -69,6 +69,7 @@ def navigation_for(request: Request) -> dict[str, Any]:
         "current": _current(entries, request, actor),
         "pulse": pulse_of(actor) if actor else None,
         "alarms": backup_alarms(request.user),
+        "reminder": backup_reminder() if request.user.is_superuser else None,
         "notices": open_notices(request.actor, limit=NOTICES_SHOWN) if hasattr(request, "actor") else [],
         "workspaces": access.workspaces_of(request.user),
     }

@@ -65,6 +65,7 @@ def fill(actor):
     actor.workspace.notices.create(kind="drift", subject="scribe", details={"share": 0.5})
     refunds.withdrawn_claims.create(changeset=actor.workspace.changesets.first(), claim=refunds.claim())
     refunds.file_lines.create(folder=f"dir-{0:032}", path="CLAUDE.md", number=3, version=1)
+    actor.workspace.withdrawals.create(target={"agent": "gone"}, state="undone", undone_by="ada", **actor.stamp())
     actor.workspace.imprints.create(key=refunds.repeat_key, item_id=refunds.id, after=1)
 
 

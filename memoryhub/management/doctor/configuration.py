@@ -74,7 +74,7 @@ def _nearest_existing(path: Path) -> Path:
 
 
 def _barred_from(folder: Path) -> Path | None:
-    ours = ("secret.key", "*.lock", "memoryhub.sqlite3*", "backups", "processes")
+    ours = ("secret.key", "backup-key*.txt", "*.lock", "memoryhub.sqlite3*", "backups", "processes")
     return _barred([folder]) or _barred([path for pattern in ours for path in folder.glob(pattern)])
 
 

@@ -9,6 +9,7 @@ from django.core import checks
 from django.db import Error, connection
 
 from memoryhub import environment
+from memoryhub.backups.alarms import backup_reminder
 from memoryhub.backups.catalogue import BackupHealth, backup_health
 from memoryhub.core import engines
 from memoryhub.core.heartbeats import Service, count_alive
@@ -127,6 +128,8 @@ def check_backups() -> Iterator[Finding]:
         yield ok(f"The last verified backup is from {last.taken_at:%Y-%m-%d %H:%M} UTC.")
     else:
         yield warning("There is no verified backup yet.", f"Wait for the schedule, or run: {BACK_UP}")
+    if reminder := backup_reminder():
+        yield warning(str(reminder.label), "Settle it on the Backups page.")
 
 
 def _sqlite(path: Path) -> Finding:
@@ -168,8 +171,12 @@ def _backup_faults(health: BackupHealth) -> Iterator[Finding]:
     for backup in health.failed_drills:
         remedy = f"Run `{BACK_UP}`, then dismiss the failure on the Backups page."
         yield fault(f"{backup.file_name} failed its check. {backup.check_error}", remedy)
-    for cause in dict.fromkeys(health.copy_errors):
-        yield fault(f"A copy to the bucket failed. {cause}", "Check the bucket and MEMORYHUB_BACKUP_S3_URL.")
+    for cause in health.copy_errors:
+        yield fault(f"A second copy failed. {cause}", "Check the folder's drive, or the bucket and its settings.")
+    for backup in health.backups:
+        if backup.rewrite_error:
+            message = f"{backup.file_name} still holds erased content. {backup.rewrite_error}"
+            yield fault(message, "Mend the cause, then run: memoryhub backup rewrite")
 
 
 def check_production() -> Iterator[Finding]:
