@@ -26,11 +26,13 @@ class RewindStepOut(Out):
     memory_id: UUID
     effect: Effect
     to_version: int | None
+    people: list[str] = Field(description="The members who wrote, changed, confirmed or decided on it since.")
+    is_withdrawn: bool = Field(description="It is skipped, since going back would undo a withdrawal.")
 
 
 class RewindPlanOut(Out):
     steps: list[RewindStepOut]
-    skipped: list[RewindStepOut] = Field(description="Another memory now says the same as these did.")
+    skipped: list[RewindStepOut] = Field(description="Withdrawn since, or another memory says what these did.")
     digest: str
 
 
@@ -53,7 +55,8 @@ def change_policy(request: Request, body: Policy) -> Policy:
 def preview_rewind(request: Request, body: RewindTarget) -> dict[str, Any]:
     """For admins. What rolling back to a moment would change. It changes nothing."""
     plan = plan_rewind(request.auth, body)
-    return {"steps": list(map(_step, plan.steps)), "skipped": list(map(_step, plan.skipped)), "digest": plan.digest}
+    skipped = [*map(_step, plan.skipped), *(_step(step, is_withdrawn=True) for step in plan.withdrawn)]
+    return {"steps": list(map(_step, plan.steps)), "skipped": skipped, "digest": plan.digest}
 
 
 @router.post("/rewind", response=ChangeOut)
@@ -68,7 +71,11 @@ def create_change_undo(request: Request, change_id: UUID) -> Status[None]:
     return Status(HTTPStatus.NO_CONTENT, None)
 
 
-def _step(step: Step) -> RewindStepOut:
+def _step(step: Step, *, is_withdrawn: bool = False) -> RewindStepOut:
     return RewindStepOut(
-        memory_id=step.memory.id, effect=step.effect, to_version=step.then.number if step.then else None
+        memory_id=step.memory.id,
+        effect=step.effect,
+        to_version=step.then.number if step.then else None,
+        people=step.people,
+        is_withdrawn=is_withdrawn,
     )

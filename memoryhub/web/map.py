@@ -19,6 +19,7 @@ from memoryhub.schemas.policy import Policy
 from memoryhub.web.addresses import address
 from memoryhub.web.forms import Paging, SavesChanges, page_with_form, parse_filled, status_of
 from memoryhub.web.map_plot import plot_of, regions
+from memoryhub.web.previews import another_preview
 from memoryhub.web.requests import WorkspaceRequest, in_workspace
 from memoryhub.web.settings import SCORE_STEP, limits_of
 
@@ -74,6 +75,8 @@ def overview(request: WorkspaceRequest) -> HttpResponse:
     policy = parse(Policy, saved.model_dump() | form.changes) if form.is_valid() else saved
     if request.method == "POST":
         access.require_admin(actor)
+        if response := another_preview(request, PruneForm):
+            return response
         if form.is_valid():
             update_policy(form.changes, actor=actor)
             messages.success(request, _("Prune policy saved."))
@@ -83,6 +86,7 @@ def overview(request: WorkspaceRequest) -> HttpResponse:
         "plot": plot_of(actor, policy),
         "forecast": forecast_of(actor, policy) if form.is_valid() else None,
         "is_unsaved": policy != saved,
+        "can_save": policy != saved and actor.is_admin,
     }
     return render(request, "map/page.html", context, status=status_of(form))
 

@@ -32,6 +32,7 @@ from memoryhub.schemas.administration import ConfirmedWithdrawal, WithdrawalTarg
 from memoryhub.web.addresses import address
 from memoryhub.web.changes import Changes, changes_between
 from memoryhub.web.forms import MomentField, Paging, page_with_form, parse_filled, status_of
+from memoryhub.web.previews import another_preview
 from memoryhub.web.requests import WorkspaceRequest, in_workspace
 from memoryhub.withdrawals.plans import Effect, Step, WithdrawalPlan, plan_withdrawal
 from memoryhub.withdrawals.tracing import Cause
@@ -101,6 +102,8 @@ class SourceForm(forms.Form):
 def withdraw_source(request: WorkspaceRequest) -> HttpResponse:
     actor = request.actor
     access.require_admin(actor)
+    if response := another_preview(request, lambda choices: SourceForm(choices, actor.workspace)):
+        return response
     form = SourceForm(request.GET if request.GET.keys() & SourceForm.base_fields else None, actor.workspace)
     if not form.is_valid():
         earlier = list_withdrawals(actor, cursor=parse_filled(Paging, request.GET).cursor, limit=PAGE_SIZE)
@@ -113,7 +116,12 @@ def withdraw_source(request: WorkspaceRequest) -> HttpResponse:
             return redirect(address("withdrawal", actor, withdraw(target, previewed=digest, actor=actor).id))
         except (Invalid, Outdated) as error:
             refusal = error
-    context = {"form": form, "refusal": refusal, "tokens": _tokens_of(actor, target.agent, target.token_id)}
+    context = {
+        "form": form,
+        "target": target,
+        "refusal": refusal,
+        "tokens": _tokens_of(actor, target.agent, target.token_id),
+    }
     context |= _preview(actor, plan_withdrawal(actor, target))
     return render(request, "withdrawing/page.html", context, status=status_of(refusal=refusal))
 

@@ -1,8 +1,12 @@
 """Rolls an agent or a workspace back to a moment."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from enum import StrEnum, auto
 from typing import Any
+from uuid import UUID
 
 from django.db.models import Exists, OuterRef, Q
 from django.utils.translation import gettext as _
@@ -13,11 +17,14 @@ from memoryhub.core.access import Actor
 from memoryhub.core.paging import batched
 from memoryhub.errors import Invalid, Outdated
 from memoryhub.memories.writing import writing
-from memoryhub.models import Backup, Changeset, Memory, Version
+from memoryhub.models import Backup, Changeset, Memory, ProposalItem, Signal, Version
 from memoryhub.models.base import digest_of
 from memoryhub.models.memories import MemoryQuerySet
 from memoryhub.schemas import RewindTarget
-from memoryhub.vocabulary import LIVE_STATUSES, ActorKind, Event, Status
+from memoryhub.vocabulary import LIVE_STATUSES, TRUST_SIGNALS, ActorKind, Event, Status
+
+# A member who does these neither writes nor judges the memory itself.
+IMPERSONAL = (Event.MEMORY_IMPORTED, Event.IMPORT_UNDONE, Event.CHANGE_UNDONE, Event.SOURCE_WITHDRAWN)
 
 
 class Effect(StrEnum):
@@ -32,6 +39,8 @@ class Effect(StrEnum):
 class Step:
     memory: Memory
     then: Version | None
+    people: list[str]
+    """The members who wrote, changed, confirmed or decided on it since."""
 
     @property
     def changes(self) -> dict[str, Any]:
@@ -49,11 +58,13 @@ class RewindPlan:
     steps: list[Step]
     skipped: list[Step]
     """A memory that the rewind does not touch now says the same."""
+    withdrawn: list[Step]
+    """Skipped too, since going back would undo a withdrawal."""
 
     @property
     def digest(self) -> str:
         return digest_of(
-            *(f"{step.memory.id}:{step.memory.version}:{step.then and step.then.number}" for step in self.steps)
+            *(f"{one.memory.id}:{one.memory.version}:{one.then and one.then.number}:{one.people}" for one in self.steps)
         )
 
 
@@ -66,6 +77,8 @@ def rewind(target: RewindTarget, *, previewed: str, actor: Actor) -> Changeset:
         # Writers carried on during the backup.
         plan = _as_previewed(actor, target, previewed)
         changeset = write.make_undoable()
+        changeset.rewound_to, changeset.rewound_agent = target.to, target.agent
+        changeset.save(update_fields=["rewound_to", "rewound_agent"])
         write.revise_all([(step.memory, step.changes) for step in plan.steps])
     return changeset
 
@@ -85,8 +98,12 @@ def plan_rewind(actor: Actor, target: RewindTarget) -> RewindPlan:
     # A memory that a backup brought back from the emptied trash can have versions without words.
     versions = Version.objects.current_at(target.to).filter(memory__in=memories).exclude(text="")
     then = {version.memory_id: version for version in versions}
-    steps = [Step(memory, then.get(memory.id)) for memory in memories.order_by("id")]
+    people = _people_since(memories, target.to)
+    steps = [Step(memory, then.get(memory.id), sorted(people[memory.id])) for memory in memories.order_by("id")]
     steps = [step for step in steps if step.memory.content() | step.changes != step.memory.content()]
+    tainted = _withdrawn_since(memories, target.to, then)
+    withdrawn = [step for step in steps if step.memory.id in tainted]
+    steps = [step for step in steps if step.memory.id not in tainted]
     keys = {step.memory.id: step.then.key() for step in steps if step.then and step.then.status in LIVE_STATUSES}
     moving = {step.memory.id for step in steps}
     live = Memory.objects.with_status(*LIVE_STATUSES).filter(workspace=actor.workspace)
@@ -99,6 +116,7 @@ def plan_rewind(actor: Actor, target: RewindTarget) -> RewindPlan:
     return RewindPlan(
         steps=[step for step in steps if keys.get(step.memory.id) not in taken],
         skipped=[step for step in steps if keys.get(step.memory.id) in taken],
+        withdrawn=withdrawn,
     )
 
 
@@ -110,3 +128,51 @@ def _changed_since(actor: Actor, target: RewindTarget) -> MemoryQuerySet:
     its_own = Exists(Version.objects.filter(wrote | Q(agent_id=target.agent), memory=OuterRef("pk")))
     # What gave way to one of its memories must come back when that goes.
     return memories.filter(its_own | Q(successor_id__in=memories.filter(its_own).values("id")))
+
+
+def _people_since(memories: MemoryQuerySet, moment: datetime) -> defaultdict[UUID, set[str]]:
+    since = {"memory__in": memories, "actor_kind": ActorKind.MEMBER, "created_at__gt": moment}
+    versions = Version.objects.filter(changeset__undone_at=None, **since).exclude(event__in=IMPERSONAL)
+    signals = Signal.objects.standing().filter(kind__in=TRUST_SIGNALS, **since)
+    # The side that wins a conflict gets no version.
+    decided = ProposalItem.objects.filter(
+        memory__in=memories,
+        proposal__decisions__changeset__actor_kind=ActorKind.MEMBER,
+        proposal__decisions__changeset__created_at__gt=moment,
+        proposal__decisions__changeset__undone_at=None,
+    )
+    people = defaultdict(set)
+    for memory_id, name in (
+        *versions.values_list("memory", "actor_name"),
+        *signals.values_list("memory", "actor_name"),
+        *decided.values_list("memory", "proposal__decisions__changeset__actor_name"),
+    ):
+        people[memory_id].add(name)
+    return people
+
+
+def _withdrawn_since(memories: MemoryQuerySet, moment: datetime, then: dict[UUID, Version]) -> set[UUID]:
+    """Those whose version of that moment holds something that a withdrawal has taken back since."""
+    withdrawals = Version.objects.filter(
+        memory__in=memories, event=Event.SOURCE_WITHDRAWN, changeset__undone_at=None, created_at__gt=moment
+    )
+    standing = set(withdrawals.values_list("pk", flat=True))
+    histories = defaultdict(list)
+    for version in Version.objects.filter(memory__in=withdrawals.values("memory")).order_by("number"):
+        if version.memory_id in then and version.number >= then[version.memory_id].number:
+            histories[version.memory_id].append(version)
+    return {
+        memory_id
+        for memory_id, history in histories.items()
+        for place, version in enumerate(history)
+        if version.pk in standing and _reaches_behind(history[:place], version)
+    }
+
+
+def _reaches_behind(history: Sequence[Version], withdrawal: Version) -> bool:
+    """A withdrawal that only went back to values within this history took nothing from its first version."""
+    before = history[-1]
+    if withdrawal.status == Status.DISABLED != before.status:
+        return True
+    changes = {name: value for name, value in withdrawal.content().items() if value != getattr(before, name)}
+    return any(all(getattr(version, name) != value for version in history) for name, value in changes.items())

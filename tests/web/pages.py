@@ -39,14 +39,15 @@ class Forms(HTMLParser):
     def __init__(self, response):
         super().__init__()
         self.buttons, self.controls, self.form, self.reading = [], [], {}, None
+        self.by_id = {}
         self.feed(response.text)
 
     def handle_starttag(self, tag, attrs):
         attributes = dict(attrs)
         if tag == "form":
-            self.form = attributes
+            self.form = self.by_id[attributes.get("id")] = attributes
         elif tag == "button":
-            self.reading = Button(self.form, attributes)
+            self.reading = Button(self.by_id.get(attributes.get("form", ""), self.form), attributes)
             self.buttons.append(self.reading)
         elif tag == "option" and ("selected" in attributes or self.controls[-1].value is None):
             self.controls[-1].value = attributes["value"]
