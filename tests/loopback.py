@@ -4,6 +4,7 @@ import asyncio
 import email
 import email.policy
 import json
+import socket
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -19,6 +20,12 @@ class Received(NamedTuple):
     headers: dict
     body: object
     raw: bytes
+
+
+def free_port():
+    """For a server whose address must be known before it starts."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
 
 
 @contextmanager

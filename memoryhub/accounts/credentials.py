@@ -8,12 +8,13 @@ from allauth.socialaccount.models import SocialAccount
 from django.conf import settings
 from django.contrib.auth.tokens import default_token_generator
 from django.db import transaction
+from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
 from memoryhub.core import access, audit
 from memoryhub.core.access import Author
 from memoryhub.core.locks import refuse_if_paused
-from memoryhub.errors import Invalid, NotFound
+from memoryhub.errors import Invalid, NotFound, Outdated
 from memoryhub.models import User
 from memoryhub.vocabulary import Event
 
@@ -42,10 +43,20 @@ def reset_key_for(user: User) -> str:
     return f"{user.pk}.{default_token_generator.make_token(user)}"
 
 
+def password_mark(user: User) -> str:
+    """Changes whenever the password is set or withdrawn, and tells nothing of it."""
+    return salted_hmac("memoryhub.password_mark", user.password, algorithm="sha256").hexdigest()
+
+
 @transaction.atomic
-def withdraw_password(user: User, *, author: Author) -> str:
-    """For the owner and the command line. Returns the key with which the person chooses a new one."""
+def withdraw_password(user: User, *, author: Author, seen: str | None = None) -> str:
+    """For the owner and the command line. Returns the key with which the person chooses a new one.
+
+    `seen` is the form's `password_mark`, so that reloading the page ends neither the link nor the new password.
+    """
     refuse_if_paused()
+    if seen is not None and seen != password_mark(User.objects.select_for_update(no_key=True).get(pk=user.pk)):
+        raise Outdated(_("That password has been reset or changed since. For another link, start again from Members."))
     _set_password(user, None)
     audit.record(author, Event.PASSWORD_RESET, ids=[user.username])
     return reset_key_for(user)

@@ -9,25 +9,33 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from memoryhub.accounts import credentials
-from memoryhub.accounts.members import add_member, namesakes_of
+from memoryhub.accounts.members import add_member, end_invitations, namesakes_of
 from memoryhub.accounts.workspaces import reserved_name, user_named
 from memoryhub.core import access, audit
 from memoryhub.core.access import Actor
+from memoryhub.core.audit import audit_ids_of
 from memoryhub.core.locks import locked
-from memoryhub.errors import Forbidden, Invalid, NotFound
-from memoryhub.models import Invitation, Membership, User
+from memoryhub.errors import Forbidden, Invalid, NotFound, Outdated
+from memoryhub.models import Invitation, Membership, User, Workspace
 from memoryhub.models.accounts import digest_of_secret
+from memoryhub.models.base import new_id
 from memoryhub.vocabulary import ActorKind, Event, Role
 
 LIFETIME = timedelta(days=7)
 
 
-def invite(role: Role, *, username: str = "", actor: Actor) -> str:
-    """Returns the secret, which is stored only as a digest. With a username, nobody else can accept."""
+def invite(role: Role, *, username: str = "", invitation_id: UUID | None = None, actor: Actor) -> str:
+    """Returns the secret, which is stored only as a digest. With a username, nobody else can accept.
+
+    A request that names the invitation's id can be repeated, and makes only one.
+    """
     with locked(actor.workspace):
         access.require_admin(access.as_of_now(actor))
+        if invitation_id and _was_made(invitation_id, actor.workspace):
+            raise Outdated(_("That link has already been made, and is shown only once. If you lost it, revoke it."))
         secret = secrets.token_urlsafe(32)
         invitation = Invitation(
+            id=invitation_id or new_id(),
             workspace=actor.workspace,
             maker=User.objects.get(username=actor.name),
             role=role,
@@ -39,18 +47,24 @@ def invite(role: Role, *, username: str = "", actor: Actor) -> str:
             invitation.username = invitee.username
             if invitee.pk is None:
                 _check_against_history(invitee.username, invitation)
-        invitation.save()
-        audit.record(actor, Event.MEMBER_INVITED, workspace=actor.workspace, ids=[invitation.id])
+        invitation.save(force_insert=True)
+        audit.record(actor, Event.MEMBER_INVITED, workspace=actor.workspace, ids=audit_ids_of(invitation))
         return secret
+
+
+def _was_made(invitation_id: UUID, workspace: Workspace) -> bool:
+    """Only the audit log still knows one that has been accepted or revoked."""
+    on_record = workspace.audit_entries.filter(event=Event.MEMBER_INVITED, ids__0=str(invitation_id))
+    return on_record.exists() or Invitation.objects.filter(pk=invitation_id).exists()
 
 
 def revoke_invitation(invitation_id: UUID, *, actor: Actor) -> None:
     with locked(actor.workspace):
         access.require_admin(access.as_of_now(actor))
-        deleted, _by_table = actor.workspace.invitations.filter(pk=invitation_id).delete()
-        if not deleted:
+        invitations = Invitation.objects.filter(workspace=actor.workspace, pk=invitation_id)
+        if not invitations.exists():
             raise NotFound(_("That invitation has been accepted or revoked already."))
-        audit.record(actor, Event.INVITATION_REVOKED, workspace=actor.workspace, ids=[invitation_id])
+        end_invitations(invitations, actor=actor)
 
 
 def accept(secret: str, *, user: User) -> Membership:
@@ -87,8 +101,9 @@ def accept_as_newcomer(
 def _use(invitation: Invitation, user: User) -> Membership:
     if invitation.username not in ("", user.username):
         raise Forbidden(_("This invitation is for %(name)s.") % {"name": invitation.username})
+    membership = add_member(invitation.workspace, user, Role(invitation.role), invitation_id=invitation.id)
     invitation.delete()
-    return add_member(invitation.workspace, user, Role(invitation.role))
+    return membership
 
 
 def _check_against_history(name: str, invitation: Invitation) -> None:

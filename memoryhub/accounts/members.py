@@ -37,10 +37,11 @@ class WaysIn:
     is_connected: bool
 
 
-def add_member(workspace: Workspace, user: User, role: Role) -> Membership:
+def add_member(workspace: Workspace, user: User, role: Role, *, invitation_id: UUID | None = None) -> Membership:
     """For actions that have checked the person's right to come in, and hold the workspace's lock."""
     membership = Membership.objects.create(workspace=workspace, user=user, role=role)
-    audit.record(access.author_of(user), Event.MEMBER_ADDED, workspace=workspace, ids=audit_ids_of(membership))
+    ids = [*audit_ids_of(membership), *([invitation_id] if invitation_id else [])]
+    audit.record(access.author_of(user), Event.MEMBER_ADDED, workspace=workspace, ids=ids)
     return membership
 
 
@@ -50,7 +51,7 @@ def change_role(membership_id: UUID, role: Role, *, actor: Actor) -> Membership:
         membership = access.get_membership(actor, membership_id)
         if membership.role == role:
             return membership
-        _step_down(membership)
+        _step_down(membership, actor)
         if role == Role.VIEWER:
             _hand_back_cards(membership)
         membership.role = role
@@ -69,8 +70,8 @@ def remove_member(membership_id: UUID, *, actor: Actor, keep_tokens: Collection[
         is_leaving = not actor.is_agent and membership.user.username == actor.name
         if not is_leaving:
             access.require_admin(access.as_of_now(actor))
-        _step_down(membership)
-        invitations_of(membership).delete()
+        _step_down(membership, actor)
+        end_invitations(invitations_of(membership), actor=actor)
         ending = tokens_made_by(membership).exclude(pk__in=() if is_leaving else keep_tokens)
         if ids := list(ending.values_list("pk", flat=True)):
             Token.objects.filter(pk__in=ids).update(revoked_at=timezone.now())
@@ -81,7 +82,14 @@ def remove_member(membership_id: UUID, *, actor: Actor, keep_tokens: Collection[
         return membership
 
 
-def _step_down(membership: Membership) -> None:
+def end_invitations(invitations: InvitationQuerySet, *, actor: Actor) -> None:
+    """For actions that hold the workspace's lock. One that had lapsed already needs no entry."""
+    for invitation in invitations.usable():
+        audit.record(actor, Event.INVITATION_REVOKED, workspace=actor.workspace, ids=audit_ids_of(invitation))
+    invitations.delete()
+
+
+def _step_down(membership: Membership, actor: Actor) -> None:
     if membership.role != Role.ADMIN:
         return
     admins = Membership.objects.filter(workspace=membership.workspace_id, role=Role.ADMIN, user__is_active=True)
@@ -89,7 +97,7 @@ def _step_down(membership: Membership) -> None:
         message = _("%(name)s is this workspace's only admin. Make someone else an admin first.")
         raise Invalid(message % {"name": membership.user.username})
     # Deleted, so that becoming an admin again does not revive them.
-    Invitation.objects.filter(workspace=membership.workspace_id, maker=membership.user).delete()
+    end_invitations(Invitation.objects.filter(workspace=actor.workspace, maker=membership.user), actor=actor)
 
 
 def _hand_back_cards(membership: Membership) -> None:

@@ -31,5 +31,5 @@ class AuditEntryOut(Out):
 
 @router.get("", response=PageOut[AuditEntryOut])
 def read_audit_log(request: Request, query: Query[AuditQuery]) -> Page[AuditEntry]:
-    """For admins. Who did what to which ids in this workspace, newest first. It holds no memory text."""
+    """For members. Who did what to which ids in this workspace, newest first. It holds no memory text."""
     return AuditSearch(request.auth, query).page(cursor=query.cursor, limit=query.limit)

@@ -184,6 +184,12 @@ def require_admin(actor: Actor) -> None:
         raise Forbidden(_("Only admins can do this."))
 
 
+def require_whole_view(actor: Actor) -> None:
+    """For what tells of everything in a workspace. Any member sees that much; an agent or a pin does not."""
+    if actor.role is None or actor.pins:
+        raise Forbidden(_("Only members can do this."))
+
+
 def pinned_scope(actor: Actor, **asked: str) -> dict[str, str]:
     """The asked labels with the token's pins filled in. Asking for another value than a pin is refused."""
     for label, pin in actor.pins.items():

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from memoryhub.core.access import Author
-from memoryhub.models import AuditEntry, Membership, Workspace
+from memoryhub.models import AuditEntry, Invitation, Membership, Workspace
 from memoryhub.vocabulary import Event
 
 
@@ -11,6 +11,7 @@ def record(author: Author, event: Event, *, workspace: Workspace | None = None, 
     AuditEntry.objects.create(workspace=workspace, event=event, ids=[str(one) for one in ids], **author.stamp())
 
 
-def audit_ids_of(membership: Membership) -> list[object]:
-    """With the name and the role, since the entry outlives the membership."""
-    return [membership.id, membership.user.username, membership.role]
+def audit_ids_of(subject: Membership | Invitation) -> list[object]:
+    """With the name and the role, since the entry outlives its subject. An open invitation's name is empty."""
+    name = subject.user.username if isinstance(subject, Membership) else subject.username
+    return [subject.id, name, subject.role]

@@ -66,7 +66,9 @@ def news_for(recipient: Recipient, topic: str) -> News:
         return News()
     if topic == Delivery.Topic.BACKUPS:
         return News(alarms=backup_alarms(recipient) if recipient.is_superuser else ())
-    workspaces = _reviewed_by(recipient) if recipient.wants_digest else ()
+    # A restore brings accounts back with no way in, and some of those people may have left since.
+    has_come_in = recipient.has_usable_password() or recipient.last_login is not None
+    workspaces = _reviewed_by(recipient) if recipient.wants_digest and has_come_in else ()
     return News(inboxes=[inbox for workspace in workspaces if (inbox := _waiting_in(workspace))])
 
 

@@ -3,11 +3,15 @@
 from typing import Annotated, Self
 from uuid import UUID
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, Field, StringConstraints, model_validator
 
 from memoryhub.schemas.base import Draft
 from memoryhub.schemas.values import Label, Moment, Reference, Storable, Visible
 from memoryhub.vocabulary import Event
+
+# Of an id's end, since ids that were made together begin alike.
+SHORT_ID_LENGTH = 8
+ShortId = Annotated[str, StringConstraints(pattern=f"^[0-9a-fA-F]{{{SHORT_ID_LENGTH}}}$", to_lower=True)]
 
 
 class WithdrawalTarget(Draft):
@@ -50,4 +54,6 @@ class AuditFilter(BaseModel):
     event: Event | None = None
     since: Moment | None = Field(default=None, description="At or after this moment.")
     before: Moment | None = None
-    id: UUID | None = Field(default=None, description="Of a memory, proposal, token or anything else that it names.")
+    id: UUID | ShortId | None = Field(
+        default=None, description="Of a memory, token or anything else that it names: whole, or its last 8 characters."
+    )

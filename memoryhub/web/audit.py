@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
 from http import HTTPStatus
 from typing import Any, Literal, cast
+from uuid import UUID
 
 from django import forms
 from django.core.validators import MaxValueValidator, MinValueValidator
@@ -18,8 +19,8 @@ from pydantic import BaseModel
 from pydantic_core import to_json
 
 from memoryhub import limits
-from memoryhub.core import access
 from memoryhub.core.paging import batched
+from memoryhub.errors import Invalid
 from memoryhub.files.spreadsheets import csv_header, csv_lines
 from memoryhub.models import AuditEntry, labels
 from memoryhub.reports.audit_log import AuditSearch, export_audit_log
@@ -66,12 +67,11 @@ FORMATS = {"csv": (as_csv, "text/csv; charset=utf-8"), "jsonl": (as_json_lines, 
 @require_safe
 @in_workspace
 def audit(request: WorkspaceRequest) -> HttpResponse:
-    access.require_admin(request.actor)
     form = AuditForm(request.GET)
     if not form.is_valid():
         return _refused(request, form)
     wanted = form.wanted()
-    search = AuditSearch(request.actor, wanted, as_owner=request.user.is_superuser)
+    search = AuditSearch(request.actor, wanted, reader=request.user)
     page = search.page(cursor=parse_filled(Paging, request.GET).cursor, limit=PAGE_SIZE)
     context = {"form": form, "page": page, "rows": rows_of(request.actor, page.items, sought=wanted.id)}
     return render(request, "audit/page.html", context)
@@ -81,12 +81,11 @@ def audit(request: WorkspaceRequest) -> HttpResponse:
 @in_workspace
 def export(request: WorkspaceRequest) -> HttpResponse:
     """A POST, because it leaves an entry. The filter is in the query, as on the page."""
-    access.require_admin(request.actor)
     form, suffix = AuditForm(request.GET), parse_filled(Export, request.POST).format
     if not form.is_valid():
         return _refused(request, form)
     write, content_type = FORMATS[suffix]
-    chunks = export_audit_log(form.wanted(), actor=request.actor, as_owner=request.user.is_superuser)
+    chunks = export_audit_log(form.wanted(), actor=request.actor, reader=request.user)
     name = f"audit-{request.actor.workspace.slug}-{timezone.localdate()}.{suffix}"
     response = StreamingHttpResponse(write(chunks), content_type=content_type)
     response["Content-Disposition"] = str(content_disposition_header(as_attachment=True, filename=name))
@@ -102,9 +101,15 @@ class AuditForm(forms.Form):
     event = forms.ChoiceField(label=_("Event"), choices=_events, required=False)
     first = DayField(label=_("First day"))
     last = DayField(label=_("Last day"))
-    id = forms.UUIDField(
-        label=_("Id"), required=False, error_messages={"invalid": _("Enter a whole id, such as a memory's.")}
-    )
+    id = forms.CharField(label=_("Id"), required=False)
+
+    def clean_id(self) -> UUID | str | None:
+        try:
+            return parse(AuditFilter, {"id": self.cleaned_data["id"] or None}).id
+        except Invalid:
+            raise forms.ValidationError(
+                _("Enter a whole id, or its last 8 characters as the log shows them.")
+            ) from None
 
     def clean(self) -> None:
         first, last = self.cleaned_data.get("first"), self.cleaned_data.get("last")

@@ -1,4 +1,4 @@
-"""Entries as the page shows them, with links to what still exists. No memory's text is read."""
+"""Entries as the page shows them, with links to what still exists and the reader may open. No memory's text is read."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,93 +6,29 @@ from uuid import UUID
 
 from django.db.models.functions import Coalesce
 from django.urls import reverse
-from django.utils.html import escape, format_html
-from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy, ngettext_lazy
 
 from memoryhub.core import access
 from memoryhub.core.access import Actor
 from memoryhub.models import AuditEntry, Backup, labels
 from memoryhub.reports.audit_log import among, subject_ids
+from memoryhub.schemas.administration import SHORT_ID_LENGTH
 from memoryhub.vocabulary import Event
 from memoryhub.web.addresses import address
+from memoryhub.web.audit_sentences import ERASURES, sentence_of
 
 MOST_SUBJECTS = 4
-SENTENCES = {
-    Event.MEMORY_CREATED: ngettext_lazy("%(actor)s wrote a memory.", "%(actor)s wrote memories.", "count"),
-    Event.MEMORY_EDITED: ngettext_lazy("%(actor)s edited a memory.", "%(actor)s edited memories.", "count"),
-    Event.MEMORY_DELETED: ngettext_lazy("%(actor)s deleted a memory.", "%(actor)s deleted memories.", "count"),
-    Event.MEMORY_EXPIRED: gettext_lazy("%(actor)s marked a memory as expired."),
-    Event.MEMORY_ERASED: gettext_lazy("%(actor)s erased a memory for good."),
-    Event.MEMORY_MERGED: gettext_lazy("%(actor)s merged memories."),
-    Event.MEMORY_REPLACED: gettext_lazy("%(actor)s replaced a memory with a newer one."),
-    Event.PROPOSAL_MADE: gettext_lazy("%(actor)s made a proposal."),
-    Event.MEMORY_ROLLED_BACK: gettext_lazy("%(actor)s rolled a memory back to an earlier version."),
-    Event.SECRET_OVERRULED: gettext_lazy("%(actor)s said that what looked like a secret is none, and stored it."),
-    Event.MEMORY_REWOUND: gettext_lazy("%(actor)s rolled memories back to an earlier moment."),
-    Event.SOURCE_WITHDRAWN: gettext_lazy("%(actor)s withdrew a source."),
-    Event.MEMORY_SIGNALLED: gettext_lazy("%(actor)s gave a signal about a memory."),
-    Event.MEMORY_RESTORED: gettext_lazy("%(actor)s restored a memory from a backup."),
-    Event.MEMORY_IMPORTED: gettext_lazy("%(actor)s imported from a file."),
-    Event.IMPORT_UNDONE: gettext_lazy("%(actor)s undid an import."),
-    Event.MEMORY_EXPORTED: gettext_lazy("%(actor)s exported memories."),
-    Event.CONVERSATION_ARCHIVED: gettext_lazy("%(actor)s archived a conversation."),
-    Event.CONVERSATION_DELETED: gettext_lazy("%(actor)s deleted a conversation."),
-    Event.CONVERSATION_ERASED: gettext_lazy("%(actor)s erased a conversation for good."),
-    Event.DRAFTS_REQUESTED: gettext_lazy("%(actor)s asked for memories to be drafted from a conversation."),
-    Event.USER_ERASED: gettext_lazy("%(actor)s erased everything about a user."),
-    Event.TRASH_EMPTIED: gettext_lazy("%(actor)s emptied the trash."),
-    Event.NOTICE_DISMISSED: gettext_lazy("%(actor)s dismissed a notice."),
-    Event.PROPOSAL_DECIDED: gettext_lazy("%(actor)s decided a proposal."),
-    Event.PROPOSAL_ASSIGNED: gettext_lazy("%(actor)s changed who a proposal is assigned to."),
-    Event.PROPOSAL_SNOOZED: gettext_lazy("%(actor)s snoozed or woke a proposal."),
-    Event.PROPOSAL_COMMENTED: gettext_lazy("%(actor)s commented on a proposal."),
-    Event.SPOT_CHECK_ACCEPTED: gettext_lazy("%(actor)s accepted a memory in a spot check."),
-    Event.SPOT_CHECK_REJECTED: gettext_lazy("%(actor)s rejected a memory in a spot check."),
-    Event.CHANGE_UNDONE: gettext_lazy("%(actor)s undid a change."),
-    Event.WORKSPACE_CREATED: gettext_lazy("%(actor)s created the workspace."),
-    Event.WORKSPACE_RENAMED: gettext_lazy("%(actor)s renamed the workspace."),
-    Event.POLICY_CHANGED: gettext_lazy("%(actor)s changed the policy."),
-    Event.WEBHOOK_CHANGED: gettext_lazy("%(actor)s changed the webhook."),
-    Event.MEMBER_INVITED: gettext_lazy("%(actor)s made an invitation."),
-    Event.INVITATION_REVOKED: gettext_lazy("%(actor)s withdrew an invitation."),
-    Event.MEMBER_ADDED: gettext_lazy("%(actor)s added a member."),
-    Event.MEMBER_ROLE_CHANGED: gettext_lazy("%(actor)s changed a member's role."),
-    Event.MEMBER_REMOVED: gettext_lazy("%(actor)s removed a member."),
-    Event.PASSWORD_RESET: gettext_lazy("%(actor)s reset a password."),
-    Event.TWO_FACTOR_REMOVED: gettext_lazy("%(actor)s removed two-factor sign-in from an account."),
-    Event.PASSWORD_CHANGED: gettext_lazy("%(actor)s changed their password."),
-    Event.EMAIL_CHANGED: gettext_lazy("%(actor)s changed their email address."),
-    Event.TWO_FACTOR_ADDED: gettext_lazy("%(actor)s turned on two-factor sign-in."),
-    Event.RECOVERY_CODES_REPLACED: gettext_lazy("%(actor)s replaced their recovery codes."),
-    Event.SINGLE_SIGN_ON_CONNECTED: gettext_lazy("%(actor)s connected single sign-on."),
-    Event.SINGLE_SIGN_ON_DISCONNECTED: gettext_lazy("%(actor)s disconnected single sign-on."),
-    Event.OWNER_CREATED: gettext_lazy("%(actor)s became the installation's owner."),
-    Event.TOKEN_CREATED: gettext_lazy("%(actor)s created a token."),
-    Event.TOKEN_PINNED: gettext_lazy("%(actor)s changed a token's pins."),
-    Event.TOKEN_ROTATED: gettext_lazy("%(actor)s replaced a token with a new one."),
-    Event.TOKEN_REVOKED: gettext_lazy("%(actor)s revoked a token."),
-    Event.AUDIT_EXPORTED: gettext_lazy("%(actor)s exported the audit log."),
-    Event.BACKUP_CREATED: gettext_lazy("%(actor)s made a backup."),
-    Event.BACKUP_RESTORED: gettext_lazy("%(actor)s restored a backup."),
-    Event.BACKUP_REWRITTEN: gettext_lazy("%(actor)s rewrote a backup without what was erased."),
-    Event.BACKUP_PLAN_CHANGED: gettext_lazy("%(actor)s changed the backup schedule."),
-    Event.BACKUP_FALL_ACCEPTED: gettext_lazy("%(actor)s accepted a fall in the backups' counts."),
-}
 
 
 @dataclass(frozen=True)
 class Subject:
-    id: UUID | str
     label: str = ""
+    id: UUID | None = None
     url: str = ""
-    name: str = ""
 
     @property
-    def handle(self) -> str:
-        """An id's end, since ids that were made together begin alike."""
-        return self.name or str(self.id)[-8:]
+    def short_id(self) -> str:
+        return str(self.id)[-SHORT_ID_LENGTH:]
 
 
 @dataclass(frozen=True)
@@ -101,14 +37,11 @@ class Row:
     actor_kind: str
     sentence: str
     subjects: list[Subject]
-
-    @property
-    def more(self) -> int:
-        return max(len(self.entry.ids) - MOST_SUBJECTS, 0)
+    more: int
 
 
-def rows_of(actor: Actor, entries: list[AuditEntry], *, sought: UUID | None) -> list[Row]:
-    shown = {entry: _shown_ids(entry, sought) for entry in entries}
+def rows_of(actor: Actor, entries: list[AuditEntry], *, sought: UUID | str | None) -> list[Row]:
+    shown = {entry: _shown_ids(entry, sought) for entry in _one_per_erasure(entries)}
     known = {subject.id: subject for subject in _existing(actor, {one for ids in shown.values() for one in ids})}
     actors = {name: address("audit", actor, actor=name) for name in {entry.actor_name for entry in entries}}
     kinds = labels.actor_kinds()
@@ -117,47 +50,73 @@ def rows_of(actor: Actor, entries: list[AuditEntry], *, sought: UUID | None) -> 
             entry,
             kinds[entry.actor_kind],
             sentence_of(entry, actor_url=actors[entry.actor_name]),
-            _subjects(entry, [known.get(one, Subject(one)) for one in ids]),
+            _subjects(actor, entry, [known.get(one, Subject(id=one)) for one in ids]),
+            more=0 if _erasure_of(entry) else max(len(entry.ids) - MOST_SUBJECTS, 0),
         )
         for entry, ids in shown.items()
     ]
 
 
-def _subjects(entry: AuditEntry, by_id: list[Subject]) -> list[Subject]:
-    """Entries about a person name them by value, so that they can still be read once the person has gone."""
+def _erasure_of(entry: AuditEntry) -> UUID | None:
+    """Its id follows those of all that it erased."""
+    return next(subject_ids(entry.ids[-1:]), None) if entry.event in ERASURES else None
+
+
+def _one_per_erasure(entries: list[AuditEntry]) -> list[AuditEntry]:
+    """The ledger repeats an erasure in data that missed it. The first entry names who asked, and stands for all."""
+    first = {_erasure_of(entry) or entry.id: entry for entry in entries}
+    return [entry for entry in entries if first[_erasure_of(entry) or entry.id] == entry]
+
+
+def _shown_ids(entry: AuditEntry, sought: UUID | str | None) -> list[UUID]:
+    erasure = _erasure_of(entry)
+    first = [erasure] if erasure else list(subject_ids(entry.ids[:MOST_SUBJECTS]))
+    found = subject_ids(one for one in entry.ids if one.endswith(str(sought))) if sought else ()
+    return [*(one for one in found if one not in first), *first][:MOST_SUBJECTS]
+
+
+def _subjects(actor: Actor, entry: AuditEntry, by_id: list[Subject]) -> list[Subject]:
+    """Entries about a person or a file name them by value, so that they can still be read once those have gone."""
+    if erasure := _erasure_of(entry):
+        page = address("erasure", actor, erasure) if actor.is_admin else ""
+        return [Subject(_("Erasure"), erasure, page) if one.id == erasure else one for one in by_id]
     match entry.event, entry.ids:
-        case Event.MEMBER_ADDED | Event.MEMBER_ROLE_CHANGED | Event.MEMBER_REMOVED, [key, name, role]:
-            member = next((one for one in by_id if one.url), Subject(key, name=name))
-            return [member, Subject(role, name=str(labels.roles()[role]))]
+        case Event.MEMBER_ADDED | Event.MEMBER_ROLE_CHANGED | Event.MEMBER_REMOVED, [key, name, role, *invitation]:
+            page = next((one.url for one in by_id if str(one.id) == key), "")
+            return [Subject(name, UUID(key), page), _role(role), *_invitations(invitation)]
+        case Event.MEMBER_INVITED | Event.INVITATION_REVOKED, [key, name, role]:
+            return [Subject(name or _("Whoever has the link")), _role(role), *_invitations([key])]
+        case Event.MEMBER_INVITED | Event.INVITATION_REVOKED, keys:
+            return _invitations(keys)
         case Event.PASSWORD_RESET | Event.TWO_FACTOR_REMOVED, [name]:
-            return [Subject(name, name=name)]
+            return [Subject(name)]
+        case Event.BACKUP_DOWNLOADED | Event.BACKUP_UPLOADED, [file_name, *_rest]:
+            return [Subject(file_name), *by_id]
     return by_id
 
 
-def _shown_ids(entry: AuditEntry, sought: UUID | None) -> list[UUID]:
-    first = list(subject_ids(entry.ids[:MOST_SUBJECTS]))
-    return [sought, *first][:MOST_SUBJECTS] if sought and sought not in first else first
+def _role(role: str) -> Subject:
+    return Subject(str(labels.roles()[role]))
+
+
+def _invitations(keys: list[str]) -> list[Subject]:
+    return [Subject(_("Invitation"), key) for key in subject_ids(keys)]
 
 
 def _existing(actor: Actor, ids: set[UUID]) -> Iterator[Subject]:
     for key in among(access.visible_memories(actor), ids).values_list("pk", flat=True):
-        yield Subject(key, _("Memory"), address("memory", actor, key))
+        yield Subject(_("Memory"), key, address("memory", actor, key))
     for key in among(access.visible_conversations(actor), ids).values_list("pk", flat=True):
-        yield Subject(key, _("Conversation"), address("conversation", actor, key))
+        yield Subject(_("Conversation"), key, address("conversation", actor, key))
     kinds = labels.proposal_kinds()
     for key, kind in among(access.visible_proposals(actor), ids).values_list("pk", "kind"):
-        yield Subject(key, _("Proposal (%(kind)s)") % {"kind": kinds[kind]}, address("card", actor, key))
+        yield Subject(_("Proposal (%(kind)s)") % {"kind": kinds[kind]}, key, address("card", actor, key))
+    for key in actor.workspace.memberships.filter(pk__in=ids).values_list("pk", flat=True):
+        yield Subject(_("Member"), key, address("members", actor))
+    if not actor.is_admin:
+        return
     holder = Coalesce("agent__name", "membership__user__username")
-    for key, prefix, name in actor.workspace.tokens.filter(pk__in=ids).values_list("pk", "prefix", holder):
-        yield Subject(key, _("Token of %(name)s") % {"name": name}, address("token", actor, key), prefix)
-    for key, name in actor.workspace.memberships.filter(pk__in=ids).values_list("pk", "user__username"):
-        yield Subject(key, _("Member"), address("members", actor), name)
+    for key, name in actor.workspace.tokens.filter(pk__in=ids).values_list("pk", holder):
+        yield Subject(_("Token of %(name)s") % {"name": name}, key, address("token", actor, key))
     for key in Backup.objects.filter(pk__in=ids).values_list("pk", flat=True):
-        yield Subject(key, _("Backup"), reverse("backups"))
-
-
-def sentence_of(entry: AuditEntry, *, actor_url: str) -> SafeString:
-    words = escape(SENTENCES[Event(entry.event)] % {"actor": "{actor}", "count": len(entry.ids)})
-    name = labels.actor_in_words(entry.actor_kind, entry.actor_name)
-    actor = format_html('<a href="{}"><bdi>{}</bdi></a>', actor_url, name)
-    return format_html(words, actor=actor)
+        yield Subject(_("Backup"), key, reverse("backups"))

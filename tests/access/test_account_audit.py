@@ -13,7 +13,7 @@ from tests.cast import PASSWORD, signed_in
 pytestmark = pytest.mark.slow
 
 
-def test_each_change_leaves_one_entry_which_only_the_owner_reads(team, owner, settings):
+def test_each_change_leaves_one_entry_which_only_they_and_the_owner_read(team, owner, settings):
     settings.OIDC = OidcSettings(issuer="https://id.example.org", name="ID", client_id="hub", client_secret="fictional")
     mei = User.objects.create_user("mei", password=PASSWORD)
     browser = sign_in("mei").client
@@ -42,4 +42,6 @@ def test_each_change_leaves_one_entry_which_only_the_owner_reads(team, owner, se
     ]
     page = reverse("audit", args=["harbour"])
     assert "changed their password" in signed_in(owner).get(page).text
+    team.add_member("mei", "viewer")
+    assert "changed their password" in browser.get(page).text
     assert "changed their password" not in signed_in(team.admin).get(page).text

@@ -8,7 +8,7 @@ from django.utils import timezone
 from memoryhub.core import access, audit
 from memoryhub.models import AuditEntry, Invitation, User
 from memoryhub.vocabulary import ActorKind, Event
-from tests.accounts.helpers import invitation_from, is_signed_in, join, membership_of, set_role, sign_in
+from tests.accounts.helpers import invitation_from, is_signed_in, join, link_on, membership_of, set_role, sign_in
 from tests.cast import signed_in
 from tests.web.pages import press, url
 
@@ -116,3 +116,14 @@ def test_an_invitation_in_an_existing_name_opens_no_account_and_suits_nobody_els
     assert not User.objects.get(username="elsewhere-admin").has_usable_password()
     assert signed_in(outsiders.viewer).post(link).status_code == 403
     assert signed_in(outsiders.admin).post(link).url == url("inbox")
+
+
+def test_reloading_makes_no_second_link_even_once_the_first_is_used(team):
+    form = signed_in(team.admin).get(url("members"))
+    link = link_on(press(form, "Create invitation link"))
+    again = press(form, "Create invitation link")
+    assert (again.status_code, "already been made" in again.text, Invitation.objects.count()) == (409, True, 1)
+
+    join(link, "lin")
+    assert (press(form, "Create invitation link").status_code, Invitation.objects.count()) == (409, 0)
+    assert link_on(press(again, "Create invitation link")) != link

@@ -1,11 +1,14 @@
 """Getting in, in a real browser and under the content security policy."""
 
 import re
+from functools import partial
 
 import pytest
 
 from tests.accounts.provider import running_provider
 from tests.cast import PASSWORD
+from tests.hub import eventually
+from tests.loopback import free_port, serving_mail
 
 pytestmark = pytest.mark.browser
 
@@ -21,6 +24,20 @@ def provider(hub):
             "no_proxy": "127.0.0.1",
         }
         yield provider
+
+
+@pytest.fixture
+def mailbox(hub, monkeypatch):
+    """A mailed link needs the server's address beforehand."""
+    port = free_port()
+    monkeypatch.setattr(hub, "serve", partial(hub.serve, "--port", str(port)))
+    with serving_mail() as mailbox:
+        hub.env |= {
+            "MEMORYHUB_EMAIL_URL": f"smtp://127.0.0.1:{mailbox.port}",
+            "MEMORYHUB_EMAIL_FROM": "hub@example.org",
+            "MEMORYHUB_URL": f"http://127.0.0.1:{port}",
+        }
+        yield mailbox
 
 
 @pytest.fixture
@@ -58,6 +75,29 @@ def test_an_invitation_through_the_provider(provider, page, guest, expect):
     guest.get_by_role("button", name="Sign out").click()
     guest.get_by_role("button", name="Continue with Harbour ID").click()
     expect(guest).to_have_url(re.compile("/inbox/"))
+
+
+def test_from_a_reloaded_invitation_to_a_forgotten_password(mailbox, page, guest, expect):
+    guest.goto(invite(page))
+    page.reload()
+    expect(page.get_by_role("list", name="Invitations").get_by_role("listitem")).to_have_count(1)
+    guest.get_by_label("Username", exact=True).fill("noor")
+    guest.get_by_label("Password", exact=True).fill(PASSWORD)
+    guest.get_by_label("Email").fill("noor@example.org")
+    guest.get_by_role("button", name="Create account").click()
+    guest.get_by_role("button", name="Sign out").click()
+
+    guest.get_by_role("link", name="Forgot your password?").click()
+    guest.get_by_label("Email").fill("noor@example.org")
+    guest.get_by_role("button", name="Send me a link").click()
+    links = eventually(lambda: re.findall(r"\S+/reset/\S+", " ".join(one.get_content() for one in mailbox.received)))
+    guest.goto(links[0])
+    guest.get_by_label("New password").fill("another fictional password")
+    guest.get_by_role("button", name="Set password").click()
+    guest.get_by_label("Password", exact=True).fill("another fictional password")
+    guest.get_by_role("button", name="Sign in").click()
+    expect(guest).to_have_url(re.compile("/inbox/"))
+    assert guest.goto(links[0]).status == 404
 
 
 def test_the_api_reference_needs_no_other_host(hub, page, expect):

@@ -40,7 +40,8 @@ def note_backup(state, **fields):
 
 def subscribe(who, **fields):
     user = who if isinstance(who, User) else User.objects.get(username=who.actor.name)
-    User.objects.filter(pk=user.pk).update(**{"email": f"{user.username}@example.org"} | fields)
+    usual = {"email": f"{user.username}@example.org", "last_login": timezone.now()}
+    User.objects.filter(pk=user.pk).update(**usual | fields)
     return user
 
 

@@ -81,7 +81,7 @@ def test_one_digest_covers_the_workspaces_that_one_reviews(team, outsiders, read
     assert mails["owner"]["Subject"] == "2 proposals wait for review"
 
 
-@pytest.mark.parametrize("fields", [{"wants_digest": False}, {"email": ""}, {"is_active": False}])
+@pytest.mark.parametrize("fields", [{"wants_digest": False}, {"email": ""}, {"is_active": False}, {"last_login": None}])
 def test_only_those_who_want_it_and_can_review_get_it(team, reader, mailbox, fields):
     subscribe(team.admin), subscribe(team.viewer), subscribe(reader, **fields)
     propose(team)

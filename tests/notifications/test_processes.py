@@ -1,10 +1,9 @@
-import socket
 from datetime import UTC, datetime
 
 import pytest
 
 from tests.hub import eventually
-from tests.loopback import serving_mail
+from tests.loopback import free_port, serving_mail
 from tests.notifications.helpers import PATH, is_signed_with
 
 pytestmark = pytest.mark.processes
@@ -12,7 +11,7 @@ pytestmark = pytest.mark.processes
 SET_UP = """
 from memoryhub.notifications.webhooks import add_webhook
 from memoryhub.models import User, Workspace
-owner = User.objects.create_superuser("olive", "olive@example.org", time_zone={zone!r})
+owner = User.objects.create_superuser("olive", "olive@example.org", "a fictional password", time_zone={zone!r})
 print(add_webhook(Workspace.objects.get(), name="Review", url={url!r}, language="en", owner=owner).secret)
 """
 RETRY_NOW = """
@@ -21,11 +20,6 @@ from memoryhub.models import Delivery
 print(Delivery.objects.exclude(problem="").update(next_attempt_at=timezone.now()))
 """
 STATES = "from memoryhub.models import Delivery; print(*Delivery.objects.values_list('state', flat=True))"
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 def test_two_sets_of_workers_tell_of_a_conflict_once_and_retry(hub, endpoint):

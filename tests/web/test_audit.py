@@ -2,6 +2,7 @@ import codecs
 import csv
 import io
 import json
+import re
 from datetime import UTC, datetime, timedelta
 from uuid import uuid4
 
@@ -9,13 +10,16 @@ import pytest
 import time_machine
 from django.utils import timezone
 
+from memoryhub.accounts.tokens import create_member_token
 from memoryhub.core import access, audit
+from memoryhub.erasure.erasing import erase_user
 from memoryhub.models import AuditEntry, AuditMention, User
 from memoryhub.reports.census import take_census
 from memoryhub.search.entries import rebuild_index
 from memoryhub.vocabulary import Event
-from memoryhub.web.audit_rows import SENTENCES
-from tests.cast import signed_in
+from memoryhub.web.audit_sentences import SENTENCES
+from tests.accounts.helpers import invitation_from, join
+from tests.cast import Caller, signed_in
 from tests.web.pages import count_queries, press, url
 
 
@@ -72,7 +76,7 @@ def test_it_names_people_who_have_gone(admin, team, owner):
 
     def handles(event):
         rows = signed_in(owner).get(url("audit", event=event)).context["rows"]
-        return [[subject.handle for subject in row.subjects] for row in rows]
+        return [[subject.label for subject in row.subjects] for row in rows]
 
     assert handles(Event.MEMBER_REMOVED) == [["harbour-viewer", "Viewer"]]
     assert handles(Event.MEMBER_ADDED)[0] == ["harbour-admin", "Admin"]
@@ -174,10 +178,83 @@ def test_an_export_holds_every_match_and_is_audited(admin, team, monkeypatch):
     assert found(admin, actor=team.admin.actor.name) == ["audit.exported"]
 
 
-def test_it_is_for_admins(browser, team):
-    assert browser.get(url("audit")).status_code == 403
-    assert browser.post(url("export_audit"), {"format": "csv"}).status_code == 403
-    assert [caller.send("GET", "/audit").status_code for caller in (team.agent, team.reviewer)] == [403, 403]
+def test_reading_it_takes_no_power_to_change_anything(team, agent):
+    agent.remember("The ferry leaves at six")
+    viewer, operator = signed_in(team.viewer), access.operator_of(team.workspace)
+    read_only = Caller(create_member_token("harbour-admin", "admin", actor=operator, read_only=True))
+    assert found(viewer) == found(signed_in(team.admin))
+    assert team.viewer.ok("GET", "/audit") == read_only.ok("GET", "/audit") == team.admin.ok("GET", "/audit")
+    assert b"memory.created" in exported(viewer, "Export CSV")
+    page = viewer.get(url("audit"))
+    links = {subject.url for row in page.context["rows"] for subject in row.subjects} - {""}
+    assert ({viewer.get(link).status_code for link in links}, "Token of" in page.text) == ({200}, False)
+
+
+def test_no_agent_reads_it(team):
+    agents = team.agent, team.add_agent("phone", pinned_user_id="bo"), team.add_agent("reader", read_only=True)
+    assert {one.send("GET", "/audit").status_code for one in agents} == {403}
+
+
+def test_an_invitation_tells_admins_who_is_invited_and_everyone_who_accepted(admin, team):
+    def lines(client, **query):
+        rows = client.get(url("audit", **query)).context["rows"]
+        return [(re.sub("<.*?>", "", row.sentence), *(one.label for one in row.subjects)) for row in rows]
+
+    link = invitation_from(team.admin, role="viewer", username="lin")
+    key = str(team.workspace.invitations.get().id)
+    assert "lin" not in str(team.viewer.ok("GET", "/audit", id=key)["items"])
+    join(link, "lin")
+    accepted = ("lin accepted an invitation.", "lin", "Viewer", "Invitation")
+    assert lines(admin, id=key) == [accepted, ("harbour-admin made an invitation.", "lin", "Viewer", "Invitation")]
+    assert lines(signed_in(team.viewer), id=key) == [accepted, ("harbour-admin made an invitation.", "Invitation")]
+
+    kai = team.add_member("kai", "admin")
+    invitation_from(kai)
+    admin.post(url("remove_member", team.workspace.memberships.get(user__username="kai").id))
+    ended = ("harbour-admin withdrew an invitation.", "Whoever has the link", "Reviewer", "Invitation")
+    assert lines(admin, event="invitation.revoked") == [ended]
+
+
+@pytest.mark.parametrize("is_indexed", [False, True])
+def test_every_id_that_it_shows_is_found(admin, team, agent, is_indexed):
+    agent.remember("The ferry leaves at six")
+    invitation_from(team.admin)
+    if is_indexed:
+        with time_machine.travel(timezone.now() + timedelta(hours=1)):
+            take_census(team.workspace)
+    page = admin.get(url("audit"))
+    ids = {subject.short_id: subject.id for row in page.context["rows"] for subject in row.subjects if subject.id}
+    assert set(re.findall("<code>(.*?)</code>", page.text)) == ids.keys()
+    for short, whole in ids.items():
+        assert found(admin, id=f" {short.upper()} ") == found(admin, id=whole) != []
+        assert team.admin.ok("GET", "/audit", id=short) == team.admin.ok("GET", "/audit", id=whole)
+        assert found(admin, id=str(whole)[:8]) == []
+
+
+def test_an_erasure_is_one_line(admin, team, agent):
+    erased = [agent.remember(f"Ann keeps {number} bees", user_id="ann") for number in range(6)]
+    erase_user("ann", actor=team.admin.actor)
+    entry, erasure = AuditEntry.objects.filter(event=Event.USER_ERASED).last(), team.workspace.erasures.get()
+    add_entry(team.workspace, event=entry.event, ids=entry.ids, actor_kind="system", actor_name="ledger of erasures")
+
+    (row,) = admin.get(url("audit", event="user.erased")).context["rows"]
+    assert (row.entry.actor_name, row.more) == ("harbour-admin", 0)
+    assert [(one.label, one.url) for one in row.subjects] == [("Erasure", url("erasure", erasure.id))]
+    assert found(admin, id=erased[5]["id"]) == ["user.erased", "memory.created"]
+
+
+def test_a_download_names_its_file(team, owner):
+    key, moment = uuid4(), timezone.now().isoformat()
+    audit.record(access.author_of(owner), Event.BACKUP_DOWNLOADED, ids=["monday.jsonl.zst", moment, moment, key])
+    (row,) = signed_in(owner).get(url("audit", id=str(key)[-8:])).context["rows"]
+    assert [(one.label, one.id) for one in row.subjects] == [("monday.jsonl.zst", None), ("", key)]
+
+
+def test_a_member_sees_what_was_done_to_their_own_account_alone(team):
+    for name in ("harbour-viewer", "harbour-admin"):
+        audit.record(access.COMMAND_LINE, Event.PASSWORD_RESET, ids=[name])
+    (row,) = signed_in(team.viewer).get(url("audit", event=Event.PASSWORD_RESET)).context["rows"]
+    assert row.entry.ids == ["harbour-viewer"]
 
 
 def test_the_api_filters_and_pages(team, agent, outsiders):
@@ -196,4 +273,4 @@ def test_the_api_filters_and_pages(team, agent, outsiders):
 def test_it_takes_a_fixed_number_of_queries(admin, agent, memories):
     for number in range(memories):
         agent.remember(f"Berth {number} is free")
-    assert count_queries(admin, url("audit")) == 16
+    assert count_queries(admin, url("audit")) == 17

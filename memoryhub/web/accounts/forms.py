@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from memoryhub import limits
 from memoryhub.models import Invitation, User, labels
+from memoryhub.models.base import new_id
 from memoryhub.vocabulary import Role
 from memoryhub.web.accounts.oidc import Invitee
 from memoryhub.web.forms import EmailField, NewPasswordField, UsernameField
@@ -63,6 +64,8 @@ class InvitationForm(forms.Form):
         widget=forms.TextInput({"autocomplete": "off"}),
         help_text=_("Optional. Someone who is coming back needs it to get their name in the history again."),
     )
+    # Chosen when the form is drawn, so that sending it twice makes one link.
+    invitation_id = forms.UUIDField(widget=forms.HiddenInput, initial=new_id, required=False)
 
 
 class NewcomerForm(NewAccountForm):

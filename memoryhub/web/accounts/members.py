@@ -24,7 +24,7 @@ from memoryhub.accounts.members import (
 from memoryhub.accounts.workspaces import rename_workspace
 from memoryhub.core import access
 from memoryhub.core.access import Author
-from memoryhub.errors import Invalid
+from memoryhub.errors import Invalid, Outdated
 from memoryhub.models import User, labels
 from memoryhub.schemas import parse
 from memoryhub.vocabulary import Role
@@ -59,6 +59,8 @@ def invite(request: WorkspaceRequest) -> HttpResponse:
             secret = invitations.invite(**form.cleaned_data, actor=request.actor)
         except Invalid as refusal:
             form.add_error("username", str(refusal))
+        except Outdated as refusal:
+            return _page(request, refusal=refusal, status=refusal.status)
         else:
             # No redirect: the link would have to wait somewhere.
             return _page(request, invitation_link=public_address(request, reverse("invitation", args=[secret])))
@@ -126,9 +128,10 @@ def reset_password(request: WorkspaceRequest, membership_id: UUID) -> HttpRespon
 def _reset_password(request: WorkspaceRequest, member: User, author: Author) -> HttpResponse:
     link = None
     if request.method == "POST":
-        key = credentials.withdraw_password(member, author=author)
+        key = credentials.withdraw_password(member, author=author, seen=request.POST.get("seen"))
         link = public_address(request, reverse("reset_password", args=[key]))
-    return render(request, "team/reset.html", {"member": member, "link": link})
+    context = {"member": member, "link": link, "seen": credentials.password_mark(member)}
+    return render(request, "team/reset.html", context)
 
 
 @require_POST

@@ -44,6 +44,9 @@ class SignIn(LoginView):
     form_class = SignInForm
     template_name = "accounts/sign_in.html"
 
+    def get_initial(self) -> dict[str, Any]:
+        return {"login": self.request.GET.get("username", "")}
+
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         has_owner = User.objects.filter(is_superuser=True).exists()
         return super().get_context_data(has_owner=has_owner, provider=settings.OIDC and settings.OIDC.name, **context)
@@ -77,7 +80,7 @@ def forgotten(request: HttpRequest) -> HttpResponse:
     if not ratelimit.consume(request, action="reset_password", key=email.casefold()):
         return too_many_requests(request)
     for user in User.objects.filter(email__iexact=email, is_active=True):
-        # Someone who signs in only through the provider must not outlast their account there.
+        # Without a password, the way in is the provider's to give, or the owner's: a restore may bring back a leaver.
         if user.has_usable_password():
             _outbox.submit(_send_link, user, user.language or translation.get_language())
     return render(request, "accounts/forgotten.html", {"sent_to": email})
@@ -95,7 +98,7 @@ def reset_password(request: HttpRequest, key: str) -> HttpResponse:
     ratelimit.clear(request, action="login_failed", key=throttle_key(user.username))
     messages.success(request, _("Your new password is set. Sign in with it."))
     # The link signs nobody in, so a second factor is still asked for.
-    return redirect("sign_in")
+    return redirect(reverse("sign_in", query={"username": user.username}))
 
 
 def _send_link(user: User, language: str) -> None:
