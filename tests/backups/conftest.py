@@ -1,5 +1,7 @@
 import pytest
 
+from memoryhub.backups.copying import choose_folder
+from memoryhub.core.access import COMMAND_LINE
 from tests.backups.helpers import admin_of, back_up, fill
 
 
@@ -22,3 +24,11 @@ def ada():
 @pytest.fixture
 def backup(ada):
     return back_up()
+
+
+@pytest.fixture
+def drive(backup_folder, tmp_path_factory):
+    """The folder that the owner has chosen for second copies."""
+    folder = tmp_path_factory.mktemp("drive")
+    choose_folder(str(folder), author=COMMAND_LINE)
+    return folder

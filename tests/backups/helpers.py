@@ -1,7 +1,9 @@
 import os
 import subprocess
 import sys
+from contextlib import contextmanager
 
+import pyrage
 import zstandard
 from django.apps import apps
 from django.conf import settings
@@ -9,6 +11,7 @@ from django.conf import settings
 from memoryhub.accounts.workspaces import ensure_workspace
 from memoryhub.backups.creating import create_backup
 from memoryhub.backups.file import BackupWriter, open_backup
+from memoryhub.backups.keys import all_keys
 from memoryhub.backups.restoring.installation import restore_backup
 from memoryhub.backups.tables import Loading, latest_schema
 from memoryhub.conflicts.comparing import compare_next
@@ -85,6 +88,21 @@ def restore(path):
 
 def plain_bytes(path):
     return zstandard.ZstdDecompressor().stream_reader(path.read_bytes(), read_across_frames=True).readall()
+
+
+def opened(path):
+    """As `plain_bytes`, of a file that this installation has encrypted."""
+    packed = pyrage.decrypt(path.read_bytes(), all_keys())
+    return zstandard.ZstdDecompressor().stream_reader(packed, read_across_frames=True).readall()
+
+
+@contextmanager
+def unplugged(drive):
+    """Leaves the empty mount point."""
+    away = drive.rename(drive.with_suffix(".away"))
+    drive.mkdir()
+    yield
+    away.replace(drive)
 
 
 def resealed(path, edit=lambda table, lines: lines, *, without=None, **manifest_changes):

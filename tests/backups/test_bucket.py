@@ -10,16 +10,18 @@ from django.utils import timezone
 
 from memoryhub.backups.alarms import Alarm, backup_alarms
 from memoryhub.backups.bucket import Bucket
+from memoryhub.backups.catalogue import backup_health
 from memoryhub.backups.copying import copy_ledger
 from memoryhub.backups.drills import run_drill_job
+from memoryhub.backups.erased import backups_with_erased_content, out_of_reach
 from memoryhub.backups.rewriting import run_rewrite_job
 from memoryhub.environment import BucketSettings
-from memoryhub.erasure.erasing import backups_with_erased_content, erase_memory
+from memoryhub.erasure.erasing import erase_memory
 from memoryhub.erasure.ledger import LEDGER_NAME, ledger_path, read_ledger, write_ledger
 from memoryhub.errors import Unavailable
 from memoryhub.models import Backup
 from tests.backups.catalogue import fresh, plan
-from tests.backups.helpers import back_up, plain_bytes, restore, write
+from tests.backups.helpers import back_up, opened, plain_bytes, restore, unplugged, write
 from tests.hub import eventually
 from tests.seaweed import ACCESS_KEY, SECRET_KEY, seaweed
 
@@ -61,15 +63,23 @@ def locked_out(bucket, settings):
     return with_a_wrong_secret
 
 
+@pytest.fixture
+def stored(bucket, tmp_path):
+    def unpacked(backup):
+        return opened(path) if bucket.fetch(f"{backup.file_name}.age", path := tmp_path / "fetched") else None
+
+    return unpacked
+
+
 @services
-def test_a_backup_is_copied_whatever_aws_settings_are_about(bucket, ada, monkeypatch):
+def test_a_backup_is_copied_whatever_aws_settings_are_about(bucket, stored, ada, monkeypatch):
     for name in ("AWS_PROFILE", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN", "AWS_DEFAULTS_MODE"):
         monkeypatch.setenv(name, "not-ours")
 
     backup = back_up()
 
-    assert (backup.copy_state, backup.copy_warning) == (Backup.Copy.VERIFIED, "")
-    assert bucket.get(backup.file_name) == backup.path.read_bytes()
+    assert (backup.is_copied, stored(backup)) == (True, plain_bytes(backup.path))
+    assert bucket.names() == {f"{backup.file_name}.age", LEDGER_NAME}
 
 
 @services
@@ -86,42 +96,41 @@ def test_a_large_file_goes_in_parts_and_one_that_reads_back_differently_fails(bu
 
 
 @services
-def test_a_failed_copy_is_an_alarm_until_a_later_round_makes_it(bucket, locked_out, owner):
+def test_a_failed_copy_is_an_alarm_until_a_later_round_makes_it(stored, locked_out, owner):
     with locked_out():
         backup = back_up()
     assert (backup.is_good, backup_alarms(owner)) == (True, [Alarm.COPY])
-    assert "SignatureDoesNotMatch" in backup.copy_warning
+    assert "SignatureDoesNotMatch" in backup_health().copy_errors[0]
 
     run_drill_job("")
 
-    assert (backup_alarms(owner), bucket.get(backup.file_name)) == ([], backup.path.read_bytes())
+    assert (backup_alarms(owner), stored(backup)) == ([], plain_bytes(backup.path))
 
 
 @services
-def test_a_restore_uploads_nothing_and_its_safety_backup_follows(bucket, backup):
+def test_the_safety_backup_of_a_restore_is_copied(stored, backup):
     safety = restore(backup.path).safety_backup
-    assert bucket.get(safety.file_name) is None
 
-    run_drill_job("")
-    assert bucket.get(safety.file_name) == safety.path.read_bytes()
+    assert stored(safety) == plain_bytes(safety.path)
 
 
 @services
-def test_the_clean_up_removes_copies_too_and_forgets_none(bucket, locked_out):
+def test_the_clean_up_removes_copies_too_and_forgets_none(stored, locked_out):
     plan(keep_days=1, keep_weeks=0, keep_months=0)
     old = back_up(), back_up()
     Backup.objects.update(created_at=timezone.now() - timedelta(days=30))
 
     with locked_out():
         back_up()
-    assert all(backup.has_file for backup in old)
+    assert all(map(stored, old))
 
+    run_drill_job("")
     back_up()
-    assert [(backup.has_file, bucket.get(backup.file_name)) for backup in old] == [(False, None)] * 2
+    assert [(backup.has_file, stored(backup)) for backup in old] == [(False, None)] * 2
 
 
 @services
-def test_the_ledger_is_merged_and_a_rewrite_replaces_the_copy(bucket, locked_out, ada, owner, tmp_path):
+def test_the_ledger_is_merged_and_a_rewrite_replaces_the_copy(bucket, stored, locked_out, ada, owner, tmp_path):
     memory = write(ada, "Bo keeps a quokka")
     backup = back_up()
     erase_memory(memory.id, actor=ada)
@@ -138,10 +147,49 @@ def test_the_ledger_is_merged_and_a_rewrite_replaces_the_copy(bucket, locked_out
 
     run_rewrite_job("olive")
 
-    assert (backup_alarms(owner), bucket.get(backup.file_name)) == ([], backup.path.read_bytes())
+    assert (backup_alarms(owner), stored(backup)) == ([], plain_bytes(backup.path))
     assert b"quokka" not in plain_bytes(backup.path)
-    remote.write_bytes(bucket.get(LEDGER_NAME))
+    bucket.fetch(LEDGER_NAME, remote)
     assert read_ledger(remote) == [theirs, ours]
+
+
+@services
+def test_the_folder_and_the_bucket_fail_apart(stored, locked_out, drive):
+    with unplugged(drive):
+        first = back_up()
+        with locked_out():
+            run_drill_job("")
+            assert len(backup_health().copy_errors) == 2
+    with locked_out():
+        second = back_up()
+
+    assert stored(first) == plain_bytes(first.path)
+    assert opened(drive / f"{second.file_name}.age") == plain_bytes(second.path)
+    assert len(backup_health().copy_errors) == 1
+
+
+@services
+def test_a_drill_reads_the_bucket_and_replaces_a_rotted_copy(bucket, stored, tmp_path):
+    backup = back_up()
+    (rot := tmp_path / "rot").write_bytes(b"Rot")
+    bucket.put(f"{backup.file_name}.age", rot)
+
+    run_drill_job(f"{backup.id} olive")
+
+    assert "damaged" in backup.checks.get(place=bucket.address).error
+    assert stored(backup) == plain_bytes(backup.path)
+
+
+@services
+def test_a_bucket_that_is_set_no_more_is_out_of_reach(bucket, ada, settings):
+    memory = write(ada, "Bo keeps a quokka")
+    back_up()
+    settings.BACKUP_BUCKET = None
+
+    erase_memory(memory.id, actor=ada)
+    run_rewrite_job("")
+
+    assert (backups_with_erased_content(), [file.place for file in out_of_reach()]) == ([], [bucket.address])
 
 
 @pytest.fixture
@@ -163,7 +211,7 @@ def test_a_bucket_that_is_down_leaves_the_backup_verified(configure, settings, m
 
     assert (settings.BACKUP_BUCKET.name, settings.BACKUP_BUCKET.prefix) == ("backups", "hub/")
     assert backup.is_good
-    assert "Could not connect" in backup.copy_warning
+    assert "Could not connect" in backup_health().copy_errors[0]
 
 
 @pytest.mark.parametrize(

@@ -7,10 +7,14 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from memoryhub import environment
+from memoryhub.backups.alarms import backup_reminder
+from memoryhub.backups.downloads import download_backup
 from memoryhub.backups.encryption import LockedBackup, encrypting
 from memoryhub.backups.file import open_backup
 from memoryhub.backups.file_format import BadBackup
+from memoryhub.backups.key_choices import decline_encryption
 from memoryhub.backups.verifying import verify_backup
+from memoryhub.core.access import COMMAND_LINE
 from memoryhub.errors import Unavailable
 from tests.backups.helpers import back_up, restore, stored_rows, write
 
@@ -56,11 +60,11 @@ def test_a_wrong_or_missing_key_is_named(key_file, tmp_path, monkeypatch):
     backup = back_up()
 
     key_file.write_text(new_key(tmp_path / "other.key"))
-    with pytest.raises(LockedBackup, match="No key in MEMORYHUB_BACKUP_KEY_FILE opens"):
+    with pytest.raises(LockedBackup, match="lacks its key"):
         verify_backup(backup.path)
 
     monkeypatch.delenv("MEMORYHUB_BACKUP_KEY_FILE")
-    with pytest.raises(LockedBackup, match="is encrypted; set MEMORYHUB_BACKUP_KEY_FILE"):
+    with pytest.raises(LockedBackup, match=r"lacks its key.*MEMORYHUB_BACKUP_KEY_FILE"):
         verify_backup(backup.path)
 
 
@@ -73,6 +77,21 @@ def test_a_new_key_on_top_encrypts_and_the_old_one_still_opens(key_file, tmp_pat
     key_file.write_text(old_key)
     with pytest.raises(LockedBackup):
         verify_backup(new.path)
+
+
+def test_the_key_file_is_the_key_of_copies_and_downloads_whatever_was_declined(drive, settings):
+    decline_encryption(author=COMMAND_LINE)
+    settings.BACKUPS_ARE_ENCRYPTED = False
+    earlier = back_up()
+    settings.BACKUPS_ARE_ENCRYPTED = True
+    backup = back_up()
+
+    assert (drive / backup.file_name).read_bytes() == backup.path.read_bytes()
+    copy = (drive / f"{earlier.file_name}.age").read_bytes()
+    assert pyrage.decrypt(copy, environment.backup_keys()) == earlier.path.read_bytes()
+    with download_backup(earlier.id, author=COMMAND_LINE).file as file:
+        assert pyrage.decrypt(file.read(), environment.backup_keys())
+    assert (backup_reminder(), (drive / earlier.file_name).exists()) == (None, False)
 
 
 def test_a_cut_or_changed_file_is_refused():

@@ -4,12 +4,14 @@ import os
 import pytest
 
 from memoryhub.backups import rewriting
+from memoryhub.backups.alarms import Alarm, backup_alarms
 from memoryhub.backups.drills import run_drill_job
+from memoryhub.backups.erased import backups_with_erased_content
 from memoryhub.backups.file import open_backup
 from memoryhub.backups.rewriting import run_rewrite_job
 from memoryhub.backups.writing import publish, write_file
-from memoryhub.erasure.erasing import backups_with_erased_content, erase_conversation, erase_memory
-from memoryhub.models import AuditEntry
+from memoryhub.erasure.erasing import erase_conversation, erase_memory
+from memoryhub.models import AuditEntry, Job
 from memoryhub.vocabulary import Event
 from tests.backups.catalogue import fresh
 from tests.backups.helpers import admin_of, back_up, leftovers, plain_bytes, stored_rows, write
@@ -52,7 +54,9 @@ def test_a_rewritten_backup_is_the_same_snapshot_less_what_was_erased(ada, backu
     assert len((backup_folder / "erasures.jsonl").read_text().splitlines()) == 3
 
 
-def test_a_full_disk_leaves_that_one_intact_and_the_others_go_on(two_that_hold_it, monkeypatch):
+def test_a_full_disk_leaves_that_one_intact_and_the_others_go_on_until_the_hourly_round(
+    two_that_hold_it, monkeypatch, owner
+):
     older, newer = two_that_hold_it
 
     def write_unless_newer(backup, *arguments, **options):
@@ -67,6 +71,13 @@ def test_a_full_disk_leaves_that_one_intact_and_the_others_go_on(two_that_hold_i
     assert "No space left" in fresh(newer).rewrite_error
     assert passes_a_drill(newer)
     assert b"quokka" not in plain_bytes(older.path)
+    assert backup_alarms(owner) == [Alarm.REWRITE]
+
+    monkeypatch.undo()
+    Job.objects.all().delete()
+    run_drill_job("")
+    run_rewrite_job(Job.objects.get(kind="rewrite").key)
+    assert (backups_with_erased_content(), backup_alarms(owner)) == ([], [])
 
 
 def test_a_swapped_file_is_not_made_respectable(two_that_hold_it):

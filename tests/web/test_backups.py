@@ -1,14 +1,21 @@
+import io
 from datetime import timedelta
 
+import pyrage
 import pytest
 from django.urls import reverse
 from django.utils import timezone
 
 from memoryhub.backups.catalogue import backup_health, current_plan
+from memoryhub.backups.file import BackupReader
+from memoryhub.backups.keys import parse_keys
 from memoryhub.backups.progress import Stage, backup_lock, report
-from memoryhub.core import access
+from memoryhub.core import access, audit
 from memoryhub.erasure.erasing import erase_memory
-from memoryhub.models import Backup, BackupPlan, Job
+from memoryhub.erasure.ledger import ledger_path
+from memoryhub.models import AuditEntry, Backup, BackupPlan, Job
+from memoryhub.vocabulary import Event
+from tests.backups.helpers import admin_of, back_up, write
 from tests.cast import signed_in
 from tests.web.pages import count_queries, press, url
 
@@ -33,7 +40,10 @@ def test_only_the_owner_is_let_in(team):
     assert admin.post(reverse("backups")).status_code == 403
     backup = note_backup("verified", expected=3, reloaded=3)
     assert admin.get(reverse("download_backup", args=[backup.id])).status_code == 403
-    addresses = [reverse(name) for name in ("backup_plan", "accept_fall", "rewrite_backups")]
+    assert {admin.get(reverse(name)).status_code for name in ("backup_key", "download_ledger")} == {403}
+    addresses = [
+        reverse(name) for name in ("backup_plan", "accept_fall", "rewrite_backups", "backup_folder", "backup_key")
+    ]
     addresses += [reverse(name, args=[backup.id]) for name in ("verify_backup", "dismiss_failed_drill")]
     assert {admin.post(address).status_code for address in addresses} == {403}
     assert not backup_health().busy
@@ -63,7 +73,7 @@ def test_the_list_takes_a_fixed_number_of_queries(owner, rows):
     for _ in range(rows):
         note_backup("verified", expected=3, reloaded=3).checks.create()
     assert signed_in(owner).get(reverse("backups")).text.count("Verified again") == rows
-    assert count_queries(signed_in(owner), reverse("backups")) == 12
+    assert count_queries(signed_in(owner), reverse("backups")) == 20
 
 
 @pytest.mark.parametrize(
@@ -115,14 +125,73 @@ def test_a_fall_is_shown_and_accepted(owner):
     assert "sharp fall" not in press(page, "Accept the fall").text
 
 
-def test_a_file_is_downloaded_and_verified_again(owner):
-    backup, browser = note_backup("verified", expected=3, reloaded=3), signed_in(owner)
-    address = reverse("download_backup", args=[backup.id])
+def test_a_file_is_verified_again(owner):
+    backup = note_backup("verified", expected=3, reloaded=3)
 
-    assert b"".join(browser.get(address).streaming_content) == b"A backup's bytes"
-    press(browser.get(reverse("backups")), "Verify again")
+    press(signed_in(owner).get(reverse("backups")), "Verify again")
+
     assert Job.objects.get(kind="drill").key == f"{backup.id} owner"
 
+
+def test_backups_from_before_a_restore_are_not_called_the_last(owner):
+    note_backup("verified", expected=0, reloaded=0)
+    audit.record(access.COMMAND_LINE, Event.BACKUP_RESTORED)
+    assert "No verified backup yet" in signed_in(owner).get(reverse("backups")).text
+
+    note_backup("verified", expected=3, reloaded=3)
+    assert "Last verified backup" in signed_in(owner).get(reverse("backups")).text
+
+
+def test_only_the_owner_is_reminded_and_choosing_a_folder_leads_to_the_key(team, owner, tmp_path_factory):
+    note_backup("verified", expected=3, reloaded=3)
+    assert "no second copy" not in signed_in(team.admin).get(url("memories")).text
+    assert "no second copy" in signed_in(owner).get(url("memories")).text
+
+    refused = press(signed_in(owner).get(reverse("backups")), "Save folder", folder="copies")
+    assert (refused.status_code, "full path, such as" in refused.text) == (422, True)
+    assert "AGE-SECRET-KEY-1" in press(refused, "Save folder", folder=str(tmp_path_factory.mktemp("drive"))).text
+
+    page = signed_in(owner).get(reverse("backups")).text
+    assert ("no second copy" in page, "same disk" in page) == (False, True)
+
+
+def test_the_key_is_shown_until_it_is_saved_and_the_owner_may_change_their_mind(owner):
+    def key_page():
+        return signed_in(owner).get(reverse("backup_key"))
+
+    key = key_page().context["key"]
+    assert (key in key_page().text, "no-store" in key_page()["Cache-Control"]) == (True, True)
+
+    press(key_page(), "I have saved the key")
+    assert "AGE-SECRET" not in key_page().text
+    assert "are not encrypted" in press(key_page(), "Do not encrypt").text
+    assert "copies are encrypted" in press(key_page(), "Encrypt with the saved key").text
+
+    page = press(key_page(), "Make a new key").text
+    assert ("AGE-SECRET" in page, key in page, "Keep the old key" in page) == (True, False, True)
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_download_follows_the_key_and_is_named_after_an_erasure(owner):
+    ada, browser = admin_of("Harbour"), signed_in(owner)
+    memory = write(ada, "Bo keeps a quokka")
+    backup = back_up()
+    address = reverse("download_backup", args=[backup.id])
+
+    key_page = browser.get(address, follow=True)
+    assert "Download the backup of" in press(key_page, "I have saved the key").text
+    download = browser.get(address)
+    assert f"{backup.file_name}.age" in download["Content-Disposition"]
+    plain = pyrage.decrypt(download.getvalue(), parse_keys(key_page.context["key"]))
+    assert BackupReader(io.BytesIO(plain)).manifest.counts["memories"] == 1
+
+    erase_memory(memory.id, actor=ada)
+    assert f"{backup.file_name}.age" in browser.get(reverse("backups")).text
+    assert browser.get(reverse("download_ledger")).getvalue() == ledger_path().read_bytes()
+    downloads = AuditEntry.objects.filter(event__in=(Event.BACKUP_DOWNLOADED, Event.LEDGER_DOWNLOADED))
+    assert [entry.actor_name for entry in downloads] == ["owner", "owner"]
+
+    assert browser.get(address).status_code == 409
     backup.path.unlink()
     assert browser.get(address).status_code == 404
 
@@ -132,9 +201,9 @@ def test_backups_that_hold_erased_content_are_listed_and_rewritten(team, owner):
     note_backup("verified", expected=1, reloaded=1, snapshot_at=timezone.now(), rewrite_error="The disk is full.")
     erase_memory(memory["id"], actor=access.actor_for_user(owner, "harbour"))
     page = signed_in(owner).get(reverse("backups"))
-    for words in ("1 backup still holds erased content", "kept until about", "The disk is full."):
+    for words in ("1 backup still holds erased content", "kept until about", "The disk is full.", "Try again"):
         assert words in page.text
 
     for wanted, reached in [(url("memories"), url("memories")), ("//elsewhere.invalid/", reverse("backups"))]:
         assert page.client.post(reverse("rewrite_backups"), {"next": wanted}).url == reached
-    assert Job.objects.get(kind="rewrite").key == "owner"
+    assert Job.objects.filter(kind="rewrite", key="owner").exists()
