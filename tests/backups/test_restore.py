@@ -29,14 +29,15 @@ def test_a_restore_brings_back_every_value_and_keeps_what_it_replaced(ada, backu
     Workspace.objects.update(name="Renamed")
     assert recalled(ada, "Biscuit") == 1
 
-    safety = restore(backup.path).safety_backup
+    done = restore(backup.path)
+    safety = done.safety_backup
 
     assert stored_rows() == before
     assert Turn.objects.filter(at="2026-03-01T09:00:00Z").exists()
     assert Workspace.objects.get().name == "Harbour Books"
     ada.workspace.refresh_from_db()
     assert (recalled(ada, "Biscuit"), recalled(ada, "refunds")) == (0, 1)
-    assert list_backups() == [safety, backup]
+    assert list_backups() == [done.backup, safety, backup]
     assert (safety.trigger, safety.state) == (Backup.Trigger.BEFORE_RESTORE, Backup.State.VERIFIED)
     assert b"Biscuit" in plain_bytes(safety.path)
     assert leftovers() == []
@@ -59,7 +60,7 @@ def test_a_restore_rewinds_neither_access_nor_the_audit_log(ada):
         actor_for_token(revoked)
     added = AuditEntry.objects.exclude(pk__in=[entry.pk for entry in history])
     assert history < set(AuditEntry.objects.all())
-    assert sorted(entry.event for entry in added) == [Event.BACKUP_CREATED, Event.BACKUP_RESTORED]
+    assert sorted(entry.event for entry in added) == [*[Event.BACKUP_CREATED] * 2, Event.BACKUP_RESTORED]
 
 
 def test_a_bad_file_and_an_unasked_loss_leave_the_live_data_alone(ada, backup):

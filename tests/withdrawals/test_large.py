@@ -25,7 +25,7 @@ def flood(monkeypatch, backups, rogue):
 
 @pytest.fixture
 def midway(flood, admin, monkeypatch):
-    withdrawal, advance = withdraw(admin), advance
+    withdrawal = withdraw(admin)
 
     def until_paused(under_way, actor):
         if under_way.position:

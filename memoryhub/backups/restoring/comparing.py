@@ -29,8 +29,7 @@ from memoryhub.backups.restoring.preview import (
 from memoryhub.backups.restoring.safety import keep_decisions_about, keep_safety_decisions
 from memoryhub.backups.restoring.source import Progress, Source, opened, silently
 from memoryhub.backups.tables import Loading, Table, latest_schema
-from memoryhub.erasure.ledger import LEDGER_NAME
-from memoryhub.models import Backup, Conversation, Memory, Restore, Version, Withdrawal, Workspace
+from memoryhub.models import Conversation, Memory, Restore, Version, Withdrawal, Workspace
 from memoryhub.models.memories import CONTENT_FIELDS
 from memoryhub.vocabulary import Status
 
@@ -51,7 +50,8 @@ def preview_restore(*, path: Path, part: Part = EVERYTHING, progress: Progress =
                 workspaces=[],
                 newer_changes=changes_undone(part, since=source.manifest.snapshot_at),
                 changes_seen=changes_to(part).count(),
-                ledger_missing=not _is_ours(path) and not (path.parent / LEDGER_NAME).is_file(),
+                ledger_missing=source.ledger_missing,
+                store_is_empty=not Workspace.objects.exists(),
             )
             if part.memory_id:
                 _compare_memory(preview, source, part.memory_id)
@@ -64,10 +64,6 @@ def preview_restore(*, path: Path, part: Part = EVERYTHING, progress: Progress =
             preview.add_words("then")
             _note_versions(preview)
     return preview
-
-
-def _is_ours(path: Path) -> bool:
-    return Backup.objects.filter(file_name=path.name).exists()
 
 
 def _compare_memory(preview: Preview, source: Source, memory_id: UUID) -> None:

@@ -129,7 +129,8 @@ def _restore_workspaces(request: _Request, part: Part) -> tuple[Restoration, Job
 
 
 def _about_to_restore(source: Source, part: Part) -> Restoration:
-    return Restoration(source.manifest, newer_changes=changes_undone(part, since=source.manifest.snapshot_at))
+    newer_changes = changes_undone(part, since=source.manifest.snapshot_at)
+    return Restoration(source.manifest, newer_changes=newer_changes, ledger_missing=source.ledger_missing)
 
 
 def _forget_the_erased(source: Source, slug: str) -> None:

@@ -107,7 +107,9 @@ class Preview(BaseModel):
     changes_seen: int
     """How many it has had in all."""
     ledger_missing: bool
-    """The file is from elsewhere, and no ledger of erasures came with it."""
+    """The file is from elsewhere, and nothing tells what was erased there after it was saved."""
+    store_is_empty: bool = False
+    """It has no workspace, so no safety backup is made."""
     kept: Kept = Field(default_factory=Kept)
     memory_is_overruled: bool = False
     """A memory that is restored alone is not quite the backup's, because of a later withdrawal or rejection."""

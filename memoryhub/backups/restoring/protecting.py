@@ -19,7 +19,7 @@ def promise_backup() -> Job | None:
 
 def back_up_restored(promise: Job | None, *, author: Author) -> Backup:
     """It needs no worker. If it fails, one tries again."""
-    backup = create_backup(author=author, trigger=Backup.Trigger.SCHEDULED)
+    backup = create_backup(author=author, trigger=Backup.Trigger.AFTER_RESTORE)
     if promise:
         jobs.finish(promise)
     return backup
