@@ -25,7 +25,9 @@ PARAMETER = {
     "schema": {"type": "string", "pattern": KEY_PATTERN},
 }
 # These are safe to repeat and mostly read, so they must neither wait for the writers nor answer from a receipt.
-WITHOUT_KEY = frozenset({"recall_memories", "read_context", "preview_rewind", "preview_withdrawal", "sync_folder"})
+WITHOUT_KEY = frozenset(
+    {"recall_memories", "read_context", "preview_rewind", "preview_user_erasure", "preview_withdrawal", "sync_folder"}
+)
 
 View = Callable[..., HttpResponse]
 

@@ -36,9 +36,16 @@ from memoryhub.memories.usage import Usage, usage_of
 from memoryhub.models import Memory, Signal, Version
 from memoryhub.schemas import MemoryChanges, MemoryDraft, MemoryFilter, SignalDraft, parse
 from memoryhub.schemas.base import Draft
+from memoryhub.schemas.erasures import MentionIds
 from memoryhub.schemas.pieces import PieceFilter, Rewrite
 
 router = Router(tags=["memories"])
+
+
+class Removal(BaseModel):
+    erase: bool = False
+    sources: bool = False
+    mentions: MentionIds = []
 
 
 def _few_enough(items: object) -> object:
@@ -127,17 +134,15 @@ def change_memory(request: Request, memory_id: UUID, body: MemoryChanges) -> Sta
 
 
 @router.delete("/{uuid:memory_id}", response={202: MemoryOut, 204: None})
-def remove_memory(
-    request: Request, memory_id: UUID, erase: bool = False, sources: bool = False
-) -> Status[Memory | None]:
+def remove_memory(request: Request, memory_id: UUID, query: Query[Removal]) -> Status[Memory | None]:
     """Answers 202 if the deletion is held for review.
 
     `erase`, for admins, removes the content for good; with `sources`, also the turns that it came from.
     """
-    if sources and not erase:
-        raise Invalid("sources: This goes with erase=true.")
-    if erase:
-        erase_memory(memory_id, actor=request.auth, sources=sources)
+    if not query.erase and (query.sources or query.mentions):
+        raise Invalid(f"{'sources' if query.sources else 'mentions'}: This goes with erase=true.")
+    if query.erase:
+        erase_memory(memory_id, actor=request.auth, sources=query.sources, mentions=query.mentions)
     elif (changed := delete_memory(memory_id, actor=request.auth)).held_as:
         return Status(HTTPStatus.ACCEPTED, changed.memory)
     return Status(HTTPStatus.NO_CONTENT, None)

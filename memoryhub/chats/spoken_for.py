@@ -7,9 +7,9 @@ from typing import NamedTuple
 from django.db.models import Min, Q
 from django.utils import timezone
 
-from memoryhub.chats.traits import NOT_USERS
 from memoryhub.core.access import Actor
 from memoryhub.language import query_terms, terms
+from memoryhub.language.roles import NOT_USERS
 from memoryhub.models import Conversation, Memory, Turn
 from memoryhub.vocabulary import Status
 

@@ -3,17 +3,13 @@
 from collections.abc import Iterable
 from typing import Any, Self
 
+from memoryhub.language.roles import NOT_USERS, USERS
 from memoryhub.memories.filtering import app_of
 from memoryhub.models import Conversation, Turn
 from memoryhub.schemas.base import Draft
 from memoryhub.schemas.conditions import APP_KEY
 from memoryhub.schemas.values import Label, Metadata, Moment, Note
 from memoryhub.vocabulary import ActorKind
-
-USERS = frozenset({"user", "human", "customer", "用户", "用戶", "使用者", "客户", "客戶"})
-NOT_USERS = frozenset(
-    {"assistant", "agent", "ai", "bot", "model", "system", "developer", "tool", "function", "助手", "助理", "客服"}
-)
 
 
 class Traits(Draft):

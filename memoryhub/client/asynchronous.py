@@ -131,6 +131,7 @@ class AsyncClient(BaseClient[httpx2.AsyncClient]):
     withdrawal = _method(oversight.withdrawal)
     undo_withdrawal = _method(oversight.undo_withdrawal)
     preview_erasure = _method(oversight.preview_erasure)
+    preview_user_erasure = _method(oversight.preview_user_erasure)
     erase_user = _method(oversight.erase_user)
     erasures = _iterator(oversight.erasures)
     audit = _iterator(oversight.audit)

@@ -133,6 +133,7 @@ class Client(BaseClient[httpx2.Client]):
     withdrawal = _method(oversight.withdrawal)
     undo_withdrawal = _method(oversight.undo_withdrawal)
     preview_erasure = _method(oversight.preview_erasure)
+    preview_user_erasure = _method(oversight.preview_user_erasure)
     erase_user = _method(oversight.erase_user)
     erasures = _iterator(oversight.erasures)
     audit = _iterator(oversight.audit)

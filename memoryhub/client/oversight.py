@@ -1,6 +1,6 @@
 """The routes for those who review and administer. Those that agents use are in `routes`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal, Unpack
 
 from memoryhub.client import arguments
@@ -19,6 +19,7 @@ from memoryhub.client.results import (
     Policy,
     Proposal,
     RewindPlan,
+    UserErasurePlan,
     Withdrawal,
     WithdrawalPlan,
 )
@@ -96,13 +97,18 @@ def undo_change(change_id: Id) -> Exchange[None]:
 
 
 def preview_erasure(memory_id: Id) -> Exchange[ErasurePlan]:
-    """What `forget` would reach with `erase`, and the turns that `sources` would add."""
+    """What `forget` would reach with `erase`, the turns that `sources` would add, and what else has the words."""
     return parse(ErasurePlan, (yield Call("GET", path_to("memories", memory_id, "erasure"))))
 
 
-def erase_user(user_id: str) -> Exchange[Erasure]:
-    """Removes everything about a user, for good."""
-    return parse(Erasure, (yield Call("POST", "/erasures", {"user_id": user_id})))
+def preview_user_erasure(user_id: str, *, names: Sequence[str] | None = None) -> Exchange[UserErasurePlan]:
+    """What `erase_user` would reach, and what else holds the id or one of the names."""
+    return parse(UserErasurePlan, (yield Call("POST", "/erasures/preview", {"user_id": user_id, "names": names})))
+
+
+def erase_user(user_id: str, *, mentions: Sequence[Id] = ()) -> Exchange[Erasure]:
+    """Removes everything about a user for good, and those of the preview's mentions whose ids are given."""
+    return parse(Erasure, (yield Call("POST", "/erasures", {"user_id": user_id, "mentions": list(mentions)})))
 
 
 def erasures() -> Listing[Erasure]:

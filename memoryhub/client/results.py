@@ -235,6 +235,8 @@ class RewindStep(Result):
     memory_id: UUID
     effect: str
     to_version: int | None
+    people: list[str]
+    is_withdrawn: bool
 
 
 class RewindPlan(Result):
@@ -247,9 +249,26 @@ class Change(Result):
     change_id: UUID
 
 
+class Mention(Result):
+    id: UUID
+    kind: str
+    excerpt: str
+    kin_ids: list[UUID]
+
+
 class ErasurePlan(Result):
     memory_ids: list[UUID]
     turn_ids: list[UUID]
+    mentions: list[Mention]
+    more_mentions: bool
+
+
+class UserErasurePlan(Result):
+    counts: dict[str, int]
+    only_in_backups: bool
+    names: list[str]
+    mentions: list[Mention]
+    more_mentions: bool
 
 
 class Erasure(Result):

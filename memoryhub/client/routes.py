@@ -1,6 +1,6 @@
 """What each method asks of the hub, and what it makes of the answer. Nothing here sends or waits."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from http import HTTPStatus
 from typing import Literal, Unpack
 
@@ -77,9 +77,15 @@ def update(memory_id: Id, *, version: int, **changes: Unpack[arguments.MemoryCha
     return _written(parse(Memory, response), held=response.status_code == HTTPStatus.ACCEPTED)
 
 
-def forget(memory_id: Id, *, erase: bool = False, sources: bool = False) -> Exchange[Forgotten]:
-    """Moves a memory to the trash. `erase`, for admins, removes its content for good; `sources`, its turns too."""
-    response = yield Call("DELETE", path_to("memories", memory_id), query={"erase": erase, "sources": sources})
+def forget(
+    memory_id: Id, *, erase: bool = False, sources: bool = False, mentions: Sequence[Id] = ()
+) -> Exchange[Forgotten]:
+    """Moves a memory to the trash. `erase`, for admins, removes its content for good; `sources`, its turns too.
+
+    `mentions` are the ids of those that `preview_erasure` found and that go too.
+    """
+    query = {"erase": erase, "sources": sources, "mentions": list(mentions) or None}
+    response = yield Call("DELETE", path_to("memories", memory_id), query=query)
     return Forgotten(held=response.status_code == HTTPStatus.ACCEPTED)
 
 

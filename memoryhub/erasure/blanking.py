@@ -1,15 +1,18 @@
 """Takes words out of the tables. A test fails for any column of text that is neither handled here nor wordless."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
+from http import HTTPStatus
 from itertools import groupby
 from typing import Any
+from uuid import UUID
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from memoryhub.core.jobs import enqueue
 from memoryhub.core.paging import batched
+from memoryhub.erasure.ledger import Entry
 from memoryhub.erasure.reach import Reach
 from memoryhub.memories.conversations import put_in_trash
 from memoryhub.memories.writing import Write
@@ -43,6 +46,7 @@ BLANK: dict[str, Any] = {
 
 
 def blank(write: Write, reach: Reach, *, at: datetime) -> None:
+    """Follow it with `drop_traces`."""
     for memories in batched(reach.memories):
         _blank_memories(write, memories, at)
     for conversations in batched(reach.conversations):
@@ -51,14 +55,37 @@ def blank(write: Write, reach: Reach, *, at: datetime) -> None:
     for signals in batched(reach.signals):
         Signal.objects.filter(pk__in=[signal.pk for signal in signals]).update(source_ref="", note="")
         write.rescore(list(Memory.objects.filter(pk__in={signal.memory_id for signal in signals})))
-    write.actor.workspace.receipts.update(answer=None)
-    start_new_epoch(write.actor.workspace)
+
+
+def drop_traces(workspace: Workspace, *, sparing: Entry | None = None) -> None:
+    """From stored answers, from each process's indexes, and from SQLite's file.
+
+    `sparing` is an erasure of several steps, whose own answer was stored after the first.
+    """
+    answers = workspace.receipts.exclude(answer=None)
+    if sparing:
+        created = answers.filter(status=HTTPStatus.CREATED, created_at__gte=sparing.at).values_list("id", "answer")
+        answers = answers.exclude(
+            pk__in=[key for key, answer in created if str(sparing.id).encode() in bytes(answer or b"")]
+        )
+    answers.update(answer=None)
+    start_new_epoch(workspace)
     enqueue(JobKind.SCRUB)
 
 
-def pseudonymise(workspace: Workspace, user_id: str, pseudonym: str, *, until: datetime) -> None:
+def hide_from_recall(workspace: Workspace, reach: Reach) -> None:
+    """Far quicker than blanking."""
+    for rows in batched([*reach.memories, *reach.turns]):
+        SearchEntry.objects.filter(item_id__in=[row.id for row in rows]).update(searchable=False)
+    for conversations in batched(reach.conversations):
+        turns = Turn.objects.filter(conversation__in=conversations)
+        SearchEntry.objects.filter(item_id__in=turns.values("id")).update(searchable=False)
+    start_new_epoch(workspace)
+
+
+def pseudonymise(workspace: Workspace, labels: Sequence[str], pseudonym: str, *, until: datetime) -> None:
     """An empty label would move what is left, the who and when, into everyone's view."""
-    theirs = Q(workspace=workspace, user_id=user_id, created_at__lte=until)
+    theirs = Q(workspace=workspace, user_id__in=labels, created_at__lte=until)
     memories, conversations = Memory.objects.filter(theirs), Conversation.objects.filter(theirs)
     entries = SearchEntry.objects.filter(Q(item_id__in=memories.values("id")) | Q(conversation_id__in=conversations))
     for rows in (entries, Version.objects.filter(memory__in=memories), memories, conversations):
@@ -118,12 +145,8 @@ def _blank_turns(write: Write, turns: Sequence[Turn]) -> None:
     write.touched += [turn.id for turn in turns]
 
 
-def clear_imports(workspace: Workspace, reach: Reach) -> None:
-    """An import's files cannot be searched for the erased words, so none of them stays."""
-    ids = [
-        *(row.id for row in (*reach.memories, *reach.conversations)),
-        *(turn.conversation_id for turn in reach.turns),
-    ]
+def clear_imports(workspace: Workspace, ids: Iterable[UUID], *, of_a_user: bool) -> None:
+    """An import's files cannot be searched for the words of these memories and conversations, so none of them stays."""
     writers = set()
     for batch in batched(ids):
         imprints = Imprint.objects.filter(item_id__in=batch)
@@ -136,7 +159,7 @@ def clear_imports(workspace: Workspace, reach: Reach) -> None:
         if run.uploaded and run.state == Import.State.IMPORTING:
             run.state = Import.State.STOPPED
             run.error = _("Something was erased in this workspace. Upload the same files again to add the rest.")
-        if run.id in writers or reach.user_id:
+        if run.id in writers or of_a_user:
             # A file can be named after what it says, or whom it is about.
             run.name, run.options = "", {}
         run.report = {name: value for name, value in run.report.items() if name not in ("samples", "warnings")}

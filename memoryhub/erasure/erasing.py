@@ -1,59 +1,125 @@
-"""An admin's erasures. Each goes into the ledger first, so that neither a crash nor a restore can take it back."""
+"""An admin's erasures. Each goes into the ledger first, so that neither a crash nor a restore can take it back.
 
-from collections.abc import Collection
+Asked for a second time, each gives the erasure that the first request made.
+"""
+
+from collections.abc import Callable, Collection
 from dataclasses import replace
+from datetime import UTC, datetime
 from functools import partial
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef
-from django.db.models.functions import Coalesce
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from memoryhub.core import access
 from memoryhub.core.access import Actor
-from memoryhub.core.locks import on_failure
-from memoryhub.core.paging import Page, page_of
-from memoryhub.erasure.ledger import Entry, add_to_ledger, strike_erasure
+from memoryhub.core.jobs import enqueue
+from memoryhub.core.locks import locked, on_failure
+from memoryhub.core.long_jobs import locked_with_rests
+from memoryhub.core.paging import Page, batched, page_of
+from memoryhub.core.process_flags import ProcessFlag
+from memoryhub.erasure.ledger import Entry, add_to_ledger, entries_in, known_entries, names_user, strike_erasure
+from memoryhub.erasure.mentions import with_mentions
 from memoryhub.erasure.reach import Reach, cited_conversations, reach_of_memory, reach_of_user, source_turns
-from memoryhub.erasure.replay import carry_out, targets_of
+from memoryhub.erasure.replay import replay
 from memoryhub.erasure.scrubbing import scrub_if_quick
+from memoryhub.erasure.steps import Steps
+from memoryhub.erasure.targets import targets_of
 from memoryhub.errors import Invalid, NotFound, Outdated
-from memoryhub.memories.writing import Write, writing
-from memoryhub.models import Backup, Erasure, Job
+from memoryhub.models import AuditEntry, Erasure, Imprint, Workspace
 from memoryhub.models.base import Scoped, new_id
 from memoryhub.vocabulary import Event, JobKind
 
-MAY_BE_IN_THE_BUCKET = (Backup.Copy.VERIFIED, Backup.Copy.FAILED)
+# Large erasures take turns, or one would take the lock whenever another rests.
+ERASING = ProcessFlag("erasing")
+BEFORE_ANY_BACKUP = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def erase_memory(
-    memory_id: UUID, *, actor: Actor, sources: bool | Collection[UUID] = False, previewed: str | None = None
+    memory_id: UUID,
+    *,
+    actor: Actor,
+    sources: bool | Collection[UUID] = False,
+    mentions: Collection[UUID] = (),
+    previewed: str | None = None,
 ) -> Erasure:
     """`sources` is True for all its source turns, or the ids of some of them and of whole conversations that it cites.
 
-    `previewed` is the digest of the reach that was seen.
+    `mentions` are the ids of what else is to go. `previewed` is the digest of the reach that was seen.
     """
-    with writing(actor, Event.MEMORY_ERASED) as write:
+    access.require_admin(actor)
+    with locked(actor.workspace):
+        if earlier := erasure_of(actor, memory_id):
+            return _once_more(actor, earlier, mentions)
         reach = _as_previewed(reach_of_memory(actor, memory_id), previewed)
-        return _erase(write, _with_sources(actor, reach, sources) if sources else reach)
+        return _erase(actor, with_mentions(actor, _with_sources(actor, reach, sources) if sources else reach, mentions))
 
 
 def erase_conversation(conversation_id: UUID, *, actor: Actor) -> Erasure:
-    """Whether or not it is in the trash. Its memories stay."""
+    """Whether it is in the trash, has left it or never was there. Its memories stay."""
     access.require_admin(actor)
-    with writing(actor, Event.CONVERSATION_ERASED) as write:
+    with locked(actor.workspace):
         conversation = access.get_conversation(actor, conversation_id, or_deleted=True)
-        return _erase(write, Reach(conversations=[conversation]))
+        return erasure_of(actor, conversation_id) or _erase(actor, Reach(conversations=[conversation]))
 
 
-def erase_user(user_id: str, *, actor: Actor, previewed: str | None = None) -> Erasure:
-    """Every memory and conversation of the user, what they said of shared memories, and the label itself."""
-    if not user_id:
+def erase_user(
+    user_id: str,
+    *,
+    actor: Actor,
+    mentions: Collection[UUID] = (),
+    previewed: str | None = None,
+    is_in_backups: bool = False,
+) -> Erasure:
+    """Every memory and conversation of the user, what they said of shared memories, and the label itself.
+
+    `is_in_backups` says that backups hold them, whether or not the live data does.
+    """
+    if not user_id.strip():
         raise Invalid(_("user_id: Name the user to erase."))
-    with writing(actor, Event.USER_ERASED) as write:
-        return _erase(write, _as_previewed(reach_of_user(actor, user_id), previewed))
+    with locked_with_rests(actor.workspace):
+        reach = reach_of_user(actor, user_id)
+        if earlier := erasure_of_user(actor, user_id, reach, is_in_backups=is_in_backups):
+            return _once_more(actor, earlier, mentions)
+        if reach.first_stored_at is None and not is_in_backups:
+            raise NotFound(_("Nothing is stored about this user."))
+        return _erase(actor, with_mentions(actor, _as_previewed(reach, previewed), mentions), user_id=user_id)
+
+
+def erasure_of(actor: Actor, item_id: UUID) -> Erasure | None:
+    """The one that took this memory or conversation, or is taking it."""
+    access.require_admin(actor)
+    if access.hidden_among(actor, [item_id]):
+        return None
+    return _latest(actor.workspace, lambda entry: item_id in (*entry.targets.memories, *entry.targets.conversations))
+
+
+def erasure_of_user(actor: Actor, user_id: str, reach: Reach, *, is_in_backups: bool) -> Erasure | None:
+    """The latest one, if it leaves nothing to do."""
+    earlier = _latest(actor.workspace, lambda entry: names_user(entry, user_id))
+    if earlier is None:
+        return None
+    if not is_finished(earlier):
+        return earlier if all(row.created_at <= earlier.created_at for row in reach.rows) else None
+    was_lost_since = is_in_backups and restores_of(actor.workspace).filter(created_at__gt=earlier.created_at).exists()
+    return None if reach.first_stored_at or was_lost_since else earlier
+
+
+def _latest(workspace: Workspace, is_wanted: Callable[[Entry], bool]) -> Erasure | None:
+    entry = next(filter(is_wanted, entries_in(workspace)), None)
+    return entry.as_erasure() if entry else None
+
+
+def _once_more(actor: Actor, earlier: Erasure, mentions: Collection[UUID]) -> Erasure:
+    """Only mentions that the first request did not name make another erasure."""
+    if not is_finished(earlier):
+        enqueue(JobKind.SCRUB, str(earlier.id))
+    named = {one for ids in earlier.targets.values() if isinstance(ids, list) for one in ids}
+    rest = with_mentions(actor, Reach(), [one for one in mentions if str(one) not in named])
+    return _erase(actor, rest) if rest.rows else earlier
 
 
 def _as_previewed(reach: Reach, previewed: str | None) -> Reach:
@@ -71,26 +137,53 @@ def _with_sources(actor: Actor, reach: Reach, sources: bool | Collection[UUID]) 
     return replace(reach, conversations=conversations, turns=turns)
 
 
-def _erase(write: Write, reach: Reach) -> Erasure:
-    actor = write.actor
+def _erase(actor: Actor, reach: Reach, *, user_id: str = "") -> Erasure:
     scoped: list[Scoped] = [*reach.memories, *reach.conversations, *(turn.conversation for turn in reach.turns)]
     for row in scoped:
         access.require_own(actor, row)
-    if reach.first_stored_at is None:
-        raise NotFound(_("Nothing is stored about this user."))
+    targets = targets_of(actor.workspace, reach, user_id=user_id)
     entry = Entry(
         id=new_id(),
         at=timezone.now(),
         actor_kind=actor.kind,
         actor_name=actor.name,
         workspace=actor.workspace.slug,
-        since=reach.first_stored_at,
-        targets=targets_of(actor.workspace, reach),
+        since=_in_backups_since(actor.workspace, reach, targets.records),
+        targets=targets,
     )
     add_to_ledger([entry])
     on_failure(partial(strike_erasure, entry))
+    steps = Steps(actor, entry, reach)
+    if not steps.begin():
+        # The request takes the other steps itself. The job is for when it is cut short.
+        enqueue(JobKind.SCRUB, str(entry.id))
+        transaction.on_commit(ERASING.raised()(steps.finish), robust=True)
     transaction.on_commit(scrub_if_quick, robust=True)
-    return carry_out(write, entry, reach)
+    return entry.as_erasure()
+
+
+def _in_backups_since(workspace: Workspace, reach: Reach, records: Collection[str]) -> datetime:
+    """The live data cannot date a copy that a restore has dropped, or that left the trash under another id."""
+    erased = {row.id for row in reach.rows}
+    marks = Imprint.objects.filter(import_id=None).values_list("item_id", flat=True)
+    keys = {*records, *(memory.repeat_key for memory in reach.memories)}
+    has_emptied_copy = any(set(marks.filter(key__in=batch)) - erased for batch in batched(keys))
+    if has_emptied_copy or restores_of(workspace).exists():
+        return BEFORE_ANY_BACKUP
+    return reach.first_stored_at or BEFORE_ANY_BACKUP
+
+
+def restores_of(workspace: Workspace) -> QuerySet[AuditEntry]:
+    return AuditEntry.objects.filter(Q(workspace=workspace) | Q(workspace=None), event=Event.BACKUP_RESTORED)
+
+
+def finish_erasure(erasure_id: UUID) -> None:
+    with ERASING.raised():
+        replay(entry for entry in known_entries() if entry.id == erasure_id)
+
+
+def is_finished(erasure: Erasure) -> bool:
+    return Erasure.objects.filter(pk=erasure.pk).exists()
 
 
 def list_erasures(actor: Actor, *, cursor: UUID | None, limit: int) -> Page[Erasure]:
@@ -99,20 +192,9 @@ def list_erasures(actor: Actor, *, cursor: UUID | None, limit: int) -> Page[Eras
 
 
 def get_erasure(actor: Actor, erasure_id: UUID) -> Erasure:
+    """Also one that is still under way."""
     access.require_admin(actor)
-    if erasure := actor.workspace.erasures.filter(pk=erasure_id).first():
+    stored = actor.workspace.erasures.filter(pk=erasure_id).first()
+    if erasure := stored or _latest(actor.workspace, lambda entry: entry.id == erasure_id):
         return erasure
     raise NotFound(_("No such erasure."))
-
-
-def backups_with_erased_content(erasure: Erasure | None = None) -> list[Backup]:
-    """Those that were made while the content existed and have not been rewritten since, newest first."""
-    erasures = Erasure.objects.filter(pk=erasure.pk) if erasure else Erasure.objects.all()
-    missed = erasures.filter(since__lte=OuterRef("snapshot_at"), created_at__gt=OuterRef("clean_until"))
-    backups = Backup.objects.annotate(clean_until=Coalesce("erased_until", "snapshot_at"))
-    holders = backups.filter(Exists(missed), state=Backup.State.VERIFIED)
-    return [backup for backup in holders if backup.has_file or backup.copy_state in MAY_BE_IN_THE_BUCKET]
-
-
-def is_rewriting() -> bool:
-    return Job.objects.filter(kind=JobKind.REWRITE, state__in=(Job.State.QUEUED, Job.State.RUNNING)).exists()

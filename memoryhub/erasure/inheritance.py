@@ -36,9 +36,9 @@ class Gains:
         return bool(self.tags or self.cases or self.arcs)
 
 
-def disinherit(workspace: Workspace, erased: Sequence[Memory]) -> None:
+def disinherit(workspace: Workspace, erased: Sequence[Memory], *, along_with: set[UUID]) -> None:
     """Call it while the erased ones still have their words. It alters versions in place, as only erasure may."""
-    ids = {memory.id for memory in erased}
+    ids = {memory.id for memory in erased} | along_with
     for batch in batched(erased):
         for merge in list(merges_of(batch)):
             if merge.after.memory_id not in ids:

@@ -18,7 +18,7 @@ from memoryhub.core.paging import batched
 from memoryhub.errors import Unavailable
 from memoryhub.models import Erasure, Workspace
 from memoryhub.models.base import digest_of
-from memoryhub.vocabulary import ActorKind
+from memoryhub.vocabulary import ActorKind, Event
 
 logger = logging.getLogger(__name__)
 LEDGER_NAME = "erasures.jsonl"
@@ -43,6 +43,24 @@ class Entry(BaseModel, frozen=True):
     workspace: str
     since: AwareDatetime
     targets: Targets
+
+    @property
+    def event(self) -> Event:
+        if self.targets.user:
+            return Event.USER_ERASED
+        return Event.MEMORY_ERASED if self.targets.memories else Event.CONVERSATION_ERASED
+
+    def as_erasure(self) -> Erasure:
+        """Unsaved."""
+        return Erasure(
+            id=self.id,
+            created_at=self.at,
+            actor_kind=self.actor_kind,
+            actor_name=self.actor_name,
+            workspace_id=self.workspace,
+            since=self.since,
+            targets=self.targets.model_dump(mode="json", exclude_defaults=True),
+        )
 
 
 def ledger_path() -> Path:
@@ -78,15 +96,15 @@ def copy_ledger_beside_backups() -> None:
     add_to_ledger([])
 
 
-def adopt_ledger_in(folder: Path) -> None:
-    """Takes in the ledger that travelled with the backups in this folder, if there is one."""
-    add_to_ledger(read_ledger(folder / LEDGER_NAME))
-
-
 def known_entries() -> list[Entry]:
     """The ledger's and, should it have been lost, those that only the default database still has."""
     listed = read_ledger(ledger_path())
     return [*listed, *unlisted_entries(listed)]
+
+
+def entries_in(workspace: Workspace) -> list[Entry]:
+    """Newest first. Some may still be under way."""
+    return _each_once(entry for entry in known_entries() if entry.workspace == workspace.slug)[::-1]
 
 
 def unlisted_entries(listed: Iterable[Entry]) -> list[Entry]:
@@ -112,8 +130,13 @@ def erased_until(snapshot_at: datetime) -> datetime:
 
 
 def user_key(slug: str, user_id: str) -> str:
-    """The digest by which the ledger knows a workspace's user."""
-    return digest_of("user", slug, user_id)
+    """The digest by which the ledger knows a workspace's user. Spaces around an id make no other user."""
+    return digest_of("user", slug, user_id.strip())
+
+
+def names_user(entry: Entry, user_id: str) -> bool:
+    """Entries of release 0.1 have the digest of the id with its spaces."""
+    return entry.targets.user in (user_key(entry.workspace, user_id), digest_of("user", entry.workspace, user_id))
 
 
 def _each_once(entries: Iterable[Entry]) -> list[Entry]:

@@ -6,19 +6,25 @@ from datetime import datetime
 from typing import NamedTuple
 from uuid import UUID
 
-from django.db.models import Exists, Min, OuterRef, Q
+from django.db.models import Exists, F, Min, OuterRef, Q
+from django.utils.translation import gettext as _
 
 from memoryhub.core import access
 from memoryhub.core.access import Actor
 from memoryhub.core.paging import batched
+from memoryhub.errors import NotFound
 from memoryhub.language import query_terms, terms
 from memoryhub.memories.conversations import SHARED_WORDS
 from memoryhub.models import Conversation, Erasure, Memory, Signal, Turn, Version, Workspace
 from memoryhub.models.base import digest_of
-from memoryhub.vocabulary import Status
+from memoryhub.models.memories import MemoryQuerySet
+from memoryhub.vocabulary import Event, Status
 
 # An exact copy goes along in these states. One that is live, or merged into one that is, is in use.
 OUT_OF_USE = (Status.DELETED, Status.EXPIRED, Status.DISABLED, Status.REJECTED, Status.SUPERSEDED)
+ERASING = (Event.MEMORY_ERASED, Event.CONVERSATION_ERASED, Event.USER_ERASED)
+# A user's rows are listed under the write lock, and whole ones take several times as long to load.
+OUTLINE = ("created_at", "user_id", "agent_id", "workspace_id")
 
 
 @dataclass(frozen=True)
@@ -28,10 +34,10 @@ class Reach:
     turns: Sequence[Turn] = ()
     signals: Sequence[Signal] = ()
     """Notes about memories that stay."""
-    user_id: str = ""
-    """Set if the label itself goes too."""
+    labels: Sequence[str] = ()
+    """A user's id in each spelling that is stored, if the id itself goes too."""
     labelled_at: datetime | None = None
-    """When a memory first had that label. The label outlasts words that the trash has removed."""
+    """When a memory first had one of them. A label outlasts its memory's words."""
 
     @property
     def rows(self) -> list[Memory | Conversation | Turn | Signal]:
@@ -59,29 +65,47 @@ class Merge(NamedTuple):
     after: Version
 
 
+def erasable_memories(workspace: Workspace) -> MemoryQuerySet:
+    """Also those that have left the trash, whose words are still in older backups."""
+    was_erased = Exists(Version.objects.filter(memory=OuterRef("pk"), event__in=ERASING))
+    return Memory.objects.filter(Q(erased_at=None) | ~was_erased, workspace=workspace)
+
+
 def reach_of_memory(actor: Actor, memory_id: UUID) -> Reach:
     access.require_admin(actor)
-    memory = access.get_memory(actor, memory_id)
+    memory = erasable_memories(actor.workspace).filter(pk=memory_id).first()
+    if memory is None or access.hidden_among(actor, [memory_id]):
+        raise NotFound(_("No such memory."))
     access.require_own(actor, memory)
     return Reach(memories=with_kin([memory]))
 
 
 def reach_of_user(actor: Actor, user_id: str) -> Reach:
+    """Spaces around the id do not count, whether they were typed or stored."""
     access.require_admin(actor)
-    access.pinned_scope(actor, user_id=user_id)
-    tokens = actor.workspace.tokens.filter(pinned_user_id=user_id).values("id")
-    memories = actor.workspace.memories.filter(user_id=user_id)
-    conversations = actor.workspace.conversations.filter(user_id=user_id)
+    workspace, user_id = actor.workspace, user_id.strip()
+    if actor.pinned_user_id.strip() != user_id:
+        access.pinned_scope(actor, user_id=user_id)
+    labels = sorted(label for label in user_labels(workspace) if label.strip() == user_id)
+    pins = workspace.tokens.values_list("id", "pinned_user_id")
+    tokens = [token_id for token_id, pin in pins if pin.strip() == user_id]
+    conversations = workspace.conversations.filter(user_id__in=labels)
     remarks = Signal.objects.filter(
-        Q(token_id__in=tokens) | Q(conversation_id__in=conversations.values("id")), memory__workspace=actor.workspace
+        Q(token_id__in=tokens) | Q(conversation_id__in=conversations.values("id")), memory__workspace=workspace
     )
+    memories = erasable_memories(workspace).filter(user_id__in=labels)
     return Reach(
-        memories=list(memories.filter(erased_at=None).order_by("id")),
-        conversations=list(conversations.order_by("id")),
-        signals=list(remarks.exclude(memory__user_id=user_id).exclude(note="", source_ref="")),
-        user_id=user_id,
-        labelled_at=memories.aggregate(first=Min("created_at"))["first"],
+        memories=list(memories.only(*OUTLINE, "version", "repeat_key").order_by("id")),
+        conversations=list(conversations.only(*OUTLINE, "ref", "started_at").order_by("id")),
+        signals=list(remarks.exclude(memory__user_id__in=labels).exclude(note="", source_ref="")),
+        labels=labels,
+        labelled_at=workspace.memories.filter(user_id__in=labels).aggregate(first=Min("created_at"))["first"],
     )
+
+
+def user_labels(workspace: Workspace) -> set[str]:
+    tables = (workspace.memories, workspace.conversations)
+    return {label for rows in tables for label in rows.values_list("user_id", flat=True).distinct()} - {""}
 
 
 def with_kin(memories: Iterable[Memory]) -> list[Memory]:
@@ -100,7 +124,7 @@ def merges_of(memories: Sequence[Memory]) -> Iterator[Merge]:
     same_step = taken_in.filter(changeset=OuterRef("changeset"), successor_id=OuterRef("memory"))
     survivors = Version.objects.filter(Exists(same_step), memory__in=taken_in.values("successor_id"), number__gt=1)
     for after in survivors.select_related("memory").order_by("-number"):
-        yield Merge(after.memory.versions.get(number=after.number - 1), after)
+        yield Merge(after.memory.versions.filter(number__lt=after.number).latest("number"), after)
 
 
 def cited_conversations(workspace: Workspace, memories: Sequence[Memory]) -> list[Conversation]:
@@ -133,6 +157,14 @@ def _next_of_kin(memories: Sequence[Memory]) -> list[Memory]:
     ]
     merged_in = Q(status=Status.MERGED, successor_id__in=[memory.id for memory in memories])
     joined = Memory.objects.filter(Q(pk__in=[*survivors, *reworded]) | merged_in)
-    copies = Memory.objects.with_status(*OUT_OF_USE).filter(repeat_key__in=[memory.repeat_key for memory in memories])
+    keys = {memory.repeat_key for memory in memories} - {""}
+    copies = Memory.objects.with_status(*OUT_OF_USE).filter(repeat_key__in=keys)
     slug = memories[0].workspace_id
-    return [kin for kin in (*joined, *copies) if kin.workspace_id == slug and not kin.erased_at]
+    worded = [kin for kin in (*joined, *copies) if kin.workspace_id == slug and not kin.erased_at]
+    return [*worded, *_emptied_with([memory.id for memory in memories if memory.erased_at])]
+
+
+def _emptied_with(survivors: Sequence[UUID]) -> MemoryQuerySet:
+    """Those that were merged into these, and left the trash with them."""
+    was_merged = Q(versions__status=Status.MERGED, versions__successor_id=F("successor_id"))
+    return Memory.objects.filter(was_merged, successor_id__in=survivors, erased_at__isnull=False)

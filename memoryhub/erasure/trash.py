@@ -2,16 +2,18 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
+from itertools import islice
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from memoryhub.core import access
-from memoryhub.core.access import SCHEDULE
-from memoryhub.core.paging import batched
-from memoryhub.erasure.blanking import blank
-from memoryhub.erasure.reach import Reach
+from memoryhub.core.access import SCHEDULE, Actor
+from memoryhub.core.paging import Page, batched, page_of
+from memoryhub.erasure.blanking import blank, drop_traces
+from memoryhub.erasure.ledger import entries_in
+from memoryhub.erasure.reach import Reach, erasable_memories
 from memoryhub.memories.writing import writing
 from memoryhub.models import Conversation, FileLine, Imprint, Memory, Turn, Version, Workspace
 from memoryhub.models.memories import MemoryQuerySet
@@ -39,6 +41,7 @@ def _empty_some(workspace: Workspace) -> bool:
             mark_as_emptied(workspace, reach.memories, reach.conversations)
             FileLine.objects.filter(memory__in=reach.memories).delete()
             blank(write, reach, at=now)
+            drop_traces(workspace)
     return bool(reach.rows)
 
 
@@ -59,6 +62,24 @@ def memories_deleted_before(workspace: Workspace, moment: datetime) -> MemoryQue
 def conversations_deleted_before(workspace: Workspace, moment: datetime) -> QuerySet[Conversation]:
     has_turns = Exists(Turn.objects.filter(conversation=OuterRef("pk")))
     return workspace.conversations.filter(has_turns, deleted_at__lt=moment)
+
+
+def list_emptied(actor: Actor, *, only: UUID | None, cursor: UUID | None, limit: int) -> Page[Memory | Conversation]:
+    """What has left the trash and was never erased, so that older backups may hold its words. Newest first."""
+    access.require_admin(actor)
+    wanted = Q(**actor.pins) & (Q(pk=only) if only else Q())
+    memories = erasable_memories(actor.workspace).filter(wanted, status=Status.DELETED, erased_at__isnull=False)
+    has_turns = Exists(Turn.objects.filter(conversation=OuterRef("pk")))
+    wordless = actor.workspace.conversations.filter(wanted, ~has_turns, deleted_at__isnull=False)
+    erased = {one for entry in entries_in(actor.workspace) for one in entry.targets.conversations}
+    earlier = wordless.filter(pk__lt=cursor) if cursor else wordless
+    conversations = (one for one in earlier.order_by("-pk").iterator() if one.id not in erased)
+    rows: list[Memory | Conversation] = [
+        *page_of(memories, cursor=cursor, limit=limit + 1, newest_first=True).items,
+        *islice(conversations, limit + 1),
+    ]
+    rows.sort(key=lambda row: row.id, reverse=True)
+    return Page(rows[:limit], rows[limit - 1].id if len(rows) > limit else None)
 
 
 def undone_memories(ids: Iterable[UUID]) -> set[UUID]:

@@ -4,8 +4,8 @@ from datetime import datetime
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from memoryhub.chats.traits import NOT_USERS
 from memoryhub.language.clauses import sentences_in
+from memoryhub.language.roles import NOT_USERS
 from memoryhub.memories.admission import warnings_about
 from memoryhub.memories.vouching import is_vouched_for
 from memoryhub.models import Memory, Proposal, ProposalItem, Signal, Turn, Version

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from uuid import UUID
 
 from django.core.management import call_command
 from django.utils import timezone
@@ -12,6 +13,7 @@ from memoryhub.backups.creating import run_backup_job
 from memoryhub.backups.drills import run_drill_job
 from memoryhub.backups.plan import fire_backup_if_due
 from memoryhub.backups.restoring.runs import run_restore_job
+from memoryhub.backups.restoring.uploads import discard_stale_uploads, discard_uploads
 from memoryhub.backups.rewriting import run_rewrite_job
 from memoryhub.chats.drawing import run_draft_job
 from memoryhub.conflicts.comparing import compare_next
@@ -20,6 +22,7 @@ from memoryhub.core import jobs
 from memoryhub.core.idempotency import forget_old_keys
 from memoryhub.core.jobs import enqueue
 from memoryhub.core.model_status import fetch_models
+from memoryhub.erasure.erasing import finish_erasure
 from memoryhub.erasure.scrubbing import scrub
 from memoryhub.erasure.trash import empty_trash
 from memoryhub.files.importing.job import clear_stale_imports, run_import_job
@@ -86,6 +89,7 @@ def housekeeping(slug: str) -> None:
         keep_house(workspace)
         return
     clear_stale_imports()
+    discard_stale_uploads()
     for each in Workspace.objects.values_list("slug", flat=True):
         jobs.enqueue(JobKind.HOUSEKEEPING, each)
         # Picks the queue up again if its job ever ran out of attempts.
@@ -95,10 +99,15 @@ def housekeeping(slug: str) -> None:
         jobs.enqueue(JobKind.PGVECTOR_SYNC, each)
 
 
-def after_erasure(_key: str) -> None:
-    copy_ledger()
+def after_erasure(erasure_id: str) -> None:
+    """With an id, it finishes that erasure, whose last step queues this job without one."""
+    if erasure_id:
+        finish_erasure(UUID(erasure_id))
+        return
+    discard_uploads()
     if not scrub():
         jobs.enqueue(JobKind.SCRUB)
+    copy_ledger()
 
 
 def tidy(_key: str) -> None:

@@ -60,9 +60,13 @@ def test_erasures_are_previewed_listed_and_audited(scribe, admin):
     memory = scribe.remember("Noor lives on Quince Lane", conversation_id=talk.id)
     reach = admin.preview_erasure(memory.id)
     assert (reach.memory_ids, reach.turn_ids) == ([memory.id], [turn.id for turn in scribe.turns(talk.id)])
-    admin.forget(memory.id, erase=True, sources=True)
+    quotes = [scribe.remember(f"{who} says Noor lives on Quince Lane").id for who in ("Bo", "Cy", "Di")]
+    assert {mention.id for mention in admin.preview_erasure(memory.id).mentions} == set(quotes)
+    admin.forget(memory.id, erase=True, sources=True, mentions=quotes[:2])
 
-    last = admin.erase_user("noor")
+    (mention,) = admin.preview_user_erasure("noor").mentions
+    last = admin.erase_user("noor", mentions=[mention.id])
+    assert (mention.id, last.counts["memories"]) == (quotes[2], 1)
     newest, oldest = admin.erasures()
     assert (newest, oldest.counts["turns"]) == (last, 1)
     assert [entry.actor_name for entry in admin.audit(id=memory.id, actor="scribe")] == ["scribe"]

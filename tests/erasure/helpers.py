@@ -1,5 +1,8 @@
 from django.apps import apps
 
+from memoryhub.vocabulary import Lane
+from memoryhub.worker.runner import run_next
+
 
 def tables_holding(word):
     models = apps.get_app_config("memoryhub").get_models()
@@ -8,6 +11,11 @@ def tables_holding(word):
 
 def erase(team, memory, **query):
     team.admin.ok("DELETE", f"/memories/{memory['id']}", erase="true", **query)
+
+
+def run_backup_jobs():
+    while run_next(Lane.BACKUP):
+        pass
 
 
 def archive(caller, *texts, **fields):

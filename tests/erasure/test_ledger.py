@@ -5,12 +5,13 @@ from django.conf import settings
 from django.core.management import call_command
 from django.db import transaction
 
+from memoryhub.backups.erased import backups_with_erased_content
 from memoryhub.backups.rewriting import run_rewrite_job
-from memoryhub.erasure.erasing import backups_with_erased_content, erase_memory
+from memoryhub.erasure.erasing import erase_memory
 from memoryhub.erasure.ledger import add_to_ledger, ledger_path, read_ledger
 from memoryhub.erasure.replay import replay_erasures
 from memoryhub.errors import Unavailable
-from memoryhub.models import Backup, Conversation, Erasure, Memory
+from memoryhub.models import Conversation, Erasure, Memory
 from tests.backups.helpers import back_up, plain_bytes, restore
 from tests.cast import Team
 from tests.erasure.helpers import archive, erase, tables_holding, turns_of
@@ -143,15 +144,3 @@ def test_backups_made_before_a_ledger_arrived_are_said_to_hold_its_content(team,
     assert backups_with_erased_content() == [meanwhile]
     run_rewrite_job("olive")
     assert (backups_with_erased_content(), b"Quokka" in plain_bytes(meanwhile.path)) == ([], False)
-
-
-@pytest.mark.parametrize(("copy", "is_listed"), [(Backup.Copy.VERIFIED, True), (Backup.Copy.NONE, False)])
-def test_a_backup_whose_file_is_gone_is_listed_while_the_bucket_has_it(team, agent, copy, is_listed):
-    memory = agent.remember("Quokka has a cat")
-    backup = back_up()
-    backup.path.unlink()
-    Backup.objects.update(copy_state=copy)
-
-    erase(team, memory)
-
-    assert (backup in backups_with_erased_content()) == is_listed

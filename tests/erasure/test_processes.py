@@ -1,4 +1,5 @@
 import json
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,14 @@ from tests.hub import eventually
 pytestmark = pytest.mark.processes
 
 
-def test_a_marker_is_in_no_byte_of_a_running_installation_but_the_disclosed_backups(hub):
+def bytes_of(path):
+    """A rewrite's files come and go."""
+    with suppress(FileNotFoundError, IsADirectoryError):
+        return plain_bytes(path) if path.suffix == ".zst" else path.read_bytes()
+    return b""
+
+
+def test_a_marker_is_in_no_byte_of_a_running_installation_or_its_backups(hub):
     hub.serve()
     agent, admin = hub.token("--agent", "scribe"), hub.token("--member", "ada", "--role", "admin")
     talk = hub.api(agent, "POST", "/conversations", {"turns": [{"speaker": "Bo", "text": "Quokka leads design now"}]})
@@ -21,14 +29,10 @@ def test_a_marker_is_in_no_byte_of_a_running_installation_but_the_disclosed_back
     backup = Path(json.loads(hub.run("backup", "create", "--json"))["path"])
 
     def files_holding():
-        files = [path for path in hub.folder.rglob("*") if path.is_file()]
-        read = {True: plain_bytes, False: Path.read_bytes}
-        return {path for path in files if b"quokka" in read[path.suffix == ".zst"](path).lower()}
+        return {path for path in hub.folder.rglob("*") if b"quokka" in bytes_of(path).lower()}
 
     hub.api(admin, "DELETE", f"/memories/{first['id']}?erase=true&sources=true")
 
     assert hub.api(agent, "POST", "/recall", {"query": "quokka", "tiers": ["fact", "archive"]})["items"] == []
-    assert eventually(lambda: {path.parent for path in files_holding()} == {backup.parent})
-    hub.run("backup", "rewrite")
-    assert files_holding() == set()
+    assert eventually(lambda: not files_holding())
     hub.run("backup", "verify", backup)

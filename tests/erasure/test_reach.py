@@ -4,13 +4,13 @@ from django.db import models
 
 from memoryhub.backups.tables import latest_schema
 from memoryhub.erasure.blanking import BLANK
-from memoryhub.erasure.ledger import ledger_path
+from memoryhub.erasure.ledger import ledger_path, read_ledger
 from memoryhub.models import AuditEntry, Memory, Version
 from memoryhub.search.index_cache import _loaded, drop_outdated
 from memoryhub.vocabulary import Status
 from tests.erasure.helpers import archive, erase, tables_holding, turns_of
 
-# A new column of free text belongs in one of these, and if it can hold a memory's words, in `actions/erasing/`.
+# A new column of free text belongs in one of these, and if it can hold a memory's words, in `erasure/blanking.py`.
 ERASED = {
     "Comment": {"text"},
     "Conversation": {"ref", "title", "traits"},
@@ -38,8 +38,10 @@ WORDLESS = {
     "Notice": {"subject", "details"},
     "Proposal": {"rule"},
     "ProposalItem": {"peers", "scores", "span"},
+    "Withdrawal": {"digest", "error", "source", "target", "tasks", "undone_by"},
+    "WithdrawnClaim": {"user_key"},
 }
-LABELS = {"actor_name", "author_name", "assignee", "user_id", "agent_id", "run_id"}
+LABELS = {"actor_name", "author_name", "assignee", "user_id", "agent_id", "run_id", "rewound_agent"}
 FREE_TEXT = (models.CharField, models.TextField, models.JSONField, models.BinaryField)
 
 
@@ -183,7 +185,7 @@ def test_one_action_erases_everything_about_a_user(team, agent, reviewer, outsid
     assert (agent.read(shared)["conflicts_with"], reviewer.proposals()) == ([], [])
     assert [agent.read(others)["text"], outsiders.agent.read(namesake)["text"]] == ["Bo likes tea", "Likes tea"]
     assert b"quokka" not in ledger_path().read_bytes().lower()
-    assert team.admin.send("POST", "/erasures", {"user_id": user}).status_code == 404
+    assert team.admin.ok("POST", "/erasures", {"user_id": user}) == made
 
 
 @pytest.mark.parametrize("user_id", ["", "  "])
@@ -191,6 +193,35 @@ def test_erasing_nobody_is_refused(team, agent, user_id):
     memory = agent.remember("Deploys are on Tuesday")
     assert team.admin.send("POST", "/erasures", {"user_id": user_id}).status_code == 422
     assert agent.read(memory)["text"] == memory["text"]
+
+
+@pytest.mark.parametrize("typed", ["quokka", "quokka ", "\u3000quokka"])
+def test_spaces_around_a_user_id_do_not_count(team, agent, typed):
+    for stored in ("quokka", " quokka\t", "quokka 2"):
+        agent.remember("Likes tea", user_id=stored)
+
+    assert team.admin.ok("POST", "/erasures", {"user_id": typed})["counts"]["memories"] == 2
+    assert [one.user_id for one in Memory.objects.filter(user_id__contains="quokka")] == ["quokka 2"]
+
+
+def test_an_erasure_that_is_sent_twice_is_one(team, agent):
+    memory, talk = agent.remember("Ann has a cat"), archive(agent, "Hello")
+    agent.remember("Likes tea", user_id="bo")
+
+    for _time in range(2):
+        erase(team, memory)
+        team.admin.ok("DELETE", f"/conversations/{talk['id']}", erase="true")
+        team.admin.ok("POST", "/erasures", {"user_id": "bo"})
+
+    assert len(read_ledger(ledger_path())) == AuditEntry.objects.filter(event__endswith=".erased").count() == 3
+
+
+def test_a_user_who_came_back_is_erased_anew(team, agent):
+    for _time in range(2):
+        agent.remember("Likes tea", user_id="quokka")
+        team.admin.ok("POST", "/erasures", {"user_id": "quokka"})
+
+    assert (len(read_ledger(ledger_path())), tables_holding("quokka")) == (2, [])
 
 
 def test_who_and_when_remain(team, agent, reviewer):

@@ -1,9 +1,11 @@
 import pytest
 
-from memoryhub.models import Job
+from memoryhub.backups.downloads import download_backup
+from memoryhub.core.access import COMMAND_LINE
+from memoryhub.models import BackupPlan, Erasure
 from tests.backups.helpers import back_up
 from tests.cast import signed_in
-from tests.erasure.helpers import archive, tables_holding, turns_of
+from tests.erasure.helpers import archive, run_backup_jobs, tables_holding, turns_of
 from tests.web.pages import buttons, press, url
 
 
@@ -53,18 +55,46 @@ def test_a_user_is_erased_after_a_preview_that_still_holds(admin, browser, agent
 
 @pytest.mark.slow
 @pytest.mark.django_db(transaction=True)
-def test_the_page_names_the_backups_with_a_copy_and_offers_the_owner_to_rewrite(admin, agent, owner):
+def test_the_page_follows_the_rewrite_and_names_a_download(admin, agent, owner):
     memory = agent.remember("Quokka has a cat")
-    back_up()
+    backup = back_up()
+    BackupPlan.objects.update(encryption="off")
+    download_backup(backup.id, author=COMMAND_LINE).file.close()
 
     done = press(admin.get(url("erase_memory", memory["id"])), "Erase for good")
 
-    assert "1 backup still holds a copy" in done.text
-    assert "kept until about" in done.text
-    assert "Rewrite and verify now" not in buttons(done)
-    waiting = press(signed_in(owner).get(done.wsgi_request.path), "Rewrite and verify now")
-    assert "are being rewritten" in waiting.text
-    assert Job.objects.filter(kind="rewrite").exists()
+    assert ("1 backup may still hold a copy" in done.text, "every 2s" in done.text) == (True, True)
+    run_backup_jobs()
+    later = admin.get(done.wsgi_request.path)
+    assert ("No backup of this installation holds a copy" in later.text, "every 2s" in later.text) == (True, False)
+    assert (backup.file_name in later.text, "Download the ledger" in later.text) == (True, False)
+    assert "Download the ledger" in signed_in(owner).get(done.wsgi_request.path).text
+
+
+def test_a_name_is_searched_for_and_only_the_ticked_mention_goes(admin, agent):
+    agent.remember("Likes tea", user_id="u-1042")
+    ticked, left = agent.remember("Quokka runs the shop"), agent.remember("美玲認識陳大文", user_id="bo")
+    preview = press(admin.get(url("erasures")), "Preview", user_id="u-1042 ")
+    assert "None were found" in preview.text
+
+    found = press(preview, "Search", names="quokka\uff0c陈大文")
+    assert (ticked["text"] in found.text, left["text"] in found.text, Erasure.objects.count()) == (True, True, 0)
+    press(found, "Erase for good", mention=ticked["id"])
+
+    assert (tables_holding("quokka"), agent.read(left)["text"]) == ([], left["text"])
+
+
+def test_a_form_that_is_sent_twice_leads_to_the_same_erasure(admin, agent):
+    agent.remember("Likes tea", user_id="bo")
+    forms = [
+        admin.get(url("erase_memory", agent.remember("Ann has a cat")["id"])),
+        admin.get(url("erase_conversation", archive(agent, "Hello")["id"])),
+        press(admin.get(url("erasures")), "Preview", user_id="bo"),
+    ]
+
+    for form in forms:
+        assert press(form, "Erase for good").redirect_chain == press(form, "Erase for good").redirect_chain
+    assert Erasure.objects.count() == 3
 
 
 def test_a_deleted_memory_says_how_long_it_stays_in_the_trash(reviewer, agent, time_machine):
