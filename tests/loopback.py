@@ -73,10 +73,11 @@ def serving_mail():
 
     loop = asyncio.new_event_loop()
     listening = loop.create_server(lambda: SMTP(Handler(), hostname="localhost", loop=loop), "127.0.0.1", 0)
-    server = loop.run_until_complete(listening)
-    mailbox.port = server.sockets[0].getsockname()[1]
+    # Playwright runs a loop of its own in the test's thread.
     thread = threading.Thread(target=loop.run_forever, daemon=True)
     thread.start()
+    server = asyncio.run_coroutine_threadsafe(listening, loop).result()
+    mailbox.port = server.sockets[0].getsockname()[1]
     try:
         yield mailbox
     finally:

@@ -18,7 +18,7 @@ pytestmark = pytest.mark.slow
 TURNS = [{"speaker": "Ann", "text": "My parrot is from Zanzibar"}]
 LESSON = {"kind": "lesson", "applies_when": "At night", "basis": "It flew away"}
 # They differ from one request to the next, whatever is stored.
-FRESH = re.compile(r'\b[A-Za-z0-9]{64}\b|name="token_id" value="[^"]+"')
+FRESH = re.compile(r'\b[A-Za-z0-9]{64}\b|name="(token|invitation)_id" value="[^"]+"')
 # Which words are rare is reckoned for each user, over the memories of all their agents.
 SCORE = re.compile(r'"score": ?[\d.]+')
 

@@ -21,7 +21,7 @@ from memoryhub.models import Backup, Changeset, Membership, Notice, Restore, Tok
 from memoryhub.notifications.webhooks import add_webhook
 from memoryhub.schemas.administration import RewindTarget
 from memoryhub.vocabulary import Role
-from memoryhub.withdrawals.rewinding import plan_rewind
+from memoryhub.withdrawals.rewinding import plan_rewind, rewind
 from tests.access.visitors import Visitor
 from tests.cast import PASSWORD, Team
 from tests.files.importing.engine import work
@@ -106,6 +106,9 @@ class World:
         erasure = admin.ok("POST", "/erasures", {"user_id": "cy"})
         team.add_agent("stray").remember("The gate is never locked")
         withdrawal = admin.ok("POST", "/withdrawals", {"agent": "stray", "digest": self._withdrawal_plan("stray")})
+        team.add_agent("wayward").remember("The tide table is wrong")
+        target = RewindTarget(to=LONG_AGO, agent="wayward")
+        rollback = rewind(target, previewed=plan_rewind(admin.actor, target).digest, actor=admin.actor)
         self._invitation_secret = invitations.invite(Role.VIEWER, actor=admin.actor)
         self._webhook = add_webhook(workspace, name=MARK, url=f"{loopback}/hook", language="en", owner=self.owner)
         with patch("memoryhub.files.importing.running.safeguard"):
@@ -113,6 +116,7 @@ class World:
         details = {"since": "2020-01-01", "share": 0.5}
         rows = {
             "line": line,
+            "rollback": rollback,
             "next_line": next_line,
             "imported": imported,
             "previewed": self._upload("tides"),
