@@ -12,7 +12,7 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from filelock import FileLock
-from pyrage.x25519 import Identity
+from pyrage import x25519
 
 from memoryhub.backups.catalogue import current_plan, require_same_file
 from memoryhub.backups.encryption import encrypt
@@ -202,7 +202,7 @@ def _is_intact(backup: Backup) -> bool:
 
 
 @contextmanager
-def _as_it_leaves(backup: Backup, key: Identity | None) -> Iterator[Path]:
+def _as_it_leaves(backup: Backup, key: x25519.Identity | None) -> Iterator[Path]:
     with explained(_("Cannot copy %(name)s") % {"name": backup.file_name}), file_in_transit() as path:
         if key:
             with backup.path.open("rb") as plain, path.open("wb") as file:

@@ -7,7 +7,7 @@ from typing import BinaryIO
 
 import pyrage
 from django.utils.translation import gettext as _
-from pyrage.x25519 import Identity
+from pyrage import x25519
 
 from memoryhub import environment
 from memoryhub.backups.file_format import BadBackup
@@ -21,7 +21,7 @@ class LockedBackup(Invalid):
     """The file may be sound, but no key at hand opens it."""
 
 
-def encrypt(plain: BinaryIO, file: BinaryIO, key: Identity) -> None:
+def encrypt(plain: BinaryIO, file: BinaryIO, key: x25519.Identity) -> None:
     with _Sink(file) as sink:
         pyrage.encrypt_io(plain, sink, [key.to_public()])
 
@@ -59,7 +59,7 @@ def nameless_file() -> BinaryIO:
     return TemporaryFile(dir=environment.data_folder())
 
 
-def _decrypt(file: BinaryIO, plain: BinaryIO, given: list[Identity]) -> None:
+def _decrypt(file: BinaryIO, plain: BinaryIO, given: list[x25519.Identity]) -> None:
     keys = [*given, *all_keys()]
     if not keys:
         raise _locked(given)
@@ -72,7 +72,7 @@ def _decrypt(file: BinaryIO, plain: BinaryIO, given: list[Identity]) -> None:
             raise BadBackup(_("The backup is damaged or truncated: it cannot be decrypted.")) from error
 
 
-def _locked(given: list[Identity]) -> LockedBackup:
+def _locked(given: list[x25519.Identity]) -> LockedBackup:
     if given:
         return LockedBackup(_("That key does not open the backup: it was encrypted with another one, or is damaged."))
     return LockedBackup(

@@ -1,6 +1,5 @@
 """A folder that holds second copies, usually on another drive."""
 
-import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -27,7 +26,7 @@ class Folder:
     @classmethod
     def prepare(cls, given: str) -> Self:
         """Marks an existing folder as one for copies, or says why it cannot be one."""
-        path, facts = Path(os.path.normpath(given)), {"path": given}
+        path, facts = Path(given), {"path": given}
         if not path.is_absolute():
             raise Invalid(_("Give the folder's full path, such as /mnt/backups."))
         try:
@@ -36,14 +35,14 @@ class Folder:
                 raise Invalid(_("%(path)s is a file, not a folder.") % facts)
             if any(real.is_relative_to(own.resolve()) for own in (settings.DATA_DIR, settings.BACKUP_DIR)):
                 raise Invalid(_("%(path)s is inside memoryhub's own data, and would be lost with it.") % facts)
-            with replacing(path / MARKER) as marker:
+            with replacing(real / MARKER) as marker:
                 marker.write(_MARKER_TEXT)
         except FileNotFoundError as error:
             raise Invalid(_("There is no folder at %(path)s. Create it, or mount its drive.") % facts) from error
         except (OSError, RuntimeError) as error:
             message = _("memoryhub cannot write to %(path)s: %(cause)s.")
             raise Invalid(message % (facts | {"cause": cause_of(error)})) from error
-        return cls(path)
+        return cls(real)
 
     @property
     def address(self) -> str:

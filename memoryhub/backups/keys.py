@@ -12,8 +12,7 @@ from pathlib import Path
 from django.conf import settings
 from django.utils.translation import gettext as _
 from filelock import FileLock
-from pyrage import IdentityError
-from pyrage.x25519 import Identity
+from pyrage import IdentityError, x25519
 
 from memoryhub import environment
 from memoryhub.backups.failures import explained
@@ -26,19 +25,19 @@ UNSAVED_KEY = "backup-key-unsaved.txt"
 _KEY = re.compile(r"AGE-SECRET-KEY-1[0-9A-Z]{58}")
 
 
-def all_keys() -> list[Identity]:
+def all_keys() -> list[x25519.Identity]:
     """The first one encrypts, and any of them opens."""
     return [*environment.backup_keys(), *_read(SAVED_KEYS), *_read(UNSAVED_KEY)]
 
 
-def current_key() -> Identity:
+def current_key() -> x25519.Identity:
     """Makes one if there is none."""
     if not all_keys():
         make_new_key()
     return all_keys()[0]
 
 
-def key_for_leaving(plan: BackupPlan) -> Identity | None:
+def key_for_leaving(plan: BackupPlan) -> x25519.Identity | None:
     """None if copies are to be plain."""
     return current_key() if is_key_from_settings() or plan.encryption == BackupPlan.Encryption.ON else None
 
@@ -52,7 +51,7 @@ def has_saved_key() -> bool:
     return is_key_from_settings() or Path(settings.DATA_DIR, SAVED_KEYS).exists()
 
 
-def key_to_save() -> Identity | None:
+def key_to_save() -> x25519.Identity | None:
     """The only key that may be shown: one that nobody has saved yet."""
     if not has_saved_key():
         make_new_key()
@@ -63,7 +62,7 @@ def make_new_key() -> None:
     """A key that nobody has saved yet is as good as new, and stays."""
     with _changing_keys():
         if not _read(UNSAVED_KEY):
-            _write(UNSAVED_KEY, [Identity.generate()])
+            _write(UNSAVED_KEY, [x25519.Identity.generate()])
 
 
 def mark_saved(public_key: str) -> None:
@@ -82,10 +81,10 @@ def adopt_key(text: str) -> None:
         _keep_as_saved([*_read(SAVED_KEYS), *given, *_read(UNSAVED_KEY)])
 
 
-def parse_keys(text: str) -> list[Identity]:
+def parse_keys(text: str) -> list[x25519.Identity]:
     """Finds the keys in what a person pasted or uploaded, however a mail or an editor has wrapped it."""
     try:
-        keys = [Identity.from_str(key) for key in _KEY.findall(re.sub(r"[\s\0]", "", text).upper())]
+        keys = [x25519.Identity.from_str(key) for key in _KEY.findall(re.sub(r"[\s\0]", "", text).upper())]
     except IdentityError:
         raise Invalid(_("The key has a wrong or missing character. Copy it again.")) from None
     if not keys:
@@ -93,11 +92,11 @@ def parse_keys(text: str) -> list[Identity]:
     return keys
 
 
-def public_key_of(key: Identity) -> str:
+def public_key_of(key: x25519.Identity) -> str:
     return str(key.to_public())
 
 
-def key_file_text(*keys: Identity) -> str:
+def key_file_text(*keys: x25519.Identity) -> str:
     """As `age --identity` and MEMORYHUB_BACKUP_KEY_FILE read it."""
     return "".join(f"# public key: {key.to_public()}\n{key}\n" for key in keys)
 
@@ -108,12 +107,12 @@ def _changing_keys() -> Iterator[None]:
         yield
 
 
-def _keep_as_saved(keys: Sequence[Identity]) -> None:
+def _keep_as_saved(keys: Sequence[x25519.Identity]) -> None:
     _write(SAVED_KEYS, list({str(key): key for key in keys}.values()))
     Path(settings.DATA_DIR, UNSAVED_KEY).unlink(missing_ok=True)
 
 
-def _read(name: str) -> list[Identity]:
+def _read(name: str) -> list[x25519.Identity]:
     path = Path(settings.DATA_DIR, name)
     with explained(_("Cannot read %(path)s") % {"path": path}):
         try:
@@ -125,6 +124,6 @@ def _read(name: str) -> list[Identity]:
             raise Unavailable(message % {"path": path}) from damage
 
 
-def _write(name: str, keys: Sequence[Identity]) -> None:
+def _write(name: str, keys: Sequence[x25519.Identity]) -> None:
     with replacing(Path(settings.DATA_DIR, name)) as file:
         file.write(key_file_text(*keys).encode())

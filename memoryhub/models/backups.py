@@ -51,12 +51,6 @@ class Backup(Attributed):
         VERIFIED = "verified", _("Verified")
         FAILED = "failed", _("Failed")
 
-    class Copy(models.TextChoices):
-        VERIFIED = "verified"
-        FAILED = "failed"
-
-    copy_warning = ""
-
     file_name = models.CharField(max_length=limits.LABEL)
     size = models.PositiveBigIntegerField(default=0, help_text="In bytes.")
     checksum = models.CharField(max_length=64, blank=True, help_text="The SHA-256 of the file as it is stored.")

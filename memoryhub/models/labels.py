@@ -195,6 +195,7 @@ def actor_in_words(kind: str, name: str) -> str:
         "autopilot": pgettext("actor", "autopilot"),
         "command line": pgettext("actor", "command line"),
         "expiry": pgettext("actor", "expiry"),
+        "first-run link": pgettext("actor", "first-run link"),
         "import": pgettext("actor", "import"),
         "ledger of erasures": pgettext("actor", "ledger of erasures"),
         "restore": pgettext("actor", "restore"),
