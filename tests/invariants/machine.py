@@ -4,6 +4,7 @@ import shutil
 from collections import Counter
 from contextlib import contextmanager
 from datetime import timedelta
+from itertools import pairwise
 from pathlib import Path
 
 from django.conf import settings
@@ -75,6 +76,8 @@ class Store(RuleBasedStateMachine):
         self.workspace, self.agent, self.admin = self.team.workspace, self.team.agent.actor, self.team.admin.actor
         self.owed = {}
         """The versions that must be in the store."""
+        self.read = {}
+        """What a client can have read, by memory and version number. No restore resets it."""
         self.first_seen, self.emptied, self.backups, self.moments = {}, set(), [], []
 
     @contextmanager
@@ -211,10 +214,18 @@ class Store(RuleBasedStateMachine):
             assert is_blanked or row == self.first_seen.setdefault(key, row), "A version was altered."
         for memory in Memory.objects.prefetch_related("versions"):
             history = sorted(memory.versions.all(), key=lambda version: version.number)
-            assert [version.number for version in history] == list(range(1, memory.version + 1)), "A version was lost."
+            numbers = [version.number for version in history]
+            assert (numbers[0], numbers[-1]) == (1, memory.version), "A version was lost."
+            gaps = [later for earlier, later in pairwise(numbers) if later > earlier + 1]
+            assert not gaps or any(step.startswith("restore") for step in self.taken), "A version was lost."
             assert history[-1].content() == memory.content(), "A change made no version."
         self.owed = present
         self.moments.append(timezone.now())
+
+    @invariant()
+    def a_number_keeps_its_words(self):
+        for memory_id, number, text in Memory.objects.filter(erased_at=None).values_list("id", "version", "text"):
+            assert self.read.setdefault((memory_id, number), text) == text, "A version number has other words."
 
     @invariant()
     def just_the_active_are_recalled(self):

@@ -57,6 +57,7 @@ def test_one_walk_through_every_kind_of_step(walk, time_machine):
     ]:
         step(*arguments)
         store.no_version_is_lost()
+        store.a_number_keeps_its_words()
         store.just_the_active_are_recalled()
     assert set(taken) == STEPS
 

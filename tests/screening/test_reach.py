@@ -55,7 +55,9 @@ MADE_BY_THE_SERVER = {
     "Proposal": {"rule", "assignee", "user_id"},
     "ProposalItem": {"peers", "scores", "span"},
     "Signal": {"claim"},
-    "WithdrawnClaim": {"claim"},
+    # A large withdrawal has its reference until it is checked, and only one that screened rows already have.
+    "Withdrawal": {"digest", "error", "source", "target", "tasks", "undone_by"},
+    "WithdrawnClaim": {"claim", "user_key"},
 }
 
 

@@ -65,7 +65,10 @@ def correct(request: WorkspaceRequest, memory_id: UUID) -> HttpResponse:
     memory = access.get_memory(request.actor, memory_id)
     if request.method != "POST":
         return _correction_page(request, memory, CorrectionForm(initial=flattened(memory)), version=memory.version)
-    read = version_of(memory, parse_filled(Read, request.POST).version)
+    number = parse_filled(Read, request.POST).version
+    if number <= memory.workspace.version_floor and not memory.versions.filter(number=number).exists():
+        return _correction_after_a_restore(request, memory)
+    read = version_of(memory, number)
     form, fault = CorrectionForm(request.POST, initial=flattened(read)), None
     if form.is_valid():
         try:
@@ -82,6 +85,16 @@ def correct(request: WorkspaceRequest, memory_id: UUID) -> HttpResponse:
             since = changes_between(read.content(), memory.content())
             return _correction_page(request, memory, rebased, refusal, version=memory.version, since=since)
     return _correction_page(request, memory, form, Invalid(_("Nothing was saved.")), version=read.number, fault=fault)
+
+
+def _correction_after_a_restore(request: WorkspaceRequest, memory: Memory) -> HttpResponse:
+    """The version that was being edited is gone, so the whole draft is kept."""
+    refusal = Outdated(
+        _("Nothing was saved: a backup was restored while you were editing. The memory now says: “%(text)s”")
+        % {"text": memory.text}
+    )
+    form = CorrectionForm(request.POST, initial=flattened(memory))
+    return _correction_page(request, memory, form, refusal, version=memory.version)
 
 
 def on_memory_page(change: Callable[[WorkspaceRequest, Memory, int], HttpResponse]) -> View:
