@@ -14,6 +14,7 @@ from zoneinfo import available_timezones
 
 from django.contrib.auth.hashers import make_password
 from django.core.exceptions import ValidationError
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
@@ -48,6 +49,7 @@ def read_team(schema: Schema) -> Team:
     )
 
 
+@transaction.atomic
 def bring_back_team(team: Team | None, *, snapshot_at: datetime, slug: str = "", author: Author = RESTORE) -> None:
     """Call it once the backup's audit log is loaded. With a slug, it is only that workspace's team."""
     workspaces = Workspace.objects.filter(slug=slug) if slug else Workspace.objects.all()

@@ -43,7 +43,7 @@ def kept_lines(kept: Kept) -> Iterator[str]:
 
 def locked_out_lines(locked_out: LockedOut) -> Iterator[str]:
     if locked_out.people:
-        yield "\nSend each member their sign-in link. It works once, within a day; `memoryhub resetpassword` makes another."
+        yield "\nSend each member their sign-in link. It works once, within a day; `resetpassword` makes another."
     for user, key in locked_out.people:
         roles = [f"{one.role} of {_plain(one.workspace.name)}" for one in user.memberships.all()]
         yield f"  {user.username} ({', '.join(['owner'] * user.is_superuser + roles)})  {reset_link(key)}"

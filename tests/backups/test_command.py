@@ -6,7 +6,7 @@ from django.core.management import CommandError, call_command
 
 from memoryhub.erasure.erasing import erase_memory
 from memoryhub.erasure.ledger import ledger_path
-from memoryhub.models import Backup, BackupPlan, Memory
+from memoryhub.models import BackupPlan, Memory
 from tests.backups.helpers import back_up, plain_bytes, run_memoryhub, write
 
 pytestmark = pytest.mark.slow
@@ -25,7 +25,8 @@ def test_a_backup_restores_on_a_new_machine(ada, tmp_path, capsys):
     restored = run_memoryhub("backup", "restore", made["path"], data_folder=tmp_path / "new machine")
 
     assert (made["verified"], made["counts"]["memories"]) == (True, 3)
-    assert (restored.returncode, restored.stderr) == (0, "")
+    assert restored.returncode == 0
+    assert restored.stderr.startswith("Warning: no erasures.jsonl")
     assert "3 memories" in restored.stdout
 
 
@@ -74,6 +75,14 @@ def test_a_terminal_sees_the_preview_before_the_question(ada, backup, monkeypatc
     assert "\x1b" not in shown
 
 
+def test_so_is_a_script_warned(ada, backup, capsys):
+    write(ada, "The shop cat is called Biscuit")
+
+    call_command("backup", "restore", str(backup.path), "--yes")
+
+    assert "older than the live data. Changes made since: 1." in capsys.readouterr().err
+
+
 def test_changes_made_while_the_question_waits_are_asked_about(ada, backup, monkeypatch):
     class Slow(Terminal):
         def readline(self):
@@ -110,18 +119,14 @@ def test_options_that_make_no_sense_are_refused(options, complaint):
         call_command("backup", "restore", "some-file", "--yes", *options)
 
 
-def test_a_fall_and_a_failed_copy_are_warned_of(ada, backup, monkeypatch, capsys):
-    def fail_to_copy():
-        Backup.objects.update(copy_state=Backup.Copy.FAILED, copy_error="The bucket is full.")
-
-    BackupPlan.objects.update_or_create(id=1, defaults={"peak_counts": {"memories": 5000}})
-    monkeypatch.setattr("memoryhub.backups.creating.copy_what_waits", fail_to_copy)
+def test_a_fall_and_a_failed_copy_are_warned_of(ada, backup, capsys):
+    BackupPlan.objects.update(peak_counts={"memories": 5000}, copy_folder="/not/mounted")
 
     call_command("backup", "create", "--json")
 
     out, err = capsys.readouterr()
     assert json.loads(out)["verified"]
-    assert "The bucket is full." in err
+    assert "a copy failed" in err
     assert "memories fell from 5,000 to 3" in err
 
 

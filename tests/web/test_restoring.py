@@ -1,4 +1,3 @@
-import shutil
 from datetime import timedelta
 
 import pytest
@@ -98,18 +97,6 @@ def test_one_memory_is_restored_and_undone(agent, refunds, choice):
 )
 def test_an_unclear_choice_is_never_taken_for_everything(choice, typed):
     assert (press(choice, "Preview", **typed).status_code, Restore.objects.count()) == (422, 0)
-
-
-def test_only_files_in_the_backup_folder_are_on_offer(owner, backup):
-    shutil.copy(backup.path, backup.path.with_name("from-the-old-server.jsonl.zst"))
-    page = signed_in(owner).get(reverse("restore_file"))
-
-    for name in (str(backup.path), "../secret.key", backup.file_name):
-        assert press(page, "Preview", file=name).status_code == 422
-    preview = after_the_job(press(page, "Preview", kind="workspace", workspace="Harbour"))
-
-    assert "No <code>erasures.jsonl</code> lies beside this file" in preview.text
-    assert "Restored." in after_the_job(press(preview, "Restore")).text
 
 
 def test_a_bad_file_is_refused_by_name(backup, choice):

@@ -2,10 +2,8 @@
 
 from datetime import timedelta
 from functools import partial
-from pathlib import Path
 from uuid import UUID
 
-from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -13,7 +11,6 @@ from django.utils.translation import gettext as _
 from memoryhub.backups.catalogue import get_backup
 from memoryhub.backups.downloads import record_upload
 from memoryhub.backups.file import open_backup
-from memoryhub.backups.file_format import SUFFIX
 from memoryhub.backups.restoring.comparing import preview_restore
 from memoryhub.backups.restoring.installation import Restoration, restore_backup
 from memoryhub.backups.restoring.preview import EVERYTHING, Part, Preview
@@ -21,10 +18,9 @@ from memoryhub.backups.restoring.uploads import Upload, adopt_key_of, discard_up
 from memoryhub.core import jobs
 from memoryhub.core.access import Author
 from memoryhub.core.process_flags import RESTORE_JOB
-from memoryhub.errors import NotFound, Outdated, Refusal, Unavailable
+from memoryhub.errors import NotFound, Outdated, Refusal
 from memoryhub.models import Backup, Restore, SetupLink, User
 from memoryhub.models.accounts import digest_of_secret
-from memoryhub.models.backups import ENCRYPTED_SUFFIX
 from memoryhub.vocabulary import ActorKind, JobKind
 
 # Workers that come back hours later must not carry out what everyone has given up on.
@@ -173,24 +169,8 @@ def restorable_backup(backup_id: UUID) -> Backup:
     return backup
 
 
-def uncatalogued_files() -> list[str]:
-    """The names of backups that were copied into the backup folder, newest first."""
-    catalogued = set(Backup.objects.values_list("file_name", flat=True))
-    try:
-        files = [path for path in Path(settings.BACKUP_DIR).iterdir() if _looks_like_a_backup(path)]
-    except FileNotFoundError:
-        return []
-    except OSError as error:
-        raise Unavailable(_("Cannot read the backup folder: %(cause)s.") % {"cause": error.strerror}) from error
-    return sorted({path.name for path in files} - catalogued, reverse=True)
-
-
 def interruption() -> str:
     return _("It was interrupted before it finished, and will not start again by itself.")
-
-
-def _looks_like_a_backup(path: Path) -> bool:
-    return path.name.endswith((SUFFIX, SUFFIX + ENCRYPTED_SUFFIX)) and path.name.isprintable() and path.is_file()
 
 
 def _as_it_stands(restore: Restore) -> Restore:
