@@ -105,9 +105,9 @@ def after_erasure(erasure_id: str) -> None:
         finish_erasure(UUID(erasure_id))
         return
     discard_uploads()
+    copy_ledger()
     if not scrub():
         jobs.enqueue(JobKind.SCRUB)
-    copy_ledger()
 
 
 def tidy(_key: str) -> None:

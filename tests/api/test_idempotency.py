@@ -70,7 +70,7 @@ def test_every_writing_route_heeds_the_key_and_the_schema_says_so(team):
         response = send(team.admin, method, re.sub(r"{\w+}", str(uuid4()), path), {}, key="")
         assert (b"Idempotency-Key: Send" in response.content) == takes_key, (method, path)
     without = {path for method, path, takes_key in operations() if method != "GET" and not takes_key}
-    assert without == {"/recall", "/context", "/sync", "/rewind/preview", "/withdrawals/preview"}
+    assert without == {"/recall", "/context", "/sync", "/erasures/preview", "/rewind/preview", "/withdrawals/preview"}
 
 
 @pytest.mark.parametrize("other", [{"body": {**TALK, "title": "Firing"}}, {"path": "/conversations?x=1"}])
