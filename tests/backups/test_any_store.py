@@ -133,7 +133,7 @@ def rows():
         stored = model.objects.order_by("pk")
         if model is AuditEntry:
             stored = stored.exclude(event__in=[Event.BACKUP_CREATED, Event.BACKUP_RESTORED])
-        values = [comparable(row | {"index_epoch": None}) for row in stored.values()]
+        values = [comparable(row | {"index_epoch": None, "version_floor": None}) for row in stored.values()]
         found[table.label] = [json.dumps(row, sort_keys=True, default=str) for row in values]
     return found
 

@@ -45,6 +45,7 @@ SCREENED = {
 }
 MADE_BY_THE_SERVER = {
     "AuditEntry": {"ids"},
+    "Changeset": {"rewound_agent"},
     "Decision": {"action"},
     "Erasure": {"targets"},
     "FileLine": {"folder", "key", "words"},
