@@ -95,7 +95,8 @@ def test_plain_http_never_reaches_the_hub(nginx):
 
 
 def test_it_takes_every_body_that_the_hub_takes_and_little_more(nginx):
-    largest = {"/api/v1/memories": limits.BODY_BYTES, "/w/harbour/import/": limits.UPLOAD_BYTES + MULTIPART_OVERHEAD}
+    uploads = ("/w/harbour/import/", "/backups/restore/", "/setup/secret/restore/")
+    largest = {"/api/v1/memories": limits.BODY_BYTES} | dict.fromkeys(uploads, limits.UPLOAD_BYTES + MULTIPART_OVERHEAD)
 
     for path, size in largest.items():
         assert [nginx.first_word_on_a_body(path, size + more) for more in (1, 2 * 2**20)] == [100, 413]
