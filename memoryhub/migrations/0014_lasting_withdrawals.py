@@ -1,6 +1,9 @@
 import re
+from collections.abc import Iterator
+from typing import Any
 
 import django.db.models.deletion
+from django.apps.registry import Apps
 from django.db import migrations, models
 
 from memoryhub.models.base import digest_of
@@ -8,19 +11,19 @@ from memoryhub.models.base import digest_of
 NOTE_OR_LINE = re.compile(r"(.+\.(?:md|mdc|markdown|txt)|(?:.*/)?\.\w+rules)(?::\d+)?", re.IGNORECASE)
 
 
-def key_the_claims(apps, schema_editor):
+def key_the_claims(apps: Apps, schema_editor: object) -> None:
     claims = apps.get_model("memoryhub", "WithdrawnClaim").objects
     for user_id in set(claims.values_list("memory__user_id", flat=True)) - {""}:
         claims.filter(memory__user_id=user_id).update(user_key=digest_of(user_id))
 
 
-def identify_the_sources(apps, schema_editor):
+def identify_the_sources(apps: Apps, schema_editor: object) -> None:
     for withdrawal in apps.get_model("memoryhub", "Withdrawal").objects.iterator(chunk_size=1):
         withdrawal.source = identity_of(apps, withdrawal.target, withdrawal.tasks)
         withdrawal.save(update_fields=["source"])
 
 
-def identity_of(apps, target, tasks):
+def identity_of(apps: Apps, target: dict[str, Any], tasks: list[dict[str, Any]]) -> dict[str, Any]:
     if "agent" in target:
         return {}
     if "token_id" in target:
@@ -37,11 +40,11 @@ def identity_of(apps, target, tasks):
     return {"document": digest_of((note[1] if note else reference).lower())} if reference else {}
 
 
-def references_in(apps, tasks):
+def references_in(apps: Apps, tasks: list[dict[str, Any]]) -> Iterator[str]:
     """A withdrawal has dropped its document's name, but what it took back still gives it. The surest come first."""
 
-    def values(model, field, **conditions):
-        return apps.get_model("memoryhub", model).objects.filter(**conditions).values_list(field, flat=True)
+    def values(model: str, field: str, **conditions: object) -> list[str]:
+        return list(apps.get_model("memoryhub", model).objects.filter(**conditions).values_list(field, flat=True))
 
     for task in tasks:
         if task["verb"] == "trash":

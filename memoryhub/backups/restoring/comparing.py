@@ -29,12 +29,14 @@ from memoryhub.backups.restoring.preview import (
 from memoryhub.backups.restoring.safety import keep_decisions_about, keep_safety_decisions
 from memoryhub.backups.restoring.source import Progress, Source, opened, silently
 from memoryhub.backups.tables import Loading, Table, latest_schema
-from memoryhub.models import Conversation, Memory, Restore, Version, Withdrawal, Workspace
+from memoryhub.models import Conversation, Memory, Restore, Version, Withdrawal, WithdrawnClaim, Workspace
 from memoryhub.models.memories import CONTENT_FIELDS
 from memoryhub.vocabulary import Status
 
 # For each fate.
 SAMPLES = 3
+# Their rows are made anew for the restored data, and nothing of them is lost.
+STAYING = (Withdrawal._meta.db_table, WithdrawnClaim._meta.db_table)
 
 
 def preview_restore(*, path: Path, part: Part = EVERYTHING, progress: Progress = silently) -> Preview:
@@ -90,8 +92,7 @@ def _compare_workspaces(
         for key, workspace in sorted((then | now).items())
     }
     for table in sorted(owned_tables(latest_schema().tables), key=lambda table: table.label):
-        # The withdrawals all stay, whatever becomes of their tasks.
-        if table.loading is Loading.REPLACE and table.name != Withdrawal._meta.db_table:
+        if table.loading is Loading.REPLACE and table.name not in STAYING:
             for key, difference in _compare_table(live, scratch, table, slug).items():
                 if table.name == Memory._meta.db_table:
                     previews[key].memories = difference
