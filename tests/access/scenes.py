@@ -6,7 +6,7 @@ from allauth.socialaccount.models import SocialAccount
 from django.conf import settings
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from memoryhub.models import BackupPlan
+from memoryhub.models import Backup, BackupPlan
 from tests.accounts.helpers import code_for
 
 SEED = "MFRGGZDFMZTWQ2LKNNWG23TPOBYXE43U"
@@ -36,6 +36,14 @@ def single_sign_on(visitor):
 
 def a_file(_visitor):
     return {"files": SimpleUploadedFile("notes.md", b"- The gate shuts at nine\n")}
+
+
+def a_backup_file(_visitor):
+    return {"file": SimpleUploadedFile("saved.jsonl.zst", Backup.objects.get().path.read_bytes())}
+
+
+def no_encryption(_visitor):
+    BackupPlan.objects.update_or_create(pk=1, defaults={"encryption": BackupPlan.Encryption.OFF})
 
 
 def a_fall(_visitor):

@@ -2,7 +2,16 @@
 
 from memoryhub.schemas.policy import TUNABLE_KINDS
 from tests.access.rows import ADMINS, EVERYONE, MEMBERS, NO_ONE, OWNER, READERS, REVIEWERS, SIGNED_IN, WRITERS, Row
-from tests.access.scenes import a_code, a_fall, a_file, a_scanned_seed, a_second_factor, single_sign_on
+from tests.access.scenes import (
+    a_backup_file,
+    a_code,
+    a_fall,
+    a_file,
+    a_scanned_seed,
+    a_second_factor,
+    no_encryption,
+    single_sign_on,
+)
 from tests.cast import PASSWORD
 
 W, API, MEM0 = "/w/{slug}", "/api/v1", "/compat/mem0"
@@ -32,6 +41,10 @@ ENTRANCE = [
     Row(NO_ONE, "GET /metrics", refusal=404),  # It is off, and takes only a token of its own.
     Row(NO_ONE, "GET /setup/{setup_secret}/", refusal=404),  # There is an owner already.
     Row(NO_ONE, "POST /setup/{setup_secret}/", {"username": "usurper", **NEW_PASSWORD}, refusal=404),
+    Row(NO_ONE, "GET /setup/{setup_secret}/restore/", refusal=404),
+    Row(NO_ONE, "POST /setup/{setup_secret}/restore/", given=a_backup_file, refusal=404),
+    Row(EVERYONE, "GET /setup/{setup_secret}/restore/{restore}/"),  # It leads to the owner's page.
+    Row(EVERYONE, "POST /setup/{setup_secret}/restore/{restore}/", {"warned": "yes"}, writes=False),
     Row(EVERYONE, "GET /sign-in/"),
     Row(EVERYONE, "POST /sign-in/", {"username": "spare", "password": PASSWORD}, writes=False),
     Row(EVERYONE, "GET /sign-in/code/"),
@@ -85,11 +98,16 @@ INSTALLATION = [
     Row(OWNER, "POST /backups/rewrite/"),
     Row(OWNER, "POST /backups/{backup}/verify/"),
     Row(OWNER, "POST /backups/{backup}/dismiss/"),
-    Row(OWNER, "GET /backups/{backup}/download/"),
+    Row(OWNER, "GET /backups/folder/"),
+    Row(OWNER, "POST /backups/folder/", {"folder": ""}),
+    Row(OWNER, "GET /backups/key/"),
+    Row(OWNER, "POST /backups/key/", {"choice": "decline"}),
+    Row(OWNER, "GET /backups/ledger/", writes=True),  # A download is audited.
+    Row(OWNER, "GET /backups/{backup}/download/", given=no_encryption, writes=True),
     Row(OWNER, "GET /backups/{backup}/restore/"),
     Row(OWNER, "POST /backups/{backup}/restore/", {"kind": "everything"}),
     Row(OWNER, "GET /backups/restore/"),
-    Row(OWNER, "POST /backups/restore/", {"kind": "everything", "file": "{stray_backup}"}),
+    Row(OWNER, "POST /backups/restore/", {"kind": "everything"}, given=a_backup_file),
     Row(OWNER, "GET /backups/restore/{restore}/"),
     Row(OWNER, "POST /backups/restore/{restore}/", {"warned": "yes"}),
 ]
@@ -199,15 +217,17 @@ WORKSPACE = [
     Row(ADMINS, f"POST {W}/overview/", dict.fromkeys(TUNABLE_KINDS, "high")),
     Row(MEMBERS, f"GET {W}/overview/models/"),
     Row(MEMBERS, f"GET {W}/overview/models/note/"),
-    Row(ADMINS, f"GET {W}/audit/"),
-    Row(ADMINS, f"POST {W}/audit/export/", {"format": "jsonl"}),
+    Row(MEMBERS, f"GET {W}/audit/"),
+    Row(MEMBERS, f"POST {W}/audit/export/", {"format": "jsonl"}),
     Row(MEMBERS, f"GET {W}/settings/"),
     Row(ADMINS, f"POST {W}/settings/", SETTINGS),
     Row(MEMBERS, f"GET {W}/settings/autopilot/"),
     Row(ADMINS, f"POST {W}/settings/autopilot/", {"merge": "0.9"}),
     Row(ADMINS, f"GET {W}/settings/rewind/?to=2020-01-01T00:00"),
     Row(ADMINS, f"POST {W}/settings/rewind/?to=2020-01-01T00:00", {"digest": "{plan}"}),
+    Row(ADMINS, f"POST {W}/settings/rewind/{{rollback}}/undo/"),
     Row(ADMINS, f"GET {W}/settings/erasures/"),
+    Row(ADMINS, f"GET {W}/settings/erasures/emptied/"),
     Row(ADMINS, f"GET {W}/settings/erasures/{{erasure}}/"),
     Row(ADMINS, f"POST {W}/settings/erasures/user/", {"user_id": "{user}", "seen": "{user_reach}"}),
     Row(MEMBERS, f"GET {W}/settings/members/"),
@@ -293,8 +313,9 @@ REST = [
     Row(ADMINS, f"PATCH {API}/policy", {"trash_days": 9}),
     Row(ADMINS, f"POST {API}/rewind/preview", {"to": "2020-01-01T00:00Z"}, writes=False),
     Row(ADMINS, f"POST {API}/rewind", {"to": "2020-01-01T00:00Z", "digest": "{plan}"}),
-    Row(ADMINS, f"GET {API}/audit"),
+    Row(MEMBERS, f"GET {API}/audit"),
     Row(ADMINS, f"GET {API}/erasures"),
+    Row(ADMINS, f"POST {API}/erasures/preview", {"user_id": "{user}"}, writes=False),
     Row(ADMINS, f"POST {API}/erasures", {"user_id": "{user}"}),
 ]
 

@@ -11,6 +11,8 @@ from django.utils import timezone
 
 from memoryhub.accounts import credentials, invitations, tokens
 from memoryhub.accounts.workspaces import issue_setup_secret
+from memoryhub.backups.file import BackupWriter
+from memoryhub.backups.file_format import Manifest
 from memoryhub.backups.restoring.preview import Part, Preview
 from memoryhub.backups.writing import new_backup
 from memoryhub.core import access
@@ -50,8 +52,9 @@ class World:
     def lay_out_files(self):
         """Each test has a new data folder."""
         settings.BACKUP_DIR.mkdir(exist_ok=True)
-        for name in (self._backup.file_name, self.ids["stray_backup"]):
-            (settings.BACKUP_DIR / name).write_text(MARK)
+        with self._backup.path.open("wb") as file:
+            manifest = Manifest(written_by=MARK, snapshot_at=self._backup.snapshot_at, migrations=(), sections=())
+            BackupWriter(file).seal(manifest)
 
     def _visitors(self):
         team = self.team
@@ -144,9 +147,9 @@ class World:
         }
 
     def _backups(self):
-        """A snapshot sees only what is committed, so these are entries in the catalogue with a stand-in for a file."""
+        """A snapshot sees only what is committed, so this is an entry in the catalogue with a stand-in for a file."""
         now, author = timezone.now(), access.author_of(self.owner)
-        self._backup, stray = (new_backup(author=author, trigger=Backup.Trigger.MANUAL) for _each in range(2))
+        self._backup = new_backup(author=author, trigger=Backup.Trigger.MANUAL)
         self._backup.state, self._backup.check_error = Backup.State.VERIFIED, "It is damaged."
         self._backup.snapshot_at = self._backup.verified_at = now
         self._backup.save()
@@ -159,7 +162,7 @@ class World:
             preview=preview.model_dump(mode="json"),
             **author.stamp(),
         )
-        return {"backup": self._backup.id, "stray_backup": stray.file_name, "restore": restore.id}
+        return {"backup": self._backup.id, "restore": restore.id}
 
     def _previews(self):
         admin = self.team.admin.actor

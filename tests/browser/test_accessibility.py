@@ -18,7 +18,7 @@ NOT_PAGES = {
         home workspace oidc_sign_in oidc_callback oidc_invitation oidc_connect oidc_disconnect sign_out set_language
     """,
     "is another name for a page that is visited": "account_login mfa_index",
-    "is a file": "download_soul download_backup export_audit",
+    "is a file": "download_soul download_backup download_ledger export_audit",
     "is a part of a page that is visited": "queue pulse presence models models_note",
     "takes a form, and leads to a page that is visited": """
         undo dismiss_notice assign snooze wake comment shortcuts start_batch undo_batch move_identity_line
@@ -26,7 +26,8 @@ NOT_PAGES = {
         pin_memory unpin_memory spot_check
         roll_back_memory delete_conversation draft_memories rename_workspace revoke_invitation set_role
         revoke_token test_webhook remove_webhook backup_plan accept_fall rewrite_backups verify_backup
-        dismiss_failed_drill confirm_import discard_import undo_import revoke_source undo_withdrawal
+        dismiss_failed_drill confirm_import discard_import undo_import revoke_source undo_withdrawal undo_rewind
+        backup_folder
     """,
     "answers mem0's clients": "memoryhub.mem0.routing.route.<locals>.dispatch memoryhub.mem0.routing.no_such_route",
     "is not HTML, or is Swagger's": """
@@ -189,11 +190,25 @@ def tour_backups_and_erasure(axe, page):
     page.get_by_role("button", name="Restore", exact=True).wait_for()
     axe.inspect(page)
     axe.visit(page, reverse("restore_file"))
+    axe.visit(page, reverse("backup_key"))
 
+    axe.visit(page, at("emptied"))
     axe.visit(page, at("erasures"))
     page.get_by_label("User id").fill("noor")
     axe.press(page, "Preview")
     axe.press(page, "Erase for good")
+
+
+def tour_the_first_run(axe, page, hub):
+    backup = json.loads(hub.run("backup", "create", "--json"))["path"]
+    axe.visit(page, f"{path_of(hub.setup_link)}restore/")
+    page.get_by_label("Backup file").set_input_files(backup)
+    axe.press(page, "Upload and preview")
+    page.get_by_role("button", name="Restore", exact=True).wait_for()
+    axe.inspect(page)
+    axe.visit(page, path_of(hub.setup_link))
+    fill_in_account(page, "olive")
+    axe.press(page, "Create account")
 
 
 def tour_the_team(axe, page, guest, demo):
@@ -232,9 +247,7 @@ def test_no_page_has_a_serious_fault_or_asks_another_host(hub, chromium):
         axe.watch(owners)
         axe.watch(guests)
         page, guest = owners.new_page(), guests.new_page()
-        axe.visit(page, path_of(hub.setup_link))
-        fill_in_account(page, "olive")
-        axe.press(page, "Create account")
+        tour_the_first_run(axe, page, hub)
         # These two come first, while the password counts as freshly given.
         tour_the_team(axe, page, guest, demo)
         tour_the_account(axe, page, guest)
