@@ -83,11 +83,11 @@ def refuse_after_a_restore(work: Work) -> None:
 
 
 @contextmanager
-def locked_with_rests(workspace: Workspace) -> Iterator[None]:
+def locked_with_rests(workspace: Workspace, *, stretch: float = STRETCH_SECONDS) -> Iterator[None]:
     """Leaves the lock alone for a whole rest after each stretch. Time spent on other things counts as rest."""
     now = monotonic()
     owed = REST_SECONDS - (now - _pace.released_at)
-    if owed <= 0 or now - _pace.rested_at > STRETCH_SECONDS:
+    if owed <= 0 or now - _pace.rested_at > stretch:
         if owed > 0 and connection.vendor == "sqlite":
             sleep(owed)
         _pace.rested_at = monotonic()

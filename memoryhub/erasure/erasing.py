@@ -157,9 +157,15 @@ def _erase(actor: Actor, reach: Reach, *, user_id: str = "") -> Erasure:
     if not steps.begin():
         # The request takes the other steps itself. The job is for when it is cut short.
         enqueue(JobKind.SCRUB, str(entry.id))
-        transaction.on_commit(ERASING.raised()(steps.finish), robust=True)
+        transaction.on_commit(lambda: _finish(steps), robust=True)
     transaction.on_commit(scrub_if_quick, robust=True)
     return entry.as_erasure()
+
+
+def _finish(steps: Steps) -> None:
+    """Rests after every step. A replay need not, since it mostly has its database to itself."""
+    with ERASING.raised():
+        steps.finish(stretch=0)
 
 
 def _in_backups_since(workspace: Workspace, reach: Reach, records: Collection[str]) -> datetime:

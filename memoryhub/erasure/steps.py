@@ -12,7 +12,7 @@ from django.db.models import Count
 
 from memoryhub.core.access import Actor
 from memoryhub.core.jobs import enqueue
-from memoryhub.core.long_jobs import locked_with_rests
+from memoryhub.core.long_jobs import STRETCH_SECONDS, locked_with_rests
 from memoryhub.core.paging import batched
 from memoryhub.erasure.blanking import blank, clear_imports, drop_traces, hide_from_recall, pseudonymise
 from memoryhub.erasure.inheritance import disinherit
@@ -45,14 +45,14 @@ class Steps:
         self._conclude()
         return True
 
-    def finish(self) -> None:
+    def finish(self, *, stretch: float = STRETCH_SECONDS) -> None:
         """Another process may be at the same entry, and get there first."""
         for part in self._parts:
-            with locked_with_rests(self.actor.workspace):
+            with locked_with_rests(self.actor.workspace, stretch=stretch):
                 if self._is_finished():
                     return
                 self._blank(part)
-        with locked_with_rests(self.actor.workspace):
+        with locked_with_rests(self.actor.workspace, stretch=stretch):
             if not self._is_finished():
                 self._audit()
                 self._conclude()

@@ -27,11 +27,11 @@ def before_step(monkeypatch):
     def install(number, action):
         turn, taken = steps.locked_with_rests, []
 
-        def counting(workspace):
+        def counting(workspace, **pace):
             taken.append(workspace)
             if len(taken) == number:
                 action()
-            return turn(workspace)
+            return turn(workspace, **pace)
 
         monkeypatch.setattr(steps, "locked_with_rests", counting)
 
