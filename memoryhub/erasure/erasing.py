@@ -63,7 +63,9 @@ def erase_conversation(conversation_id: UUID, *, actor: Actor) -> Erasure:
     access.require_admin(actor)
     with locked(actor.workspace):
         conversation = access.get_conversation(actor, conversation_id, or_deleted=True)
-        return erasure_of(actor, conversation_id) or _erase(actor, Reach(conversations=[conversation]))
+        if earlier := erasure_of(actor, conversation_id):
+            return _once_more(actor, earlier, ())
+        return _erase(actor, Reach(conversations=[conversation]))
 
 
 def erase_user(

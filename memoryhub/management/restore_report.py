@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from memoryhub import limits
 from memoryhub.accounts.locked_out import LockedOut
-from memoryhub.backups.restoring.installation import Restoration
-from memoryhub.backups.restoring.preview import Fate, Kept, Preview, Sample, WorkspacePreview
 from memoryhub.erasure.ledger import LEDGER_NAME
 from memoryhub.management.base import reset_link
+from memoryhub.restoring.installation import Restoration
+from memoryhub.restoring.preview import Fate, Kept, Preview, Sample, WorkspacePreview
 
 SAMPLE_LENGTH = 70
 

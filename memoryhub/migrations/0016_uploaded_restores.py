@@ -19,4 +19,9 @@ class Migration(migrations.Migration):
             name="file_name",
             field=models.CharField(help_text="In the backup folder, or as it was uploaded.", max_length=255),
         ),
+        migrations.AlterField(
+            model_name="restore",
+            name="preview",
+            field=models.JSONField(blank=True, default=dict, help_text="As `restoring.preview.Preview`."),
+        ),
     ]

@@ -41,7 +41,7 @@ class Restore(Attributed):
     workspace = models.CharField(max_length=limits.NAME, blank=True, help_text="A name or slug, if it is only one.")
     memory_id = models.UUIDField(null=True, blank=True, help_text="If it is only one.")
     state = models.CharField(max_length=16, choices=State, default=State.TO_PREVIEW)
-    preview = models.JSONField(default=dict, blank=True, help_text="As `backups.restoring.preview.Preview`.")
+    preview = models.JSONField(default=dict, blank=True, help_text="As `restoring.preview.Preview`.")
     error = models.TextField(blank=True)
     confirmed_at = models.DateTimeField(null=True, blank=True)
     # Not foreign keys: clean-up removes backups, and a later restore removes changesets.

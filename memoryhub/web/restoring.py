@@ -19,8 +19,13 @@ from memoryhub import limits
 from memoryhub.accounts.locked_out import find_locked_out
 from memoryhub.accounts.workspaces import check_setup_secret
 from memoryhub.backups.progress import current_progress
-from memoryhub.backups.restoring.preview import EVERYTHING, Part, Preview
-from memoryhub.backups.restoring.runs import (
+from memoryhub.core import access
+from memoryhub.core.access import Author
+from memoryhub.core.jobs import workers_are_stalled
+from memoryhub.errors import Invalid, Outdated
+from memoryhub.models import Backup, Changeset, Restore, User
+from memoryhub.restoring.preview import EVERYTHING, Part, Preview
+from memoryhub.restoring.runs import (
     FIRST_RUN,
     confirm_restore,
     first_run_restore,
@@ -31,12 +36,7 @@ from memoryhub.backups.restoring.runs import (
     stage_of,
     upload_for_preview,
 )
-from memoryhub.backups.restoring.uploads import Upload
-from memoryhub.core import access
-from memoryhub.core.access import Author
-from memoryhub.core.jobs import workers_are_stalled
-from memoryhub.errors import Invalid, Outdated
-from memoryhub.models import Backup, Changeset, Restore, User
+from memoryhub.restoring.uploads import Upload
 from memoryhub.web.forms import page_with_form, posted, status_of
 from memoryhub.web.requests import Request
 

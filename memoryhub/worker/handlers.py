@@ -12,8 +12,6 @@ from memoryhub.backups.copying import copy_ledger
 from memoryhub.backups.creating import run_backup_job
 from memoryhub.backups.drills import run_drill_job
 from memoryhub.backups.plan import fire_backup_if_due
-from memoryhub.backups.restoring.runs import run_restore_job
-from memoryhub.backups.restoring.uploads import discard_stale_uploads, discard_uploads
 from memoryhub.backups.rewriting import run_rewrite_job
 from memoryhub.chats.drawing import run_draft_job
 from memoryhub.conflicts.comparing import compare_next
@@ -31,6 +29,8 @@ from memoryhub.memories.usage import forget_old_recalls
 from memoryhub.models import Job, Workspace
 from memoryhub.notifications.delivering import fire_deliveries_if_due, run_deliver_job
 from memoryhub.notifications.planning import run_notify_job
+from memoryhub.restoring.runs import run_restore_job
+from memoryhub.restoring.uploads import discard_stale_uploads, discard_uploads
 from memoryhub.review.autopilot import run_autopilot
 from memoryhub.review.bulk import run_batch_job
 from memoryhub.search.embedding import embed_next, notice_missing_vectors

@@ -13,7 +13,6 @@ from memoryhub.accounts import credentials, invitations, tokens
 from memoryhub.accounts.workspaces import issue_setup_secret
 from memoryhub.backups.file import BackupWriter
 from memoryhub.backups.file_format import Manifest
-from memoryhub.backups.restoring.preview import Part, Preview
 from memoryhub.backups.writing import new_backup
 from memoryhub.core import access
 from memoryhub.erasure.reach import reach_of_memory, reach_of_user
@@ -21,6 +20,7 @@ from memoryhub.files.importing import requests
 from memoryhub.files.importing.options import ImportOptions
 from memoryhub.models import Backup, Changeset, Membership, Notice, Restore, Token, User
 from memoryhub.notifications.webhooks import add_webhook
+from memoryhub.restoring.preview import Part, Preview
 from memoryhub.schemas.administration import RewindTarget
 from memoryhub.vocabulary import Role
 from memoryhub.withdrawals.rewinding import plan_rewind, rewind

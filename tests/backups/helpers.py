@@ -12,7 +12,6 @@ from memoryhub.accounts.workspaces import ensure_workspace
 from memoryhub.backups.creating import create_backup
 from memoryhub.backups.file import BackupWriter, open_backup
 from memoryhub.backups.keys import all_keys
-from memoryhub.backups.restoring.installation import restore_backup
 from memoryhub.backups.tables import Loading, latest_schema
 from memoryhub.conflicts.comparing import compare_next
 from memoryhub.core.access import COMMAND_LINE, Actor
@@ -22,6 +21,7 @@ from memoryhub.memories.remembering import remember
 from memoryhub.memories.signals import give_signal
 from memoryhub.memories.usage import flush_recalls, recall
 from memoryhub.models import Backup, Judgement
+from memoryhub.restoring.installation import restore_backup
 from memoryhub.review.decisions import decide
 from memoryhub.review.policy import set_policy
 from memoryhub.schemas import Choice, ConversationDraft, MemoryDraft, RecallQuery, SignalDraft

@@ -4,19 +4,19 @@ from django.db import OperationalError
 from memoryhub.accounts.tokens import create_agent_token, create_member_token, revoke_token
 from memoryhub.backups.catalogue import list_backups
 from memoryhub.backups.file_format import BadBackup
-from memoryhub.backups.restoring.installation import restore_backup
 from memoryhub.core.access import COMMAND_LINE, actor_for_token, operator_of
 from memoryhub.errors import Outdated, Paused, Unauthenticated, Unavailable
 from memoryhub.memories.recall import find_relevant
 from memoryhub.models import AuditEntry, Backup, Membership, Memory, Token, Turn, User, Version, Workspace
+from memoryhub.restoring.installation import restore_backup
 from memoryhub.schemas import RecallQuery
 from memoryhub.vocabulary import Event, Role
 from tests.backups.helpers import admin_of, back_up, leftovers, plain_bytes, restore, stored_rows, with_94_days, write
-from tests.backups.restoring.helpers import elsewhere, move_to_new_machine
+from tests.restoring.helpers import elsewhere, move_to_new_machine
 
 pytestmark = pytest.mark.slow
 
-REBUILD_INDEX = "memoryhub.backups.restoring.installation.rebuild_index"
+REBUILD_INDEX = "memoryhub.restoring.installation.rebuild_index"
 
 
 def recalled(actor, words):
@@ -110,7 +110,7 @@ def test_during_a_restore_readers_see_the_old_data_and_writers_are_kept_out(ada,
 def test_a_write_that_gets_past_the_pause_stops_the_restore(ada, backup, monkeypatch):
     """As from a process that does not share the data folder. The safety backup would lack it."""
     monkeypatch.setattr(
-        "memoryhub.backups.restoring.installation.back_up", lambda **_: write(ada, "Stalls open at six")
+        "memoryhub.restoring.installation.back_up", lambda **_: write(ada, "Stalls open at six")
     )
 
     with pytest.raises(Unavailable, match="must share the data folder"):

@@ -11,17 +11,17 @@ from memoryhub.accounts.members import change_role, remove_member
 from memoryhub.accounts.workspaces import create_owner, issue_setup_secret
 from memoryhub.backups.file_format import BadBackup
 from memoryhub.backups.plan import change_plan
-from memoryhub.backups.restoring.installation import restore_backup
-from memoryhub.backups.restoring.preview import Part
 from memoryhub.backups.verifying import verify_backup
 from memoryhub.core.access import COMMAND_LINE, operator_of
 from memoryhub.errors import NotFound
 from memoryhub.models import Agent, BackupPlan, Membership, Token, User
+from memoryhub.restoring.installation import restore_backup
+from memoryhub.restoring.preview import Part
 from memoryhub.schemas.team import PlanChoices, Team
 from memoryhub.vocabulary import Role
 from tests.backups.helpers import back_up, plain_bytes, resealed, restore
-from tests.backups.restoring.helpers import move_to_new_machine
 from tests.cast import PASSWORD
+from tests.restoring.helpers import move_to_new_machine
 
 pytestmark = pytest.mark.slow
 

@@ -14,8 +14,6 @@ from django.utils import timezone
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
-from memoryhub.backups.restoring.installation import restore_backup
-from memoryhub.backups.restoring.preview import Part
 from memoryhub.core.access import COMMAND_LINE
 from memoryhub.erasure.trash import empty_trash
 from memoryhub.errors import Invalid, NotFound, Outdated
@@ -25,6 +23,8 @@ from memoryhub.memories.context import build_context
 from memoryhub.memories.deleting import delete_memory
 from memoryhub.memories.recall import find_filtered, find_relevant
 from memoryhub.models import Changeset, Memory, Proposal
+from memoryhub.restoring.installation import restore_backup
+from memoryhub.restoring.preview import Part
 from memoryhub.review import decisions
 from memoryhub.review.autopilot import run_autopilot
 from memoryhub.review.kinds import handler_for

@@ -7,12 +7,12 @@ from itertools import count
 import pytest
 from django.core.management import call_command
 
-from memoryhub.backups.restoring.installation import restore_backup
-from memoryhub.backups.restoring.preview import Part
 from memoryhub.core.access import COMMAND_LINE
 from memoryhub.errors import Outdated
 from memoryhub.memories.editing import edit_memory
 from memoryhub.models import Memory
+from memoryhub.restoring.installation import restore_backup
+from memoryhub.restoring.preview import Part
 from memoryhub.schemas import MemoryChanges
 from tests.backups.helpers import admin_of, back_up, write
 from tests.invariants.machine import shelved

@@ -9,8 +9,8 @@ from memoryhub.errors import Paused, Unavailable
 from memoryhub.models import Backup, Membership, Memory
 from memoryhub.review import bulk
 from memoryhub.review.bulk import _take_step, run_batch_job
-from tests.backups.restoring.helpers import restore_part
 from tests.cast import Team
+from tests.restoring.helpers import restore_part
 
 
 def held(team, count):

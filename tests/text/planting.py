@@ -8,14 +8,14 @@ from django.db import models
 from django.db.models.functions import Concat, Left
 
 from memoryhub.accounts import tokens
-from memoryhub.backups.restoring.preview import EVERYTHING
-from memoryhub.backups.restoring.runs import request_preview, run_restore_job
 from memoryhub.core import access
 from memoryhub.demo import fill_demo, story
 from memoryhub.files.importing import requests
 from memoryhub.files.importing.options import ImportOptions
 from memoryhub.models import Memory, User, Version
 from memoryhub.notifications.webhooks import add_webhook
+from memoryhub.restoring.preview import EVERYTHING
+from memoryhub.restoring.runs import request_preview, run_restore_job
 from memoryhub.search.entries import rebuild_index
 from tests.backups.helpers import back_up
 from tests.cast import Team

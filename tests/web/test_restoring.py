@@ -4,9 +4,9 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
-from memoryhub.backups.restoring.runs import run_restore_job
 from memoryhub.core.process_flags import RESTORE_JOB
 from memoryhub.models import Backup, Memory, Restore
+from memoryhub.restoring.runs import run_restore_job
 from memoryhub.vocabulary import Lane
 from memoryhub.worker.runner import run_next
 from tests.backups.helpers import back_up, with_94_days

@@ -14,15 +14,15 @@ from memoryhub.accounts.workspaces import create_owner, issue_setup_secret
 from memoryhub.backups.copying import choose_folder, copy_ledger
 from memoryhub.backups.file import write_with_ledger
 from memoryhub.backups.keys import current_key, has_saved_key
-from memoryhub.backups.restoring.uploads import discard_stale_uploads, discard_uploads
 from memoryhub.core.access import COMMAND_LINE
 from memoryhub.erasure.erasing import erase_user
 from memoryhub.erasure.ledger import ledger_path, read_ledger
 from memoryhub.models import Memory, Restore, User
 from memoryhub.models.restores import uploads_folder
+from memoryhub.restoring.uploads import discard_stale_uploads, discard_uploads
 from tests.backups.helpers import back_up
-from tests.backups.restoring.helpers import move_to_new_machine
 from tests.cast import PASSWORD, signed_in
+from tests.restoring.helpers import move_to_new_machine
 from tests.web.pages import press
 from tests.web.test_restoring import after_the_job
 

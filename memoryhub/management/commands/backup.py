@@ -13,10 +13,6 @@ from memoryhub.backups.creating import create_backup
 from memoryhub.backups.erased import backups_with_erased_content, uncatalogued_files
 from memoryhub.backups.file_format import Manifest
 from memoryhub.backups.key_choices import take_key_to_show
-from memoryhub.backups.restoring.comparing import preview_restore
-from memoryhub.backups.restoring.installation import restore_backup
-from memoryhub.backups.restoring.preview import EVERYTHING, Part, Preview
-from memoryhub.backups.restoring.source import NewerData
 from memoryhub.backups.rewriting import rewrite_backups
 from memoryhub.backups.verifying import verify_backup
 from memoryhub.core.access import COMMAND_LINE
@@ -24,6 +20,10 @@ from memoryhub.errors import Invalid, Refusal, Unavailable
 from memoryhub.management.base import HubCommand
 from memoryhub.management.restore_report import kept_lines, locked_out_lines, preview_lines, warning_lines
 from memoryhub.models import Backup, Restore
+from memoryhub.restoring.comparing import preview_restore
+from memoryhub.restoring.installation import restore_backup
+from memoryhub.restoring.preview import EVERYTHING, Part, Preview
+from memoryhub.restoring.source import NewerData
 
 
 class Command(HubCommand):

@@ -13,13 +13,13 @@ from memoryhub.backups.databases import as_default, live_database, schema_of
 from memoryhub.backups.failures import explained
 from memoryhub.backups.file_format import Manifest
 from memoryhub.backups.locking import exclusively
-from memoryhub.backups.restoring.preview import Part
 from memoryhub.backups.tables import latest_schema
 from memoryhub.backups.verifying import reloaded
 from memoryhub.erasure.ledger import LEDGER_NAME, Entry, add_to_ledger, known_entries, read_ledger
 from memoryhub.erasure.replay import replay, replay_erasures
 from memoryhub.errors import NotFound, Outdated, Unavailable
 from memoryhub.models import Backup, Restore, Workspace
+from memoryhub.restoring.preview import Part
 
 Progress = Callable[[Restore.Stage], None]
 

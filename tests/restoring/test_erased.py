@@ -5,14 +5,14 @@ from contextlib import contextmanager
 import pytest
 from django.db import connection
 
-from memoryhub.backups.restoring.comparing import preview_restore
 from memoryhub.core.locks import others_paused
 from memoryhub.erasure.erasing import erase_memory
 from memoryhub.erasure.ledger import ledger_path
 from memoryhub.errors import NotFound
 from memoryhub.models import Memory, SearchEntry
+from memoryhub.restoring.comparing import preview_restore
 from tests.backups.helpers import back_up, restore, stored_rows, write
-from tests.backups.restoring.helpers import move_to_new_machine, preview_of, restore_part
+from tests.restoring.helpers import move_to_new_machine, preview_of, restore_part
 
 pytestmark = pytest.mark.slow
 
@@ -60,7 +60,7 @@ def test_nor_what_was_erased_just_before_the_pause(ada, secret, backup, monkeypa
         with others_paused():
             yield
 
-    monkeypatch.setattr("memoryhub.backups.restoring.installation.others_paused", erase_then_pause)
+    monkeypatch.setattr("memoryhub.restoring.installation.others_paused", erase_then_pause)
     restore(backup.path)
 
     assert not holds_marker()

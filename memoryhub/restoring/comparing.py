@@ -13,9 +13,12 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import F
 
 from memoryhub.backups.databases import as_default, snapshot_database
-from memoryhub.backups.restoring.memory import plan_memory
-from memoryhub.backups.restoring.ownership import owned_tables, owner_lookup, read_values, rows_of
-from memoryhub.backups.restoring.preview import (
+from memoryhub.backups.tables import Loading, Table, latest_schema
+from memoryhub.models import Conversation, Memory, Restore, Version, Withdrawal, WithdrawnClaim, Workspace
+from memoryhub.models.memories import CONTENT_FIELDS
+from memoryhub.restoring.memory import plan_memory
+from memoryhub.restoring.ownership import owned_tables, owner_lookup, read_values, rows_of
+from memoryhub.restoring.preview import (
     EVERYTHING,
     Difference,
     Fate,
@@ -26,11 +29,8 @@ from memoryhub.backups.restoring.preview import (
     changes_to,
     changes_undone,
 )
-from memoryhub.backups.restoring.safety import keep_decisions_about, keep_safety_decisions
-from memoryhub.backups.restoring.source import Progress, Source, opened, silently
-from memoryhub.backups.tables import Loading, Table, latest_schema
-from memoryhub.models import Conversation, Memory, Restore, Version, Withdrawal, WithdrawnClaim, Workspace
-from memoryhub.models.memories import CONTENT_FIELDS
+from memoryhub.restoring.safety import keep_decisions_about, keep_safety_decisions
+from memoryhub.restoring.source import Progress, Source, opened, silently
 from memoryhub.vocabulary import Status
 
 # For each fate.

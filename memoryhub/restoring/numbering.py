@@ -7,8 +7,8 @@ from django.db.models.functions import Greatest
 from django.utils import timezone
 
 from memoryhub.backups.databases import as_default
-from memoryhub.backups.restoring.source import Source
 from memoryhub.models import Backup, Workspace
+from memoryhub.restoring.source import Source
 
 # The seconds since then fit an integer column until 2094.
 EPOCH = datetime(2026, 1, 1, tzinfo=UTC)

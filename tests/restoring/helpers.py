@@ -5,13 +5,13 @@ from pathlib import Path
 from django.core.management import call_command
 from django.db import connection
 
-from memoryhub.backups.restoring.comparing import preview_restore
-from memoryhub.backups.restoring.installation import restore_backup
-from memoryhub.backups.restoring.preview import Part
 from memoryhub.core.access import COMMAND_LINE
 from memoryhub.erasure.ledger import LEDGER_NAME
 from memoryhub.memories.editing import edit_memory
 from memoryhub.models import Memory
+from memoryhub.restoring.comparing import preview_restore
+from memoryhub.restoring.installation import restore_backup
+from memoryhub.restoring.preview import Part
 from memoryhub.schemas import MemoryChanges
 
 

@@ -14,13 +14,6 @@ from django.utils.translation import gettext as _
 from memoryhub.backups.creating import back_up
 from memoryhub.backups.databases import as_default, live_database
 from memoryhub.backups.file_format import Manifest, Tally
-from memoryhub.backups.restoring.memory import plan_memory, restore_memory
-from memoryhub.backups.restoring.numbering import raise_floors
-from memoryhub.backups.restoring.ownership import delete_rows_of, owned_tables, read_lines_of, rows_of
-from memoryhub.backups.restoring.preview import EVERYTHING, Kept, Part, changes_to, changes_undone
-from memoryhub.backups.restoring.protecting import back_up_restored, promise_backup
-from memoryhub.backups.restoring.safety import keep_decisions_about, keep_safety_decisions
-from memoryhub.backups.restoring.source import Progress, Source, opened, silently
 from memoryhub.backups.rows import load_tables, read_lines
 from memoryhub.backups.tables import Loading, Table, latest_schema
 from memoryhub.backups.team import bring_back_team
@@ -29,6 +22,13 @@ from memoryhub.core.access import Author
 from memoryhub.core.locks import lock_all, locked, others_paused
 from memoryhub.errors import Outdated, Refusal, Unavailable
 from memoryhub.models import AuditEntry, Backup, Changeset, Job, Restore, Workspace
+from memoryhub.restoring.memory import plan_memory, restore_memory
+from memoryhub.restoring.numbering import raise_floors
+from memoryhub.restoring.ownership import delete_rows_of, owned_tables, read_lines_of, rows_of
+from memoryhub.restoring.preview import EVERYTHING, Kept, Part, changes_to, changes_undone
+from memoryhub.restoring.protecting import back_up_restored, promise_backup
+from memoryhub.restoring.safety import keep_decisions_about, keep_safety_decisions
+from memoryhub.restoring.source import Progress, Source, opened, silently
 from memoryhub.search.entries import rebuild_index
 from memoryhub.vocabulary import Event
 

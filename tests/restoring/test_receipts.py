@@ -2,7 +2,7 @@ import pytest
 
 from memoryhub.core.idempotency import Answer, once
 from tests.backups.helpers import admin_of, back_up
-from tests.backups.restoring.helpers import restore_part
+from tests.restoring.helpers import restore_part
 
 pytestmark = pytest.mark.slow
 

@@ -92,7 +92,7 @@ def test_no_job_is_taken_over_because_a_restore_outlasted_its_lease(backup, time
     job = jobs.claim(Lane.BACKUP)
     time_machine.move_to(job.created_at)
     monkeypatch.setattr(
-        "memoryhub.backups.restoring.installation.rebuild_index", lambda workspace: time_machine.shift(jobs.LEASE * 9)
+        "memoryhub.restoring.installation.rebuild_index", lambda workspace: time_machine.shift(jobs.LEASE * 9)
     )
 
     restore(backup.path)

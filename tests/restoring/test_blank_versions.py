@@ -13,7 +13,7 @@ from memoryhub.memories.history import memories_at
 from memoryhub.schemas import RewindTarget
 from memoryhub.withdrawals.rewinding import plan_rewind
 from tests.backups.helpers import back_up, write
-from tests.backups.restoring.helpers import restore_part, reword
+from tests.restoring.helpers import restore_part, reword
 
 pytestmark = pytest.mark.slow
 

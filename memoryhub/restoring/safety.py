@@ -5,14 +5,14 @@ from uuid import UUID
 from django.db import transaction
 
 from memoryhub.backups.databases import as_default
-from memoryhub.backups.restoring.numbering import raise_floors
-from memoryhub.backups.restoring.preview import Kept
-from memoryhub.backups.restoring.source import Source
 from memoryhub.core import access
 from memoryhub.core.access import Actor
 from memoryhub.core.paging import batched
 from memoryhub.models import Memory, Workspace
 from memoryhub.proposals import REJECT
+from memoryhub.restoring.numbering import raise_floors
+from memoryhub.restoring.preview import Kept
+from memoryhub.restoring.source import Source
 from memoryhub.review.decisions import decide
 from memoryhub.review.kinds import handler_for
 from memoryhub.schemas import Choice

@@ -7,8 +7,6 @@ import pytest
 from django.apps import apps
 from django.urls import reverse
 
-from memoryhub.backups.restoring.preview import EVERYTHING
-from memoryhub.backups.restoring.runs import request_preview, run_restore_job
 from memoryhub.core.access import COMMAND_LINE
 from memoryhub.files.formats import FORMATS
 from memoryhub.models import (
@@ -23,12 +21,14 @@ from memoryhub.models import (
     WithdrawnClaim,
     Workspace,
 )
+from memoryhub.restoring.preview import EVERYTHING
+from memoryhub.restoring.runs import request_preview, run_restore_job
 from memoryhub.withdrawals import withdrawing
 from memoryhub.withdrawals.sources import Identity
 from tests.backups.helpers import back_up, plain_bytes, restore
-from tests.backups.restoring.helpers import move_to_new_machine, preview_of, restore_part
 from tests.cast import Team, signed_in
 from tests.files.importing.engine import SCRIPTED, bring
+from tests.restoring.helpers import move_to_new_machine, preview_of, restore_part
 from tests.withdrawals.helpers import active, archive, everything, undo, withdraw
 
 pytestmark = pytest.mark.slow

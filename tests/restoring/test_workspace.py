@@ -1,15 +1,15 @@
 import pytest
 from django.db import OperationalError
 
-from memoryhub.backups.restoring.ownership import route_to_workspace
-from memoryhub.backups.restoring.source import NewerData
 from memoryhub.backups.tables import latest_schema
 from memoryhub.errors import NotFound, Outdated, Unavailable
 from memoryhub.memories.recall import find_relevant
 from memoryhub.models import Memory, Workspace
+from memoryhub.restoring.ownership import route_to_workspace
+from memoryhub.restoring.source import NewerData
 from memoryhub.schemas import RecallQuery
 from tests.backups.helpers import admin_of, back_up, fill, plain_bytes, stored_rows, write
-from tests.backups.restoring.helpers import restore_part
+from tests.restoring.helpers import restore_part
 
 pytestmark = pytest.mark.slow
 
@@ -67,7 +67,7 @@ def test_a_failure_between_deleting_and_loading_changes_nothing(ada, backup, mon
         raise OperationalError("database or disk is full")
 
     before = stored_rows()
-    monkeypatch.setattr("memoryhub.backups.restoring.installation.load_tables", full)
+    monkeypatch.setattr("memoryhub.restoring.installation.load_tables", full)
 
     with pytest.raises(Unavailable, match="disk is full"):
         restore_part(backup, workspace="harbour-books")

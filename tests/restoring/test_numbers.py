@@ -8,9 +8,9 @@ from memoryhub.memories.vouching import vouched_among
 from memoryhub.models import Changeset, Memory, Workspace
 from memoryhub.review.decisions import undo_changeset
 from tests.backups.helpers import admin_of, back_up, restore, write
-from tests.backups.restoring.helpers import move_to_new_machine, reword
 from tests.cast import Team, signed_in
 from tests.files.exporting.helpers import exported, imported
+from tests.restoring.helpers import move_to_new_machine, reword
 from tests.web.pages import url
 from tests.withdrawals.helpers import active, merge, undo, withdraw
 

@@ -11,16 +11,16 @@ from django.utils.translation import gettext as _
 from memoryhub.backups.catalogue import get_backup
 from memoryhub.backups.downloads import record_upload
 from memoryhub.backups.file import open_backup
-from memoryhub.backups.restoring.comparing import preview_restore
-from memoryhub.backups.restoring.installation import Restoration, restore_backup
-from memoryhub.backups.restoring.preview import EVERYTHING, Part, Preview
-from memoryhub.backups.restoring.uploads import Upload, adopt_key_of, discard_upload, store_upload
 from memoryhub.core import jobs
 from memoryhub.core.access import Author
 from memoryhub.core.process_flags import RESTORE_JOB
 from memoryhub.errors import NotFound, Outdated, Refusal
 from memoryhub.models import Backup, Restore, SetupLink, User
 from memoryhub.models.accounts import digest_of_secret
+from memoryhub.restoring.comparing import preview_restore
+from memoryhub.restoring.installation import Restoration, restore_backup
+from memoryhub.restoring.preview import EVERYTHING, Part, Preview
+from memoryhub.restoring.uploads import Upload, adopt_key_of, discard_upload, store_upload
 from memoryhub.vocabulary import ActorKind, JobKind
 
 # Workers that come back hours later must not carry out what everyone has given up on.

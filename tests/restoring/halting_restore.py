@@ -10,7 +10,7 @@ from memoryhub.__main__ import main
 os.environ["DJANGO_SETTINGS_MODULE"] = "memoryhub.settings"
 django.setup()
 
-from memoryhub.backups.restoring import installation  # noqa: E402
+from memoryhub.restoring import installation  # noqa: E402
 
 rebuild_index = installation.rebuild_index
 

@@ -1,14 +1,14 @@
 import pytest
 
 from memoryhub.accounts.tokens import create_agent_token
-from memoryhub.backups.restoring.comparing import SAMPLES
 from memoryhub.core import audit
 from memoryhub.core.access import operator_of
 from memoryhub.memories.conversations import archive_conversation
+from memoryhub.restoring.comparing import SAMPLES
 from memoryhub.schemas import ConversationDraft
 from memoryhub.vocabulary import Event
 from tests.backups.helpers import admin_of, back_up, leftovers, restore, stored_rows, write
-from tests.backups.restoring.helpers import preview_of, reword
+from tests.restoring.helpers import preview_of, reword
 
 pytestmark = pytest.mark.slow
 

@@ -9,7 +9,7 @@ from memoryhub.models import Backup, Memory
 from memoryhub.vocabulary import Lane
 from memoryhub.worker.runner import run_next
 from tests.backups.helpers import admin_of, back_up, restore, write
-from tests.backups.restoring.helpers import move_to_new_machine, restore_part
+from tests.restoring.helpers import move_to_new_machine, restore_part
 
 pytestmark = pytest.mark.slow
 
@@ -35,7 +35,7 @@ def test_if_it_fails_the_restore_stands_and_a_worker_tries_again(backup, monkeyp
     def full(**about):
         raise Unavailable("The disk is full.")
 
-    monkeypatch.setattr("memoryhub.backups.restoring.protecting.create_backup", full)
+    monkeypatch.setattr("memoryhub.restoring.protecting.create_backup", full)
 
     done = restore(backup.path)
 

@@ -4,7 +4,6 @@ from uuid import uuid4
 import pytest
 from django.utils import timezone
 
-from memoryhub.backups.restoring.source import NewerData
 from memoryhub.erasure.trash import empty_trash
 from memoryhub.errors import NotFound, Outdated
 from memoryhub.memories.conversations import archive_conversation
@@ -13,11 +12,12 @@ from memoryhub.memories.recall import find_relevant
 from memoryhub.memories.signals import give_signal
 from memoryhub.memories.writing import writing
 from memoryhub.models import Memory
+from memoryhub.restoring.source import NewerData
 from memoryhub.review.decisions import undo_changeset
 from memoryhub.schemas import ConversationDraft, RecallQuery, SignalDraft
 from memoryhub.vocabulary import Event, Status
 from tests.backups.helpers import back_up, restore, stored_rows, write
-from tests.backups.restoring.helpers import preview_of, restore_part, reword
+from tests.restoring.helpers import preview_of, restore_part, reword
 
 pytestmark = pytest.mark.slow
 

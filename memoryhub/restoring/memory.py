@@ -9,15 +9,15 @@ from django.db.models import Model
 from django.utils.translation import gettext as _
 
 from memoryhub.backups.databases import as_default
-from memoryhub.backups.restoring.numbering import highest_unseen
-from memoryhub.backups.restoring.safety import keep_decisions_about
-from memoryhub.backups.restoring.source import Source
 from memoryhub.core.access import Actor, Author
 from memoryhub.erasure.ledger import ledger_path, read_ledger
 from memoryhub.errors import NotFound, Outdated
 from memoryhub.memories.writing import writing
 from memoryhub.models import Changeset, Conversation, Memory, Signal, Version, Workspace
 from memoryhub.models.memories import CONTENT_FIELDS
+from memoryhub.restoring.numbering import highest_unseen
+from memoryhub.restoring.safety import keep_decisions_about
+from memoryhub.restoring.source import Source
 from memoryhub.vocabulary import LIVE_STATUSES, Event, Role, Status
 
 
