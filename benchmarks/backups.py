@@ -1,6 +1,9 @@
 """Times a backup with its verification against Django's `dumpdata` and `loaddata`, and fails if it misses a target.
 
 If MEMORYHUB_DATABASE_URL is set, it makes and drops databases of its own on that server. Linux only.
+
+Each command runs once, in a process of its own, start-up included. The dump is JSON Lines of the same tables. Ten times
+the data may take at most 12 times as long. `--alone` times only the backups.
 """
 
 import argparse

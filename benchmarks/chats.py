@@ -2,6 +2,8 @@
 
 A sentence counts as stored if a memory has it, even as the context of another. To do without the models, set
 MEMORYHUB_MODEL_DIR to an empty folder.
+
+It runs in process. The held-out chats, of 34 users, are by other writers than the training chats.
 """
 
 import argparse

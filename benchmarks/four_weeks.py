@@ -1,6 +1,10 @@
 """Teams live four weeks in which some facts change, and then ask about them.
 
 It fails if, with a reviewer, over 15% of the answers give an outdated fact with no warning.
+
+Three agents write six stories over 28 days, in English and Chinese. Each has 40 steady facts and 15 that change. An
+answer warns by naming the new fact in `may_be_replaced_by`. Each week the reviewer admits what was held and decides the
+open conflicts. The simulated agent sends `replaces` if the old fact is among five `related` memories.
 """
 
 import argparse

@@ -1,6 +1,8 @@
 """Times the command `import` on one large file, then on the same file again, and fails if it misses a target.
 
 If MEMORYHUB_DATABASE_URL is set, it makes and drops a database of its own on that server. Linux only.
+
+The records are short, for 100 users, and a tenth are in Chinese. Screening takes about half of the time.
 """
 
 import argparse

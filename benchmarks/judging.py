@@ -1,4 +1,7 @@
-"""What the inbox finds in the corpus's held-out stores, how far its confidence can be trusted, and how fast it is."""
+"""What the inbox finds in the corpus's held-out stores, how far its confidence can be trusted, and how fast it is.
+
+Those stores have writers and domains of their own, and serve for nothing else.
+"""
 
 import argparse
 import time

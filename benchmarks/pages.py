@@ -1,6 +1,10 @@
 """Times the inbox and each list page in a store and in one ten times as large, and fails if one takes twice as long.
 
 It follows MEMORYHUB_DATABASE_URL. The times are the server's, for an admin: the median of three rounds of seven.
+
+The larger store has 100,000 memories, with 5,000 open and 5,000 decided proposals. Some things that are not timed do
+grow with the store: a process's first search by words, such a search among memories that are not active, the map, and
+the list of a sparse region in its lower half.
 """
 
 import argparse

@@ -1,6 +1,9 @@
 """What screening stops in the corpus's held-out notes, and in files of harmless texts.
 
 Every distinct string in a JSON Lines file counts as one text.
+
+The harmless held-out notes were written to look like the others. The figure for real agents' files is from
+`histories-dev.jsonl`, which is not in this repository, with `--field memories`.
 """
 
 import argparse

@@ -1,6 +1,9 @@
 """Lives a year through the real actions, with a reviewer who approves every prune, demotion and expiry.
 
 It fails if a defining memory is lost, an arc is broken, or under 90% of the noise goes.
+
+`--budget 1` sets no budget. Each defining memory comes with up to three more from the same talk, which are its arc. The
+policy of recency counts the last write, lookup or mark. The year has no merges, conflicts or identity lines.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-# A team's installation on one machine. See docs/deploying.md.
+# A team's installation on one machine. See docs/running.md.
 name: memoryhub
 
 x-service: &service
@@ -23,8 +23,10 @@ x-memoryhub: &memoryhub
     # Apart from the URL, where it would have to be percent-encoded.
     PGPASSWORD: ${POSTGRES_PASSWORD:?Set it in deploy/.env}
   volumes:
+    # The secret key, the ledger of erasures, uploads, locks and heartbeats.
     - data:/data
     - backups:/data/backups
+    # Safe to delete: the worker fetches them again.
     - models:/cache
 
 services:
@@ -42,6 +44,7 @@ services:
     depends_on:
       postgres: {condition: service_healthy}
 
+  # worker and beat have no health check, so watch the metrics. For a second worker: --scale worker=2
   worker:
     <<: *memoryhub
     command: [worker]

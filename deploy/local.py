@@ -34,7 +34,7 @@ def unmet_need() -> str | None:
     """What pip would find out only later, and put less plainly."""
     need = unmet_system_need()
     if need:
-        return f"memoryhub needs {need}, as onnxruntime does. Here, run it in Docker: see docs/deploying.md."
+        return f"memoryhub needs {need}, as onnxruntime does. Here, run it in Docker: see docs/running.md."
     python = sys.version_info[:2]
     if not OLDEST_PYTHON <= python <= NEWEST_PYTHON:
         return (

@@ -1,4 +1,8 @@
-"""Hybrid recall over HTTP in one scope, beside the peers and at ten times the size."""
+"""Hybrid recall over HTTP in one scope, beside the peers and at ten times the size.
+
+A new server answers 200 different questions, after 30 to warm up. Each has one right answer, and asks for ten results.
+The peers' vectors are checked to match ours. At ten times the size, a recall may take at most three times as long.
+"""
 
 from benchmarks.speed.answers import Questions, ask
 from benchmarks.speed.peers import MCP_MEMORY_SERVICE, MEM0, trial_of

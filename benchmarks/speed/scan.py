@@ -1,4 +1,7 @@
-"""Embedding, comparing and judging the same few new memories, in a small store and in a large one."""
+"""Embedding, comparing and judging the same few new memories, in a small store and in a large one.
+
+A scan of 100 new memories may take at most three times as long in 100,000 as in 10,000.
+"""
 
 import time
 from typing import NamedTuple

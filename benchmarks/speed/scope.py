@@ -1,4 +1,8 @@
-"""One user's recall, alone and then among many other users in the same workspace. PostgreSQL only."""
+"""One user's recall, alone and then among many other users in the same workspace. PostgreSQL only.
+
+999 other users get copies of the user's 1,000 memories, texts and vectors alike, so that any leak would change the
+answers. A recall may then take at most twice as long.
+"""
 
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial

@@ -1,4 +1,8 @@
-"""Many clients at mixed work: no errors, nothing lost, and no memory held beyond what the growing store explains."""
+"""Many clients at mixed work: no errors, nothing lost, and no memory held beyond what the growing store explains.
+
+Afterwards every acknowledged version, signal and decision is looked up in the database. Memory counts as flat if, from
+the second quarter to the last, it grows by at most 5% and 10 kB for each new version.
+"""
 
 import statistics
 import threading

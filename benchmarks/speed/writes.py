@@ -1,4 +1,8 @@
-"""Batch writes into a running server, while its background jobs embed, compare and judge as usual."""
+"""Batch writes into a running server, while its background jobs embed, compare and judge as usual.
+
+5,000 memories go in batches of 1,000. mem0 embeds as it adds, and is timed over 2,000 adds. Ours must be acknowledged
+10 times as fast, and embedded 1.5 times as fast.
+"""
 
 import time
 

@@ -2,6 +2,9 @@
 
 A target is a module with `seeds()`, which yields inputs, and `check(data)`, which raises on a finding
 and otherwise says how far the input got. A run that gets nowhere shows in the count of those answers.
+
+FOLDER keeps the corpus, and an `.input` and a traceback for each finding. Pass that input to the target's `check` to
+repeat it. After a change to the schema, start `backups` in a new folder. atheris must be installed first.
 """
 
 import argparse

@@ -2,6 +2,8 @@
 
 It embeds with ONNX Runtime, its default. It would fetch a third party's export of the model; here one is made from the
 model's own weights.
+
+Its duplicate check is off. Its database gets an `ANALYZE`, without which a search takes seconds.
 """
 
 import asyncio
