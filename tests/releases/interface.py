@@ -27,7 +27,7 @@ def names():
         for name in find_commands(str(ROOT / "memoryhub/management"))
         for line in _options(f"memoryhub {name}", load_command_class("memoryhub", name).create_parser("", name))
     ]
-    settings = re.findall(r"MEMORYHUB_[A-Z0-9_]+", (ROOT / "docs/settings.md").read_text(encoding="utf-8"))
+    settings = re.findall(r"MEMORYHUB_[A-Z0-9_]+", (ROOT / "docs/reference.md").read_text(encoding="utf-8"))
     return sorted({*commands, *settings})
 
 

@@ -34,9 +34,9 @@ class Command(HubCommand):
         only.add_argument("--arc")
         only.add_argument("--address-prefix")
         only.add_argument("--search", dest="q", metavar="WORDS", help="words that must all occur")
-        budget = parser.add_argument_group("the budget of each markdown file")
-        budget.add_argument("--max-lines", type=int, metavar="N", help=f"by default {DEFAULT_LINES}")
-        budget.add_argument("--max-bytes", type=int, metavar="N", help=f"by default {DEFAULT_BYTES}")
+        budget = parser.add_argument_group("budget")
+        budget.add_argument("--max-lines", type=int, metavar="N", help=f"per markdown file (default: {DEFAULT_LINES})")
+        budget.add_argument("--max-bytes", type=int, metavar="N", help=f"per markdown file (default: {DEFAULT_BYTES})")
 
     def handle(self, *args: Any, workspace: str, output: str, **options: Any) -> None:
         found = workspace_like(workspace)

@@ -17,7 +17,7 @@ class Command(HubCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         verbs = parser.add_subparsers(dest="verb", required=True)
-        create = verbs.add_parser("create", help="print a new token; makes the workspace and holder if missing")
+        create = verbs.add_parser("create", help="Print a new token, making its workspace and holder if need be.")
         create.add_argument("--workspace", required=True)
         holder = create.add_mutually_exclusive_group(required=True)
         holder.add_argument("--agent", metavar="NAME")
@@ -26,7 +26,7 @@ class Command(HubCommand):
         create.add_argument("--pin-user", default="", metavar="USER_ID", help="confine an agent to one user_id")
         create.add_argument("--pin-agent", default="", metavar="AGENT_ID", help="confine an agent to one agent_id")
         create.add_argument("--read-only", action="store_true", help="it can recall and list, and change nothing")
-        revoke = verbs.add_parser("revoke", help="make a token useless at once")
+        revoke = verbs.add_parser("revoke", help="Make a token useless at once.")
         revoke.add_argument("token", help="the token, or its first 12 characters")
 
     def handle(self, *args: Any, verb: str, **options: Any) -> None:
