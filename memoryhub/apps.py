@@ -1,6 +1,9 @@
 from importlib import import_module
 
 from django.apps import AppConfig
+from django.utils.translation import gettext
+
+from memoryhub import vocabulary
 
 
 class MemoryhubConfig(AppConfig):
@@ -13,3 +16,4 @@ class MemoryhubConfig(AppConfig):
 
         # Screening is plain Python, and only the settings know where the models are.
         reader.load = engines.reader
+        vocabulary.translator = gettext

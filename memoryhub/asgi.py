@@ -11,9 +11,13 @@ from a2wsgi import WSGIMiddleware
 from a2wsgi.asgi_typing import HTTPScope, Receive, Scope, Send, SendEvent
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
+from django.http import HttpRequest, parse_cookie
+from django.utils import translation
+from django.utils.translation import gettext as _
 
 from memoryhub import limits
 from memoryhub.core.request_bodies import Abandoned, buffered, has_body, with_timeout
+from memoryhub.core.stored_errors import translated
 
 THREADS = 12
 # An upload is read as it arrives, so slow ones have threads of their own.
@@ -81,19 +85,28 @@ async def _stream_upload(scope: HTTPScope, receive: Receive, send: Send) -> None
     """Django writes the files to disk as they arrive, once it knows the sender, and sets no limit on them."""
     headers = dict(scope["headers"])
     if b"transfer-encoding" in headers:
-        await _refuse(HTTPStatus.LENGTH_REQUIRED, "An upload must state its Content-Length.", send)
+        await _refuse(HTTPStatus.LENGTH_REQUIRED, _("An upload must state its Content-Length."), scope, send)
     elif int(headers.get(b"content-length", 0)) > limits.UPLOAD_BYTES + MULTIPART_OVERHEAD:
-        reason = f"The upload is larger than {limits.UPLOAD_BYTES // 2**20} MB. The command line takes larger files."
-        await _refuse(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, reason, send)
+        reason = _("The upload is larger than %(most)s MB. The command line takes larger files.")
+        await _refuse(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, reason % {"most": limits.UPLOAD_BYTES // 2**20}, scope, send)
     else:
         await upload_application(scope, with_timeout(receive), send)
 
 
-async def _refuse(status: HTTPStatus, reason: str, send: Send) -> None:
-    body = reason.encode()
+async def _refuse(status: HTTPStatus, reason: str, scope: HTTPScope, send: Send) -> None:
+    with translation.override(_language_of(scope)):
+        body = translated(reason).encode()
     headers = [(b"content-type", b"text/plain; charset=utf-8"), (b"content-length", b"%d" % len(body))]
     await send({"type": "http.response.start", "status": status, "headers": headers})
     await send({"type": "http.response.body", "body": body})
+
+
+def _language_of(scope: HTTPScope) -> str:
+    """As Django's middleware would choose it, which a refused request never reaches."""
+    headers, request = dict(scope["headers"]), HttpRequest()
+    request.META["HTTP_ACCEPT_LANGUAGE"] = headers.get(b"accept-language", b"").decode("latin-1")
+    request.COOKIES = parse_cookie(headers.get(b"cookie", b"").decode("latin-1"))
+    return translation.get_language_from_request(request)
 
 
 async def _pass_buffered(scope: HTTPScope, receive: Receive, send: Send) -> None:
@@ -101,4 +114,4 @@ async def _pass_buffered(scope: HTTPScope, receive: Receive, send: Send) -> None
         async with buffered(scope, receive) as replay:
             await django_application(scope, replay, send)
     except Abandoned as refusal:
-        await _refuse(refusal.status, str(refusal), send)
+        await _refuse(refusal.status, str(refusal), scope, send)

@@ -1,5 +1,6 @@
 """The words that every layer shares. Their values are stored and public: add, never rename."""
 
+from collections.abc import Callable
 from enum import StrEnum, auto
 
 LANGGRAPH_SCHEME = "langgraph:"
@@ -11,6 +12,15 @@ UNNAMED_USER = "mem0:unnamed"
 def gettext_noop(message: str) -> str:
     """Marks a message for the catalogues, without Django. Whoever shows it translates it."""
     return message
+
+
+translator: Callable[[str], str] = gettext_noop
+"""Django's, once Django has started."""
+
+
+def gettext(message: str) -> str:
+    """Translates a message in code that must also run without Django."""
+    return translator(message)
 
 
 class Role(StrEnum):

@@ -62,3 +62,10 @@ def test_an_upload_of_unknown_length_is_refused_unread():
 
     assert response.status_code == 411
     assert "Content-Length" in response.text
+
+
+@pytest.mark.parametrize("asking", [{"Accept-Language": "zh-TW"}, {"Cookie": "memoryhub_language=zh-hant"}])
+def test_an_upload_is_refused_in_the_senders_language(asking):
+    response = post(content=never_read(), headers={"Content-Length": str(MOST + 1), **asking})
+
+    assert response.text.startswith("上傳的內容超過 512 MB。")

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from memoryhub.api.auth import Request
 from memoryhub.api.schemas import Out
+from memoryhub.core.stored_errors import translated
 from memoryhub.models import Batch
 from memoryhub.review.bulk import get_batch, outcome_of, start_batch, undo_batch
 from memoryhub.schemas import BatchDraft
@@ -24,7 +25,9 @@ class BatchOut(Out):
 
     @classmethod
     def of(cls, batch: Batch) -> Self:
-        return cls(id=batch.id, state=Batch.State(batch.state), error=batch.error, **vars(outcome_of(batch)))
+        return cls(
+            id=batch.id, state=Batch.State(batch.state), error=translated(batch.error), **vars(outcome_of(batch))
+        )
 
 
 @router.post("", response={200: BatchOut, 202: BatchOut})

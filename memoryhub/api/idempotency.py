@@ -6,6 +6,7 @@ from functools import wraps
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext as _
 
 from memoryhub import limits
 from memoryhub.api.auth import BearerToken
@@ -57,7 +58,8 @@ def _respond_once(request: HttpRequest, key: str, respond: Callable[[], HttpResp
     if (actor := BearerToken()(request)) is None:
         return respond()
     if not re.fullmatch(KEY_PATTERN, key):
-        raise Invalid(f"{HEADER}: Send 1 to {limits.IDEMPOTENCY_KEY} printable ASCII characters, such as a UUID.")
+        message = _("%(header)s: Send 1 to %(most)s printable ASCII characters, such as a UUID.")
+        raise Invalid(message % {"header": HEADER, "most": limits.IDEMPOTENCY_KEY})
     # The key is looked up under the workspace's lock, where every other writer would wait for the parsing.
     if refusal := parse_ahead(request, respond):
         return refusal

@@ -2,6 +2,7 @@ from http import HTTPStatus
 from typing import Annotated, Any
 from uuid import UUID
 
+from django.utils.translation import gettext as _
 from ninja import Query, Router, Status
 from pydantic import BaseModel, BeforeValidator, Field, PlainValidator
 
@@ -50,7 +51,7 @@ class Removal(BaseModel):
 
 def _few_enough(items: object) -> object:
     if isinstance(items, list) and len(items) > limits.BATCH_ITEMS:
-        raise TooLarge(f"A batch takes at most {limits.BATCH_ITEMS} items.")
+        raise TooLarge(_("A batch takes at most %(most)s items.") % {"most": limits.BATCH_ITEMS})
     return items
 
 
@@ -80,7 +81,31 @@ def create_memory(
 ) -> Status[dict[str, Any]]:
     """Answers 201 for a new memory (`pending` if it is held), and 200 with the existing one for a repeat.
 
-    With `related`, it also gives up to that many older memories that this one may replace or repeat.
+    With `related`, it also gives up to that many older memories that this one may replace or repeat, from all that
+    its user can recall. That takes one embedding. A `user_id` in the metadata counts as the user, and an agent's source
+    `confirmed` becomes `stated`. An identity line's `agent_id` defaults to the writing agent.
+
+    A **repeat** of a memory that is:
+
+    - active or pending: adds its source, tags and metadata, and takes the later expiry. If that agent's edit would be
+      held, so are these.
+    - merged: returns the survivor, unless that has been corrected or moved since.
+    - superseded: makes a new memory, in conflict with the successor. It returns the old one if the write was observed
+      before the decision, or is a guess or a document with no new `source_ref`. Another period or `replaces` overrides
+      that, but not for what a reviewer called wrong. Against a person's choice, `replaces` must name the successor.
+    - disabled, demoted or rejected: returns it as it is. It comes to the inbox once if the user stated it again, or a
+      new `source_ref` gives it.
+    - expired or deleted: makes a new memory.
+
+    If a repeat's **period** overlaps or adjoins the memory's, the memory gets the earlier start and the repeat's end.
+    A separate period makes a second memory, and the one that is over becomes `expired`. If neither is both over and
+    free of review, the answer is 422: put the dates into the text.
+
+    **`replaces`** supersedes a memory at once if the writer could have edited it unreviewed, and its words go on
+    finding the new one. Otherwise it opens a conflict, as it does if the new memory has a narrower scope: a `user_id`
+    that the old one lacks, or an `agent_id` or `run_id` that another writer's lacks. A held write's conflict opens when
+    it is admitted. With a future `valid_from`, the old memory reads `superseded` but stays in force until then;
+    deleting or disabling the new one beforehand makes it active again.
     """
     ids = related_ids(request, body) if related else []
     outcome = remember(body, actor=request.auth)
@@ -117,7 +142,10 @@ def read_pieces(request: Request, wanted: Query[PieceFilter], paging: Query[Pagi
 
 @router.put("/pieces", response=RewrittenOut)
 def replace_pieces(request: Request, body: Rewrite) -> Rewritten:
-    """Replaces a file or key in one transaction. Answers 409 if it is no longer as it was `read`."""
+    """Replaces a file or key in one transaction. Answers 409 if it is no longer as it was `read`.
+
+    Pieces are matched by `metadata.place`. The same words at another address or place are not a repeat.
+    """
     return rewrite(body, actor=request.auth)
 
 
@@ -128,7 +156,11 @@ def read_memory(request: Request, memory_id: UUID) -> Memory:
 
 @router.patch("/{uuid:memory_id}", response={200: MemoryOut, 202: MemoryOut})
 def change_memory(request: Request, memory_id: UUID, body: MemoryChanges) -> Status[Memory]:
-    """Answers 202 and the unchanged memory if the change is held for review."""
+    """Answers 202 and the unchanged memory if the change is held for review, and 409 if `version` is outdated.
+
+    New words take the editor's name and the source that they give. They also move `valid_from`, unless the memory has
+    an end or replaced another.
+    """
     changed = edit_memory(memory_id, body, actor=request.auth)
     return Status(HTTPStatus.ACCEPTED if changed.held_as else HTTPStatus.OK, changed.memory)
 
@@ -137,10 +169,12 @@ def change_memory(request: Request, memory_id: UUID, body: MemoryChanges) -> Sta
 def remove_memory(request: Request, memory_id: UUID, query: Query[Removal]) -> Status[Memory | None]:
     """Answers 202 if the deletion is held for review.
 
-    `erase`, for admins, removes the content for good; with `sources`, also the turns that it came from.
+    `erase`, for admins, removes the content for good; with `sources`, also the turns that it came from; with
+    `mentions`, also those that its preview listed.
     """
     if not query.erase and (query.sources or query.mentions):
-        raise Invalid(f"{'sources' if query.sources else 'mentions'}: This goes with erase=true.")
+        field = "sources" if query.sources else "mentions"
+        raise Invalid(_("%(field)s: This goes with erase=true.") % {"field": field})
     if query.erase:
         erase_memory(memory_id, actor=request.auth, sources=query.sources, mentions=query.mentions)
     elif (changed := delete_memory(memory_id, actor=request.auth)).held_as:
@@ -162,6 +196,11 @@ def roll_back(request: Request, memory_id: UUID, body: Rollback) -> Memory:
 
 @router.post("/{uuid:memory_id}/signals", response=MemoryOut)
 def create_signal(request: Request, memory_id: UUID, body: SignalDraft) -> Memory:
+    """Adds evidence. Only people give `confirmed` and `released`, and only the server `echoed`.
+
+    A person's signal has the source `stated`. An agent's has `document` if it names a `source_ref`, or else `inferred`.
+    `misled` and `contradicted` open a challenge. After a decision on a lesson, only a new `source_ref` opens another.
+    """
     return give_signal(memory_id, body, actor=request.auth).memory
 
 

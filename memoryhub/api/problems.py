@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from http import HTTPStatus
 
 from django.http import HttpRequest, HttpResponse, HttpResponseNotAllowed, JsonResponse
+from django.utils.translation import gettext as _
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 from pydantic import BaseModel
 
@@ -38,7 +39,9 @@ def wrong_method_middleware(get_response: View) -> View:
         response = get_response(request)
         if isinstance(response, HttpResponseNotAllowed) and request.path.startswith("/api/"):
             allowed = response["Allow"]
-            problem = Problem.of(HTTPStatus.METHOD_NOT_ALLOWED, f"This route takes {allowed}.")
+            problem = Problem.of(
+                HTTPStatus.METHOD_NOT_ALLOWED, _("This route takes %(methods)s.") % {"methods": allowed}
+            )
             return problem.response({"Allow": allowed})
         return response
 
@@ -53,7 +56,7 @@ def answer_error(request: HttpRequest, error: Exception | type[Exception]) -> Ht
 def _from_ninja(error: object) -> Refusal | None:
     match error:
         case AuthenticationError():
-            return Unauthenticated("Send a token in the header “Authorization: Bearer TOKEN”.")
+            return Unauthenticated(_("Send a token in the header “Authorization: Bearer TOKEN”."))
         case ValidationError():
             # ninja puts the part of the request, and then the argument's name, before the field.
             errors = [

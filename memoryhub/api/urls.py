@@ -5,6 +5,7 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.urls import path, re_path
+from django.utils.translation import gettext as _
 from django.views.decorators.csrf import csrf_exempt
 from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, HttpError, ValidationError
@@ -95,7 +96,8 @@ api.add_router("", workspace.router)
 
 @csrf_exempt
 def no_such_route(request: HttpRequest) -> HttpResponse:
-    return Problem.of(HTTPStatus.NOT_FOUND, "No such route or id. The routes are listed at /api/v1/docs.").response()
+    detail = _("No such route or id. The routes are listed at /api/v1/docs.")
+    return Problem.of(HTTPStatus.NOT_FOUND, detail).response()
 
 
 def cut_hidden_links(answer: Any, reader: Actor) -> None:

@@ -1,12 +1,14 @@
 from datetime import datetime
 from http import HTTPStatus
+from typing import Annotated
 from uuid import UUID
 
 from ninja import Router, Status
-from pydantic import AliasPath, Field
+from pydantic import AfterValidator, AliasPath, Field
 
 from memoryhub.api.auth import Request
 from memoryhub.api.schemas import Out
+from memoryhub.core.stored_errors import translated
 from memoryhub.models import Withdrawal
 from memoryhub.schemas.administration import ConfirmedWithdrawal, WithdrawalTarget
 from memoryhub.withdrawals.plans import Effect, WithdrawalPlan, plan_withdrawal
@@ -46,7 +48,7 @@ class WithdrawalOut(Out):
     done: int = Field(validation_alias="position")
     total: int
     skipped: int = Field(description="Left as they were, because they had changed meanwhile.")
-    error: str = Field(description="Why it stopped short, if it did.")
+    error: Annotated[str, AfterValidator(translated)] = Field(description="Why it stopped short, if it did.")
 
 
 @router.post("/preview", response=WithdrawalPlanOut)

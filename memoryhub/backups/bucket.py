@@ -8,6 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from django.utils.translation import gettext as _
+
 from memoryhub.core.disk import checksum_of
 from memoryhub.environment import BucketSettings
 from memoryhub.errors import Unavailable
@@ -27,7 +29,7 @@ class Bucket:
 
     def names(self) -> set[str]:
         prefix = self._settings.prefix
-        with self._explained("list", "the copies"):
+        with self._explained(_("Cannot list the copies (bucket %(bucket)s): %(cause)s.")):
             pages = self._client.get_paginator("list_objects_v2").paginate(
                 Bucket=self._settings.name, Prefix=prefix, Delimiter="/"
             )
@@ -35,16 +37,17 @@ class Bucket:
 
     def put(self, name: str, path: Path) -> None:
         found = hashlib.sha256()
-        with self._explained("copy", name):
+        with self._explained(_("Cannot copy %(name)s (bucket %(bucket)s): %(cause)s."), name):
             self._client.upload_file(str(path), **self._object(name))
             with closing(self._client.get_object(**self._object(name))["Body"]) as body:
                 for chunk in body.iter_chunks(_CHUNK_BYTES):
                     found.update(chunk)
             if found.hexdigest() != checksum_of(path):
-                raise Unavailable(f"The copy of {name} in the bucket {self._settings.name} reads back differently.")
+                message = _("The copy of %(name)s in the bucket %(bucket)s reads back differently.")
+                raise Unavailable(message % {"name": name, "bucket": self._settings.name})
 
     def fetch(self, name: str, path: Path) -> bool:
-        with self._explained("read", name):
+        with self._explained(_("Cannot read %(name)s (bucket %(bucket)s): %(cause)s."), name):
             try:
                 body = self._client.get_object(**self._object(name))["Body"]
             except self._client.exceptions.NoSuchKey:
@@ -54,7 +57,7 @@ class Bucket:
             return True
 
     def remove(self, name: str) -> None:
-        with self._explained("remove", name):
+        with self._explained(_("Cannot remove %(name)s (bucket %(bucket)s): %(cause)s."), name):
             self._client.delete_object(**self._object(name))
 
     def _object(self, name: str) -> dict[str, str]:
@@ -93,7 +96,7 @@ class Bucket:
         )
 
     @contextmanager
-    def _explained(self, verb: str, name: str) -> Iterator[None]:
+    def _explained(self, message: str, name: str = "") -> Iterator[None]:
         from boto3.exceptions import Boto3Error
         from botocore.exceptions import BotoCoreError, ClientError
 
@@ -103,4 +106,4 @@ class Bucket:
             # A failed upload wraps the server's answer in local paths.
             cause = error.__context__ if isinstance(error.__context__, ClientError) else error
             words = " ".join(str(cause).split()).rstrip(".")
-            raise Unavailable(f"Cannot {verb} {name} (bucket {self._settings.name}): {words}.") from error
+            raise Unavailable(message % {"name": name, "bucket": self._settings.name, "cause": words}) from error

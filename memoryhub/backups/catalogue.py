@@ -10,6 +10,7 @@ from django.db.models import Min, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from memoryhub.backups.failures import explained
 from memoryhub.backups.file import open_backup
@@ -152,7 +153,7 @@ def kept_until(backups: Iterable[Backup]) -> dict[UUID, datetime | None]:
 
 
 def interruption() -> str:
-    return _("The backup was interrupted before it was verified.")
+    return gettext_noop("The backup was interrupted before it was verified.")
 
 
 def require_same_file(backup: Backup) -> None:

@@ -18,6 +18,7 @@ from memoryhub.backups.file import write_with_ledger
 from memoryhub.backups.keys import has_saved_key, is_key_from_settings
 from memoryhub.core import audit
 from memoryhub.core.access import Author
+from memoryhub.core.stored_errors import translated
 from memoryhub.erasure.ledger import LEDGER_NAME, known_entries, write_ledger
 from memoryhub.errors import Outdated
 from memoryhub.models import Backup, BackupPlan
@@ -75,7 +76,7 @@ def _refuse_erased_content(backup: Backup) -> None:
         return
     if backup.rewrite_error:
         message = _("This backup still holds erased content, because it could not be rewritten. %(cause)s")
-        raise Outdated(message % {"cause": backup.rewrite_error})
+        raise Outdated(message % {"cause": translated(backup.rewrite_error)})
     raise Outdated(_("This backup still holds erased content. Download it once it has been rewritten."))
 
 

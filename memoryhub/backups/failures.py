@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.db import Error as DatabaseError
+from django.utils.translation import gettext as _
 
 from memoryhub.errors import Refusal, Unavailable
 
@@ -14,7 +15,7 @@ def explained(what_failed: str) -> Iterator[None]:
     try:
         yield
     except (OSError, DatabaseError) as error:
-        raise Unavailable(f"{what_failed}: {cause_of(error)}.") from error
+        raise Unavailable(_("%(what)s: %(cause)s.") % {"what": what_failed, "cause": cause_of(error)}) from error
 
 
 def message_of(error: Exception) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import BinaryIO, cast
 
 import zstandard
+from django.utils.translation import gettext as _
 from pydantic import ValidationError
 
 from memoryhub.backups.encryption import decrypted
@@ -31,9 +32,9 @@ class BackupReader:
         try:
             self.manifest = Manifest.model_validate_json(text)
         except ValidationError as error:
-            raise BadBackup("The backup is damaged: its manifest cannot be read.") from error
+            raise BadBackup(_("The backup is damaged: its manifest cannot be read.")) from error
         if any(frame.offset + frame.length > offset for frame in self.manifest.frames):
-            raise BadBackup("The backup is damaged: its manifest points beyond its tables.")
+            raise BadBackup(_("The backup is damaged: its manifest points beyond its tables."))
 
     def lines(self, table: str) -> Generator[bytes, None, None]:
         """The rows of one of the manifest's tables."""
@@ -41,7 +42,7 @@ class BackupReader:
 
     def ledger_lines(self) -> Iterator[bytes]:
         if self.manifest.ledger:
-            yield from self._lines(self.manifest.ledger, "the ledger")
+            yield from self._lines(self.manifest.ledger, _("the ledger"))
 
     def packed(self, frame: Frame) -> Iterator[bytes]:
         part = _Slice(self._file, frame.offset, frame.length)
@@ -51,7 +52,8 @@ class BackupReader:
         with self._unpacking(frame.offset, frame.length) as unpacked:
             while line := unpacked.readline(BACKUP_ROW_BYTES + 1):
                 if len(line) > BACKUP_ROW_BYTES:
-                    raise BadBackup(f"A row of {name} unpacks to more than the limit of {BACKUP_ROW_BYTES:,} bytes.")
+                    message = _("A row of %(what)s unpacks to more than the limit of %(most)s bytes.")
+                    raise BadBackup(message % {"what": name, "most": f"{BACKUP_ROW_BYTES:,}"})
                 yield line
 
     @contextmanager
@@ -60,7 +62,7 @@ class BackupReader:
         try:
             yield io.BufferedReader(cast(io.RawIOBase, zstandard.ZstdDecompressor().stream_reader(frame)))
         except zstandard.ZstdError as error:
-            raise BadBackup("The backup is damaged: it cannot be decompressed.") from error
+            raise BadBackup(_("The backup is damaged: it cannot be decompressed.")) from error
 
 
 class _Slice:
@@ -148,11 +150,11 @@ def write_with_ledger(path: Path, destination: BinaryIO, ledger: bytes) -> None:
 def _open(path: Path) -> BinaryIO:
     try:
         if path.is_dir():
-            raise BadBackup(f"{path} is a folder; name one backup file.")
+            raise BadBackup(_("%(path)s is a folder; name one backup file.") % {"path": path})
         if path.exists() and not path.is_file():
-            raise BadBackup(f"{path} is not a regular file.")
+            raise BadBackup(_("%(path)s is not a regular file.") % {"path": path})
         return path.open("rb")
     except FileNotFoundError as error:
-        raise NotFound(f"There is no file at {path}.") from error
+        raise NotFound(_("There is no file at %(path)s.") % {"path": path}) from error
     except OSError as error:
-        raise Unavailable(f"Cannot read {path}: {error.strerror}.") from error
+        raise Unavailable(_("Cannot read %(name)s: %(cause)s.") % {"name": path, "cause": error.strerror}) from error

@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import BinaryIO, Self
 
+from django.utils.translation import gettext as _
 from pydantic import AwareDatetime, BaseModel, NonNegativeInt
 
 from memoryhub.errors import Invalid
@@ -122,14 +123,15 @@ def unseal(file: BinaryIO) -> tuple[int, int]:
     sealed = ending.startswith(_FOOTER_START)
     # The checksum comes first, so that a damaged version number is not mistaken for a newer format.
     if sealed and _checksum(file, size - _CHECKSUM_BYTES) != ending[-_CHECKSUM_BYTES:]:
-        raise BadBackup("The backup is damaged: its bytes do not match its checksum.")
+        raise BadBackup(_("The backup is damaged: its bytes do not match its checksum."))
     if version > FORMAT:
-        raise NewerBackup(f"The backup is in format {version}, newer than format {FORMAT}; upgrade memoryhub.")
+        message = _("The backup is in format %(version)s, newer than format %(known)s; upgrade memoryhub.")
+        raise NewerBackup(message % {"version": version, "known": FORMAT})
     if not sealed:
-        raise BadBackup("The backup is truncated, or its end is damaged.")
+        raise BadBackup(_("The backup is truncated, or its end is damaged."))
     (manifest_offset,) = _OFFSET.unpack_from(ending, len(_FOOTER_START))
     if manifest_offset > footer_offset:
-        raise BadBackup("The backup is damaged: it has no manifest.")
+        raise BadBackup(_("The backup is damaged: it has no manifest."))
     return manifest_offset, footer_offset - manifest_offset
 
 
@@ -137,11 +139,11 @@ def _read_version(file: BinaryIO) -> int:
     file.seek(0)
     beginning = file.read(_HEADER_BYTES)
     if not beginning:
-        raise BadBackup("The backup is an empty file.")
+        raise BadBackup(_("The backup is an empty file."))
     if not _HEADER_START.startswith(beginning[: len(_HEADER_START)]):
-        raise BadBackup("The file is not a memoryhub backup, or its beginning is damaged.")
+        raise BadBackup(_("The file is not a memoryhub backup, or its beginning is damaged."))
     if len(beginning) < _HEADER_BYTES:
-        raise BadBackup("The backup is truncated.")
+        raise BadBackup(_("The backup is truncated."))
     return int(_VERSION.unpack_from(beginning, len(_HEADER_START))[0])
 
 

@@ -57,7 +57,7 @@ def rewrite_backups(*, author: Author) -> None:
 
 
 def _note_copies_not_replaced() -> None:
-    if cause := " ".join(current_plan().copy_failures):
+    if cause := "\n".join(current_plan().copy_failures):
         waiting = Backup.objects.filter(pk__in=[backup.id for backup in backups_with_erased_content()])
         waiting.exclude(pk__in=files_with_erased_content().values("pk")).update(rewrite_error=cause)
 

@@ -8,6 +8,7 @@ from typing import Any
 from django.core.management.color import no_style
 from django.db import DataError
 from django.db.backends.base.base import BaseDatabaseWrapper
+from django.utils.translation import gettext as _
 
 from memoryhub.backups.file_format import Tally
 from memoryhub.backups.tables import Loading, Table
@@ -31,7 +32,8 @@ def read_lines(connection: BaseDatabaseWrapper, table: Table) -> Lines:
             try:
                 yield from map(line_of, _converted(batch, encoders))
             except (ValueError, TypeError, OverflowError, RecursionError) as error:
-                raise DataError(f"{table.name} holds a value that does not fit its column") from error
+                message = _("%(table)s holds a value that does not fit its column")
+                raise DataError(message % {"table": table.name}) from error
 
 
 def tally_table(connection: BaseDatabaseWrapper, table: Table) -> Tally:

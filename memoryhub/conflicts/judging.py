@@ -10,6 +10,7 @@ from uuid import UUID
 
 from django.conf import settings
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from memoryhub.conflicts.calibration import Calibration, shipped_calibration
 from memoryhub.conflicts.candidates import Candidate, rank_candidates
@@ -95,7 +96,7 @@ class _Judges:
         def ask(new: Sequence[Question]) -> Sequence[Scores]:
             with reporting_failures(settings.JUDGE_MODEL):
                 if (judge := engines.judge()) is None:
-                    raise Unavailable("The judge's files are gone.")
+                    raise Unavailable(_("The judge's files are gone."))
                 scores: list[Scores] = judge([(one.older, one.newer) for one in new]).astype(float).round(3).tolist()
             return scores
 
@@ -103,11 +104,11 @@ class _Judges:
 
     def _by_chat(self, case: _Case) -> list[Pair]:
         if (endpoint := engines.chat()) is None:
-            raise Unavailable("There is no chat endpoint.")
+            raise Unavailable(_("There is no chat endpoint."))
 
         def ask(new: Sequence[Question]) -> Sequence[Scores]:
             if pairs_sent_to_chat() + len(new) > settings.ENDPOINT_DAILY_PAIRS:
-                raise Unavailable("The chat endpoint's budget for the day is spent.")
+                raise Unavailable(_("The chat endpoint's budget for the day is spent."))
             if self._chat_refusal:
                 raise self._chat_refusal
             try:

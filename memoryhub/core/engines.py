@@ -13,7 +13,9 @@ from typing import Generic, TypeVar
 from urllib.parse import urlsplit
 
 from django.conf import settings
+from django.utils import translation
 
+from memoryhub.core.stored_errors import translated
 from memoryhub.environment import EndpointSettings
 from memoryhub.errors import Unavailable
 from memoryhub.inference.endpoint import Endpoint
@@ -39,11 +41,13 @@ class _Slot(Generic[Model]):
         with self._lock:
             if self._model is None and time.monotonic() >= self._next_try and (folder := folder_of(name)):
                 try:
-                    self._model = self._load(folder)
+                    # A failure is kept for readers of any language.
+                    with translation.override(None):
+                        self._model = self._load(folder)
                 except Unavailable as refusal:
                     self._failure, self._next_try = str(refusal), time.monotonic() + RETRY_SECONDS
             if self._model is None and self._failure:
-                raise Unavailable(self._failure)
+                raise Unavailable(translated(self._failure))
             return self._model
 
 

@@ -48,9 +48,9 @@ def known_refusal(error: object) -> Refusal | None:
         case Refusal():
             return error
         case RequestDataTooBig():
-            return TooLarge(f"The body is larger than {limits.BODY_BYTES} bytes.")
+            return TooLarge(_("The body is larger than %(most)s bytes.") % {"most": limits.BODY_BYTES})
         case TooManyFieldsSent():
-            return Invalid("The query has too many parameters.")
+            return Invalid(_("The query has too many parameters."))
         case OperationalError(__cause__=cause) if _code_of(cause) in NO_ROOM:
             logger.error("The database's disk is full: %s", error)
             out_of_room.set()
@@ -70,13 +70,13 @@ def refusal_for(error: object, *, place: str) -> Refusal:
     if refusal := known_refusal(error):
         return refusal
     logger.exception("Unexpected error in %s", place)
-    return Failed("Something went wrong. The server's log has more.")
+    return Failed(_("Something went wrong. The server's log has more."))
 
 
 def invalid_json(error: BaseException | None) -> Invalid:
-    faults = {RecursionError: "it is nested too deeply", UnicodeError: "it is not UTF-8"}
+    faults = {RecursionError: _("it is nested too deeply"), UnicodeError: _("it is not UTF-8")}
     fault = next((words for kind, words in faults.items() if isinstance(error, kind)), str(error))
-    return Invalid(f"The body is not valid JSON: {fault}.")
+    return Invalid(_("The body is not valid JSON: %(fault)s.") % {"fault": fault})
 
 
 def refuse_if_too_many_values(body: bytes) -> None:
@@ -87,4 +87,4 @@ def refuse_if_too_many_values(body: bytes) -> None:
     # Escapes go first, so that each quotation mark that is left opens or closes a string.
     marks = body.replace(b"\\\\", b"").replace(b'\\"', b"").translate(None, _NOT_MARKS)
     if marks.count(b'"') > 4 * most or sum(map(len, marks.split(b'"')[::2])) > most:
-        raise TooLarge(f"The body holds more than {most} values.")
+        raise TooLarge(_("The body holds more than %(most)s values.") % {"most": most})

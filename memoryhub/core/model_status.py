@@ -9,6 +9,7 @@ from django.conf import settings
 from filelock import FileLock
 
 from memoryhub.core import engines
+from memoryhub.core.stored_errors import translated
 from memoryhub.errors import Unavailable
 from memoryhub.inference.files import fetch_model
 from memoryhub.models import ModelReport, Workspace
@@ -71,14 +72,14 @@ def engine_status() -> EngineStatus:
     for name, has_files in present.items():
         report = reports.get(name, ModelReport())
         share = report.share_done if report.name and not report.error and not has_files else None
-        models.append(ModelState(name, has_files and not report.error, share, report.error))
+        models.append(ModelState(name, has_files and not report.error, share, translated(report.error)))
     endpoint, space = settings.ENDPOINT, engines.vector_space()
     return EngineStatus(
         models,
         reads_model_dir=settings.MODEL_DIR is not None,
         endpoint_embeds=bool(endpoint and endpoint.embedding_model),
         endpoint_chats=bool(endpoint and endpoint.chat_model),
-        endpoint_error=reports[space].error if space in reports.keys() - present.keys() else "",
+        endpoint_error=translated(reports[space].error) if space in reports.keys() - present.keys() else "",
     )
 
 

@@ -9,6 +9,7 @@ from typing import IO
 
 from a2wsgi.asgi_typing import HTTPScope, Receive, ReceiveEvent
 from django.conf import settings
+from django.utils.translation import gettext as _
 
 from memoryhub import limits
 from memoryhub.errors import Refusal
@@ -72,7 +73,7 @@ async def _read_into(body: IO[bytes], receive: Receive) -> int:
     while length <= MOST_READ:
         event = await receive()
         if event["type"] != "http.request":
-            raise Abandoned("The request did not arrive whole.")
+            raise Abandoned(_("The request did not arrive whole."))
         length += len(event.get("body", b""))
         if length <= limits.BODY_BYTES:
             body.write(event.get("body", b""))

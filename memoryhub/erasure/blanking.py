@@ -8,7 +8,7 @@ from typing import Any
 from uuid import UUID
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from memoryhub.core.jobs import enqueue
 from memoryhub.core.paging import batched
@@ -154,11 +154,13 @@ def clear_imports(workspace: Workspace, ids: Iterable[UUID], *, of_a_user: bool)
         imprints.update(fingerprint="", content="")
     for run in workspace.imports.exclude(state=Import.State.DISCARDED):
         if run.is_unconfirmed:
-            run.discard(_("Something was erased in this workspace, and the files might have held it."))
+            run.discard(gettext_noop("Something was erased in this workspace, and the files might have held it."))
             continue
         if run.uploaded and run.state == Import.State.IMPORTING:
             run.state = Import.State.STOPPED
-            run.error = _("Something was erased in this workspace. Upload the same files again to add the rest.")
+            run.error = gettext_noop(
+                "Something was erased in this workspace. Upload the same files again to add the rest."
+            )
         if run.id in writers or of_a_user:
             # A file can be named after what it says, or whom it is about.
             run.name, run.options = "", {}

@@ -173,7 +173,8 @@ def read_ledger(path: Path) -> list[Entry]:
     except FileNotFoundError:
         return []
     except OSError as error:
-        raise Unavailable(f"Cannot read the ledger of erasures {path}: {error.strerror}.") from error
+        message = _("Cannot read the ledger of erasures %(path)s: %(cause)s.")
+        raise Unavailable(message % {"path": path, "cause": error.strerror}) from error
     return [_entry(path, number, line) for number, line in enumerate(lines, start=1) if line.strip()]
 
 
@@ -214,5 +215,7 @@ def _entry(path: Path, number: int, line: bytes) -> Entry:
     try:
         return Entry.model_validate_json(line)
     except ValidationError as error:
-        message = f"Line {number} of the ledger of erasures {path} is damaged; replace the file with one of its copies."
-        raise Unavailable(message) from error
+        message = _(
+            "Line %(number)s of the ledger of erasures %(path)s is damaged; replace the file with one of its copies."
+        )
+        raise Unavailable(message % {"number": number, "path": path}) from error

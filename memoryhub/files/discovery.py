@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memoryhub.errors import Invalid
+from memoryhub.vocabulary import gettext as _
 
 # Case counts: `docs/agents.md` is a page about agents.
 USUAL_FILE = re.compile(
@@ -47,7 +48,8 @@ def memory_files(folder: Path, *, with_notes: bool = False) -> list[Path]:
     try:
         os.scandir(folder).close()
     except OSError as error:
-        raise Invalid(f"{folder} cannot be read as a folder: {error.strerror}.") from error
+        message = _("%(path)s cannot be read as a folder: %(cause)s.")
+        raise Invalid(message % {"path": folder, "cause": error.strerror}) from error
     found = dict(_files_under(folder))
     usual = [path for path, is_usual in found.items() if is_usual]
     return (not with_notes and _distinct(usual, inside=folder)) or _distinct(list(found), inside=folder)

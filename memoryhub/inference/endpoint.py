@@ -18,6 +18,7 @@ from memoryhub.errors import Outage, Unavailable
 from memoryhub.inference.vectors import Floats, unit_length
 from memoryhub.language import estimate_tokens
 from memoryhub.proxies import is_on_this_machine
+from memoryhub.vocabulary import gettext as _
 
 Answer = TypeVar("Answer", bound=BaseModel)
 Item = TypeVar("Item")
@@ -60,7 +61,7 @@ class Opinions(BaseModel):
 
 class Unreadable(Unavailable):
     def __init__(self) -> None:
-        super().__init__("The model endpoint's answer was not in the expected form.")
+        super().__init__(_("The model endpoint's answer was not in the expected form."))
 
 
 class Rejected(Unavailable):
@@ -142,14 +143,14 @@ class Endpoint:
 
     def _post(self, path: str, body: object, seconds: float) -> Any:
         if (rest := self._resting_until.get(path, 0) - time.time()) > 0:
-            raise Outage("The model endpoint has asked for a pause.", retry_after=rest)
+            raise Outage(_("The model endpoint has asked for a pause."), retry_after=rest)
         url = self._url.copy_with(path=f"{self._url.path.rstrip('/')}/{path}")
         try:
             response = self._client.post(url, json=body, timeout=seconds)
         except httpx2.HTTPError as error:
-            raise Outage(f"Cannot reach the model endpoint: {type(error).__name__}.") from None
+            raise Outage(_("Cannot reach the model endpoint: %(cause)s.") % {"cause": type(error).__name__}) from None
         if not response.is_success:
-            message = f"The model endpoint answered {response.status_code}."
+            message = _("The model endpoint answered %(status)s.") % {"status": response.status_code}
             if response.status_code in REJECTIONS:
                 raise Rejected(message)
             rest = _seconds_in(response.headers.get("Retry-After", ""))

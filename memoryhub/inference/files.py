@@ -9,6 +9,7 @@ from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from tqdm import tqdm
 
 from memoryhub.errors import Unavailable
+from memoryhub.vocabulary import gettext as _
 
 CONFIG, TOKENIZER, WEIGHTS = FILES = ("config.json", "tokenizer.json", "model.safetensors")
 
@@ -49,5 +50,5 @@ def fetch_model(name: str, model_dir: Path | None, progress: Progress) -> Path:
     # The hub's client raises its own errors, its HTTP library's and the system's.
     except Exception as error:
         cause = next(iter(str(error).splitlines()), type(error).__name__)
-        raise Unavailable(f"Cannot fetch the model {name}: {cause}") from error
+        raise Unavailable(_("Cannot fetch the model %(name)s: %(cause)s") % {"name": name, "cause": cause}) from error
     return Path(paths[-1]).parent

@@ -15,6 +15,7 @@ from memoryhub.inference.architectures import ARCHITECTURES
 from memoryhub.inference.tokenising import Text, load_tokeniser
 from memoryhub.inference.vectors import Floats
 from memoryhub.inference.weights import Integers, Weights
+from memoryhub.vocabulary import gettext as _
 
 # Raise it when a graph's structure changes, so that cached ones are built again.
 GRAPH_VERSION = 2
@@ -32,7 +33,7 @@ class Network:
         try:
             self.config = json.loads((folder / files.CONFIG).read_text(encoding="utf-8"))
             if self.config.get("model_type") not in ARCHITECTURES:
-                raise ValueError(f"its type must be one of: {', '.join(ARCHITECTURES)}")
+                raise ValueError(_("its type must be one of: %(choices)s") % {"choices": ", ".join(ARCHITECTURES)})
             self._architecture = ARCHITECTURES[self.config["model_type"]]
             self._weights = Weights(folder / files.WEIGHTS, adapter)
             most_tokens = min(most_tokens, self.config["max_position_embeddings"])
@@ -40,7 +41,8 @@ class Network:
             self._session = _session_for(self._graph(folder))
         # onnxruntime's and the tokenizer's errors have no base class of their own.
         except Exception as error:
-            raise Unavailable(f"Cannot load the model in {folder}: {error}") from error
+            message = _("Cannot load the model in %(path)s: %(cause)s")
+            raise Unavailable(message % {"path": folder, "cause": error}) from error
 
     def run(self, inputs: Sequence[Text]) -> list[Floats]:
         """One output per text or pair of texts, in order. An output with a row per token has no padding."""

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memoryhub.inference.vectors import Floats
+from memoryhub.vocabulary import gettext as _
 
 Integers = NDArray[np.int64]
 
@@ -33,7 +34,7 @@ class Weights:
         weakref.finalize(self, self._file.close)
         file_size, size = path.stat().st_size, int.from_bytes(self._file.read(8), "little")
         if size > file_size:
-            raise ValueError(f"{path.name} is damaged")
+            raise ValueError(_("%(name)s is damaged") % {"name": path.name})
         header = json.loads(self._file.read(size))
         self._start = 8 + size
         # A model with a head puts its family's name before the names of the rest.
@@ -42,7 +43,7 @@ class Weights:
         }
         ends = [tensor["data_offsets"][1] for tensor in header.values() if "data_offsets" in tensor]
         if self._start + max(ends) > file_size:
-            raise ValueError(f"{path.name} is cut short")
+            raise ValueError(_("%(name)s is cut short") % {"name": path.name})
 
     def __getitem__(self, name: str) -> Floats:
         if self._adapter and name in self._adapter._tensors:

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field, StringConstraints, model_validator
 from memoryhub.schemas.base import Draft
 from memoryhub.schemas.values import Label, Moment, Reference, Storable, Visible
 from memoryhub.vocabulary import Event
+from memoryhub.vocabulary import gettext as _
 
 # Of an id's end, since ids that were made together begin alike.
 SHORT_ID_LENGTH = 8
@@ -28,9 +29,9 @@ class WithdrawalTarget(Draft):
     @model_validator(mode="after")
     def _names_one_source_and_a_period(self) -> Self:
         if sum(map(bool, (self.agent, self.token_id, self.source_ref.strip(), self.import_id))) != 1:
-            raise ValueError("Give exactly one of agent, token_id, source_ref and import_id")
+            raise ValueError(_("Give exactly one of agent, token_id, source_ref and import_id"))
         if self.since and self.before and self.since >= self.before:
-            raise ValueError("The period must begin before it ends")
+            raise ValueError(_("The period must begin before it ends"))
         return self
 
 

@@ -5,7 +5,9 @@ from pydantic import BaseModel, ConfigDict, ModelWrapValidatorHandler, Validatio
 
 from memoryhub import limits
 from memoryhub.errors import Invalid
+from memoryhub.schemas.faults import fault_of
 from memoryhub.screening.secrets import masked
+from memoryhub.vocabulary import gettext as _
 
 MOST_ERRORS_SHOWN = 5
 # Naming each of a million unknown fields would take seconds.
@@ -26,7 +28,7 @@ class Draft(BaseModel):
             return data
         fields = cls.model_fields
         if len(data) > len(fields) + MOST_UNKNOWN_FIELDS and cls.model_config["extra"] == "forbid":
-            raise ValueError(f"Has more than {MOST_UNKNOWN_FIELDS} unknown fields")
+            raise ValueError(_("Has more than %(most)s unknown fields") % {"most": MOST_UNKNOWN_FIELDS})
         return {
             name: fields[name].get_default(call_default_factory=True)
             if value is None and name in fields and not fields[name].is_required()
@@ -42,7 +44,7 @@ class Owned(Draft):
     @classmethod
     def _user_is_not_blank(cls, data: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
         if isinstance(data, dict) and isinstance(user_id := data.get("user_id"), str) and not user_id.strip():
-            raise ValueError("user_id: Must not be empty. Leave it out to share this with every user")
+            raise ValueError(_("user_id: Must not be empty. Leave it out to share this with every user"))
         return validate(data)
 
 
@@ -58,6 +60,6 @@ def describe_errors(errors: Sequence[Mapping[str, Any]]) -> str:
     faults = []
     for error in errors[:MOST_ERRORS_SHOWN]:
         place = ".".join(masked(str(step)[: limits.REFERENCE])[:40] for step in error["loc"])
-        fault = "Unknown field" if error["type"] == "extra_forbidden" else error["msg"].removeprefix("Value error, ")
+        fault = fault_of(error)
         faults.append(f"{place}: {fault}" if place else fault)
-    return "; ".join(faults).replace("\0", "?").encode(errors="replace").decode() + "."
+    return _("%(faults)s.") % {"faults": "; ".join(faults).replace("\0", "?").encode(errors="replace").decode()}

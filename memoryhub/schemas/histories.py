@@ -23,13 +23,14 @@ from memoryhub.schemas.values import (
     UtcOffset,
 )
 from memoryhub.vocabulary import ActorKind, Event, Kind, SignalKind, Source, Status, Tier
+from memoryhub.vocabulary import gettext as _
 
 MOST_PLACES = 2**31 - 1
 
 
 def _not_archive(tier: Tier) -> Tier:
     if tier == Tier.ARCHIVE:
-        raise ValueError("Must be identity or fact")
+        raise ValueError(_("Must be identity or fact"))
     return tier
 
 
@@ -49,7 +50,7 @@ class Step(Stamped):
     @model_validator(mode="after")
     def _only_changes_are_undone(self) -> Self:
         if self.undone_at and not self.change_id:
-            raise ValueError("undone_at needs a change_id")
+            raise ValueError(_("undone_at needs a change_id"))
         return self
 
 
@@ -88,7 +89,7 @@ class ContentLine(Draft):
     def _details_suit_the_kind(self) -> Self:
         for kind, details in ((Kind.LESSON, self.lesson), (Kind.QUESTION, self.question)):
             if details and self.kind != kind:
-                raise ValueError(f"{kind}: Only a memory of the kind {kind} takes this")
+                raise ValueError(_("%(kind)s: Only a memory of the kind %(kind)s takes this") % {"kind": kind})
         return self
 
 
@@ -113,7 +114,7 @@ class SignalLine(Step):
     @model_validator(mode="after")
     def _only_people_confirm(self) -> Self:
         if self.actor_kind == ActorKind.AGENT and self.kind in (SignalKind.CONFIRMED, SignalKind.RELEASED):
-            raise ValueError(f"Only a person can give the signal {self.kind}")
+            raise ValueError(_("Only a person can give the signal %(signal)s") % {"signal": self.kind})
         return self
 
 
@@ -148,12 +149,12 @@ class MemoryLine(ContentLine, Stamped, WithoutSecrets):
     def _agrees_with_its_history(self) -> Self:
         # A restore leaves gaps.
         if self.versions[0].version != 1 or any(a.version >= b.version for a, b in pairwise(self.versions)):
-            raise ValueError("versions: Must be numbered from 1, in order")
+            raise ValueError(_("versions: Must be numbered from 1, in order"))
         if any(version.user_id != self.user_id for version in self.versions):
-            raise ValueError("user_id: Must be the same in every version")
+            raise ValueError(_("user_id: Must be the same in every version"))
         for name in (*ContentLine.model_fields, "version"):
             if getattr(self, name) != getattr(self.versions[-1], name):
-                raise ValueError(f"{name}: Must be the same as in the last version")
+                raise ValueError(_("%(field)s: Must be the same as in the last version") % {"field": name})
         return self
 
 
@@ -183,7 +184,7 @@ class ConversationLine(Stamped, Transcript):
     @model_validator(mode="after")
     def _has_turns(self) -> Self:
         if not (self.turns or self.deleted_at):
-            raise ValueError("turns: Must not be empty, unless the conversation was deleted")
+            raise ValueError(_("turns: Must not be empty, unless the conversation was deleted"))
         return self
 
 

@@ -22,6 +22,7 @@ from memoryhub.schemas.values import (
     user_in,
 )
 from memoryhub.vocabulary import Kind, SignalKind, Source, Stage, Status, Tier
+from memoryhub.vocabulary import gettext as _
 
 # Ignored rather than refused, so that a memory as it was read can be sent back.
 SET_BY_THE_SERVER = frozenset({
@@ -63,14 +64,14 @@ class QuestionDetails(Draft):
 
 def _not_archive(tier: Tier) -> Tier:
     if tier == Tier.ARCHIVE:
-        raise ValueError("Must be identity or fact; the archive takes conversations")
+        raise ValueError(_("Must be identity or fact; the archive takes conversations"))
     return tier
 
 
 def _short_enough(address: str) -> str:
     # In bytes, as PostgreSQL limits an index's rows.
     if len(address.encode()) > limits.ADDRESS_BYTES:
-        raise ValueError(f"Must be at most {limits.ADDRESS_BYTES} bytes")
+        raise ValueError(_("Must be at most %(most)s bytes") % {"most": limits.ADDRESS_BYTES})
     return address
 
 

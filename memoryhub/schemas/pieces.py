@@ -8,6 +8,7 @@ from memoryhub import limits
 from memoryhub.schemas.base import Draft, Owned
 from memoryhub.schemas.memories import Address
 from memoryhub.schemas.values import Label, MemoryText, Metadata, Moment, Visible
+from memoryhub.vocabulary import gettext as _
 
 
 class PieceScope(Draft):
@@ -54,5 +55,5 @@ class Rewrite(Owned, PieceScope):
     @model_validator(mode="after")
     def _places_differ(self) -> Self:
         if len({piece.place for piece in self.pieces}) < len(self.pieces):
-            raise ValueError("pieces: Each needs its own metadata.place")
+            raise ValueError(_("pieces: Each needs its own metadata.place"))
         return self

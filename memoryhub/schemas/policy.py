@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, FailFast, Field, mod
 
 from memoryhub.scoring import importance, trust
 from memoryhub.vocabulary import ProposalKind, Tier
+from memoryhub.vocabulary import gettext as _
 
 
 class Sensitivity(StrEnum):
@@ -42,15 +43,16 @@ Bar = Annotated[float, Field(ge=LEAST_CONFIDENCE[Sensitivity.NORMAL], le=1)]
 
 def _low_risk(bars: dict[ProposalKind, float]) -> dict[ProposalKind, float]:
     if not bars.keys() <= set(AUTOPILOT_KINDS):
-        raise ValueError(f"Only these kinds can apply themselves: {', '.join(AUTOPILOT_KINDS)}")
+        message = _("Only these kinds can apply themselves: %(choices)s")
+        raise ValueError(message % {"choices": ", ".join(AUTOPILOT_KINDS)})
     if bars.get(ProposalKind.CONFLICT, 1) < DISPUTED_FROM:
-        raise ValueError(f"A conflict must be at least {DISPUTED_FROM} sure to apply itself")
+        raise ValueError(_("A conflict must be at least %(least)s sure to apply itself") % {"least": DISPUTED_FROM})
     return bars
 
 
 def _tunable(sensitivity: dict[ProposalKind, Sensitivity]) -> dict[ProposalKind, Sensitivity]:
     if not sensitivity.keys() <= set(TUNABLE_KINDS):
-        raise ValueError(f"Only these kinds have a sensitivity: {', '.join(TUNABLE_KINDS)}")
+        raise ValueError(_("Only these kinds have a sensitivity: %(choices)s") % {"choices": ", ".join(TUNABLE_KINDS)})
     return {kind: level for kind, level in sensitivity.items() if level != Sensitivity.NORMAL}
 
 
@@ -108,7 +110,7 @@ class Policy(BaseModel):
             return data
         # Naming each of a million unknown fields would take seconds.
         if len(data) > 2 * len(cls.model_fields):
-            raise ValueError("Has too many unknown fields")
+            raise ValueError(_("Has too many unknown fields"))
         unset = {name: field for name, field in cls.model_fields.items() if name in data and data[name] is None}
         return data | {name: field.get_default(call_default_factory=True) for name, field in unset.items()}
 

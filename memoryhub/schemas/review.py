@@ -10,6 +10,7 @@ from memoryhub import limits
 from memoryhub.schemas.base import Draft
 from memoryhub.schemas.values import Label, MemoryText, Moment, Note, Visible
 from memoryhub.vocabulary import ProposalKind
+from memoryhub.vocabulary import gettext as _
 
 BulkAction = Literal["approve", "reject"]
 
@@ -49,7 +50,7 @@ class ProposalDraft(Draft):
     @classmethod
     def _differ(cls, ids: list[UUID]) -> list[UUID]:
         if len(set(ids)) < len(ids):
-            raise ValueError("Must not name a memory twice")
+            raise ValueError(_("Must not name a memory twice"))
         return ids
 
 
@@ -82,7 +83,7 @@ class Snooze(Draft):
     @classmethod
     def _lies_ahead(cls, until: datetime | None) -> datetime | None:
         if until and until <= datetime.now(UTC):
-            raise ValueError("Must be in the future")
+            raise ValueError(_("Must be in the future"))
         return until
 
 

@@ -9,6 +9,7 @@ from memoryhub import limits
 from memoryhub.schemas.base import Draft
 from memoryhub.screening.findings import Secret
 from memoryhub.screening.secrets import masked, secrets_across, secrets_in, secrets_within
+from memoryhub.vocabulary import gettext as _
 
 
 class Screened(Draft):
@@ -18,7 +19,8 @@ class Screened(Draft):
     def _refuse_secrets(self, fields: Iterable[tuple[str, Any]]) -> None:
         for name, value in fields:
             if found := value and next(secrets_within(value, keys_only=self.KEYS_ONLY), None):
-                raise ValueError(f"{name}: Must not hold a secret ({found[0]})")
+                message = _("%(field)s: Must not hold a secret (%(secret)s)")
+                raise ValueError(message % {"field": name, "secret": found[0]})
 
 
 class WithoutSecrets(Screened):

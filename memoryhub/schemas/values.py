@@ -12,6 +12,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from memoryhub import limits
 from memoryhub.errors import Invalid
+from memoryhub.vocabulary import gettext as _
 
 SURROGATE = re.compile("[\ud800-\udfff]")
 _USER_KEY = re.compile(r"user[ _-]?id", re.IGNORECASE)
@@ -24,28 +25,29 @@ CLOCK_SKEW = timedelta(days=1)
 def storable(value: Any) -> Any:
     if isinstance(value, str):
         if "\0" in value:
-            raise ValueError("Must not contain a NUL character")
+            raise ValueError(_("Must not contain a NUL character"))
         if SURROGATE.search(value):
-            raise ValueError("Must be valid Unicode, but holds a lone surrogate")
+            raise ValueError(_("Must be valid Unicode, but holds a lone surrogate"))
     return value
 
 
 def _visible(text: str) -> str:
     if all(character.isspace() or unicodedata.category(character) in ("Cc", "Cf") for character in text):
-        raise ValueError("Must not be empty")
+        raise ValueError(_("Must not be empty"))
     return text
 
 
 def _not_bare_digits(value: Any) -> Any:
     # Read as Unix time, "20260304" would silently become a day in 1970.
     if isinstance(value, str) and DIGITS_ONLY.fullmatch(value):
-        raise ValueError("Must be an ISO 8601 date or time, such as 2026-03-04T09:30:00Z")
+        raise ValueError(_("Must be an ISO 8601 date or time, such as 2026-03-04T09:30:00Z"))
     return value
 
 
 def _aware(moment: datetime) -> datetime:
     if not EARLIEST_YEAR <= moment.year <= LATEST_YEAR:
-        raise ValueError(f"The year must be between {EARLIEST_YEAR} and {LATEST_YEAR}")
+        message = _("The year must be between %(first)s and %(last)s")
+        raise ValueError(message % {"first": EARLIEST_YEAR, "last": LATEST_YEAR})
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
@@ -55,18 +57,18 @@ def _in_utc(moment: datetime) -> datetime:
 
 def _not_future(moment: datetime) -> datetime:
     if moment > datetime.now(UTC) + CLOCK_SKEW:
-        raise ValueError("Must not be in the future")
+        raise ValueError(_("Must not be in the future"))
     return moment
 
 
 def _check_json(value: Any, depth: int) -> None:
     if isinstance(value, dict | list):
         if depth > limits.METADATA_DEPTH:
-            raise ValueError(f"Must not be nested more than {limits.METADATA_DEPTH} levels deep")
+            raise ValueError(_("Must not be nested more than %(most)s levels deep") % {"most": limits.METADATA_DEPTH})
         for child in [*value, *value.values()] if isinstance(value, dict) else value:
             _check_json(child, depth + 1)
     elif isinstance(value, float) and not math.isfinite(value):
-        raise ValueError("Must not contain NaN or Infinity")
+        raise ValueError(_("Must not contain NaN or Infinity"))
     else:
         storable(value)
 
@@ -74,7 +76,7 @@ def _check_json(value: Any, depth: int) -> None:
 def _bounded_json(metadata: dict[str, Any]) -> dict[str, Any]:
     _check_json(metadata, depth=1)
     if len(json.dumps(metadata, ensure_ascii=False).encode()) > limits.METADATA_BYTES:
-        raise ValueError(f"Must be at most {limits.METADATA_BYTES} bytes of JSON")
+        raise ValueError(_("Must be at most %(most)s bytes of JSON") % {"most": limits.METADATA_BYTES})
     return metadata
 
 
@@ -82,7 +84,7 @@ def user_in(metadata: Mapping[str, Any]) -> str:
     """The user whom it names, under `user_id`, `userId` or the like."""
     named = (value for name, value in metadata.items() if _USER_KEY.fullmatch(name) and type(value) in (str, int))
     if (user_id := next(map(str, named), None)) is not None and not user_id.strip():
-        raise Invalid("metadata: Its user_id must not be empty. Leave it out to share this with every user.")
+        raise Invalid(_("metadata: Its user_id must not be empty. Leave it out to share this with every user."))
     return (user_id or "")[: limits.LABEL]
 
 

@@ -15,6 +15,7 @@ from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
 
 from memoryhub.core.model_status import EngineStatus
+from memoryhub.core.stored_errors import translated
 from memoryhub.erasure.trash import time_in_trash
 from memoryhub.files.formats.dates import LAST_SECOND
 from memoryhub.language import Segment
@@ -34,6 +35,7 @@ LAST_DIGIT = 9
 register.filter(requested_summary)
 register.filter(changes.in_words)
 register.filter(problems.sentence_of)
+register.filter(translated)
 
 
 def revealed(text: str) -> SafeString:

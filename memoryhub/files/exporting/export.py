@@ -114,4 +114,4 @@ def _draft_of(path: Path) -> Iterator[IO[bytes]]:
             draft.replace(path)
         sync_folder(path.parent)
     except OSError as error:
-        raise Unavailable(f"Cannot write {path}: {error.strerror}.") from error
+        raise Unavailable(_("Cannot write %(path)s: %(cause)s.") % {"path": path, "cause": error.strerror}) from error

@@ -38,6 +38,7 @@ from memoryhub.files.formats.records import (
     Remark,
     Skipped,
 )
+from memoryhub.vocabulary import gettext as _
 from memoryhub.vocabulary import gettext_noop
 
 __all__ = ["FORMATS", "NOTES", "DateOrder", "Options", "Reading", "read"]
@@ -94,8 +95,9 @@ def read(path: Path, options: Options) -> Iterator[Reading]:
     with files_at(path, encoding=options.encoding) as files:
         formats = [_format_of(file, options) for file in files]
         if not any(formats):
-            causes = [f"{file.path}: {_passed_over(file).reason}" for file in files[:MOST_CAUSES_SHOWN]]
-            raise Invalid(" ".join(["There is nothing here to import.", *causes]))
+            reasons = ((file.path, _passed_over(file).reason) for file in files[:MOST_CAUSES_SHOWN])
+            causes = [f"{name}: {_(reason.message) % reason.values}" for name, reason in reasons]
+            raise Invalid(" ".join([_("There is nothing here to import."), *causes]))
         for file, found in zip(files, formats, strict=True):
             records = records_of(file, found, options) if found else iter([_passed_over(file)])
             yield Reading(str(file.path), found, records)

@@ -13,6 +13,7 @@ from memoryhub import limits
 from memoryhub.errors import TooLarge
 from memoryhub.files.formats.encoding import encoding_of
 from memoryhub.files.formats.records import Remark
+from memoryhub.vocabulary import gettext as _
 from memoryhub.vocabulary import gettext_noop
 
 ZIP_MARK = b"PK\x03\x04"
@@ -37,7 +38,8 @@ class Allowance:
     def count_entries(self, count: int) -> None:
         self.entries += count
         if self.entries > limits.ARCHIVE_ENTRIES:
-            raise TooLarge(f"An import takes at most {limits.ARCHIVE_ENTRIES:,} files, counting those in archives.")
+            message = _("An import takes at most %(most)s files, counting those in archives.")
+            raise TooLarge(message % {"most": f"{limits.ARCHIVE_ENTRIES:,}"})
 
     def ceiling_for(self, packed_bytes: int) -> int:
         """What `unpacked` may come to with an archive of this size, and with the archives within it."""
@@ -69,9 +71,11 @@ class Allowance:
     def _count_bytes(self, count: int, most: int) -> None:
         self.unpacked += count
         if self.unpacked > limits.UNPACKED_BYTES:
-            raise TooLarge(f"An import may unpack to at most {limits.UNPACKED_BYTES // 2**20:,} MB.")
+            message = _("An import may unpack to at most %(most)s MB.")
+            raise TooLarge(message % {"most": f"{limits.UNPACKED_BYTES // 2**20:,}"})
         if self.unpacked > most:
-            raise TooLarge(f"An archive may unpack to at most {limits.UNPACKED_RATIO} times its size.")
+            message = _("An archive may unpack to at most %(most)s times its size.")
+            raise TooLarge(message % {"most": limits.UNPACKED_RATIO})
 
 
 def is_document(archive: ZipFile) -> bool:

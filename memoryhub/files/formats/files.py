@@ -17,6 +17,7 @@ from memoryhub.errors import Invalid
 from memoryhub.files.formats import archives
 from memoryhub.files.formats.encoding import MARK_DAMAGE, encoding_of
 from memoryhub.files.formats.records import Remark
+from memoryhub.vocabulary import gettext as _
 from memoryhub.vocabulary import gettext_noop
 
 TOP = PurePosixPath()
@@ -102,7 +103,7 @@ def files_at(path: Path, *, encoding: str = "") -> Iterator[list[File]]:
         elif os.path.isfile(path):  # noqa: PTH113
             found.add_file(path, _printable(path.name), entries_under=PurePosixPath())
         else:
-            raise Invalid(f"There is no file or folder at {_printable(str(path))}.")
+            raise Invalid(_("There is no file or folder at %(path)s.") % {"path": _printable(str(path))})
         yield sorted(found.files.values(), key=lambda file: file.path)
 
 

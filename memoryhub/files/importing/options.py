@@ -1,5 +1,6 @@
 from typing import Annotated
 
+from django.utils.translation import gettext as _
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from memoryhub.files.formats import FORMATS, DateOrder, Options
@@ -9,7 +10,7 @@ from memoryhub.schemas.values import Label
 
 def _known_format(name: str) -> str:
     if name and name not in FORMATS:
-        raise ValueError(f"Must be one of: {', '.join(FORMATS)}")
+        raise ValueError(_("Must be one of: %(choices)s") % {"choices": ", ".join(FORMATS)})
     return name
 
 
@@ -17,7 +18,7 @@ def _known_encoding(name: str) -> str:
     try:
         "a".encode(name or "utf-8")
     except (LookupError, ValueError):
-        raise ValueError("Must be the name of a text encoding, such as utf-8, gb18030 or big5") from None
+        raise ValueError(_("Must be the name of a text encoding, such as utf-8, gb18030 or big5")) from None
     return name
 
 

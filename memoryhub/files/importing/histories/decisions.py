@@ -7,6 +7,7 @@ from typing import Annotated, Literal, Self
 from uuid import UUID
 
 from django.db.models import Q
+from django.utils.translation import gettext as _
 from pydantic import Field, PlainSerializer, model_validator
 
 from memoryhub.core import access
@@ -93,16 +94,17 @@ class DecisionLine(Stamped, WithoutSecrets):
     @model_validator(mode="after")
     def _suits_its_kind(self) -> Self:
         if self.kind not in VOCABULARY:
-            raise ValueError(f"kind: Must be one of: {', '.join(VOCABULARY)}")
+            raise ValueError(_("kind: Must be one of: %(choices)s") % {"choices": ", ".join(VOCABULARY)})
         rules, actions = VOCABULARY[self.kind]
         for name, allowed in (("rule", rules), ("action", (*actions, REJECT))):
             if getattr(self, name) not in allowed:
-                raise ValueError(f"{name}: Must be one of: {', '.join(allowed)}")
+                message = _("%(field)s: Must be one of: %(choices)s")
+                raise ValueError(message % {"field": name, "choices": ", ".join(allowed)})
         is_retention = self.kind == ProposalKind.RETENTION
         if self.subjects if is_retention else self.conversation_ids:
-            raise ValueError("kind: Retention is about conversations, and the other kinds are about memories")
+            raise ValueError(_("kind: Retention is about conversations, and the other kinds are about memories"))
         if is_retention and self.details.days is None:
-            raise ValueError("details: Must give the days")
+            raise ValueError(_("details: Must give the days"))
         return self
 
 
