@@ -19,7 +19,12 @@ router = Router(tags=["conversations"])
 
 @router.post("", response={201: ArchivedOut})
 def create_conversation(request: Request, body: NewConversation) -> Status[ArchivedOut]:
-    """With `infer`, memories are made of what its user says that is worth keeping."""
+    """With `infer`, memories are made of what its user says that is worth keeping.
+
+    Opening turns that the user's last five calls hold, with the same agent and run, are stored but not drawn from
+    again. A short answer finds its question in the call before, if that was within twelve hours. Words such as
+    "next month" are dated from the turn's `at`.
+    """
     drawn = receive(body, actor=request.auth)
     outcome = {
         "secrets_masked": body.secrets_masked,

@@ -85,7 +85,10 @@ def _described(found: Mentions) -> dict[str, Any]:
 
 @router.post("/erasures", response={201: ErasureOut})
 def create_erasure(request: Request, body: ConfirmedUserErasure) -> Status[Erasure]:
-    """For admins. Erases everything about a `user_id`, for good. Sent again, it gives the same erasure."""
+    """For admins. Erases everything about a `user_id`, for good. Sent again, it gives the same erasure.
+
+    Answers 404 for an unknown user.
+    """
     is_in_backups = is_only_in_backups(request.auth, body.user_id)
     erasure = erase_user(body.user_id, actor=request.auth, mentions=body.mentions, is_in_backups=is_in_backups)
     return Status(HTTPStatus.CREATED, erasure)

@@ -29,7 +29,11 @@ def read_proposals(request: Request, query: Query[ProposalQuery]) -> dict[str, A
 
 @router.post("", response={200: ProposalOut, 201: ProposalOut})
 def create_proposal(request: Request, body: ProposalDraft) -> Status[ProposalOut]:
-    """Asks a reviewer to decide a conflict or a merge. Answers 200 with the open proposal that already does."""
+    """Asks a reviewer to decide a conflict or a merge. Answers 200 with the open proposal that already does.
+
+    An agent gets 409 for what a reviewer has rejected, and a pinned token must own one of the memories. Only a person
+    decides it. After a change to one of its memories it is opened again under a new id, if all are still active.
+    """
     reported = propose(body, actor=request.auth)
     return Status(HTTPStatus.CREATED if reported.created else HTTPStatus.OK, ProposalOut.of(reported.proposal))
 
@@ -41,7 +45,24 @@ def read_proposal(request: Request, proposal_id: UUID) -> ProposalOut:
 
 @router.post("/{uuid:proposal_id}/decision", response=ProposalOut)
 def create_decision(request: Request, proposal_id: UUID, body: Choice) -> ProposalOut:
-    """For reviewers and admins. Answers 409 if the proposal is already decided, or out of date."""
+    """For reviewers and admins. Answers 409 if the proposal is already decided, or out of date.
+
+    Every kind takes `reject`, and every decision a `note`. New wording has the source `confirmed`.
+
+    | kind | actions, with their optional fields |
+    |---|---|
+    | `admit` | `approve` (`text`, `applies_when`, `basis`) |
+    | `conflict` | `keep`, with the winner's id as `keep` (`text`, `was_wrong`, `seen`); `keep_both` (`contexts`) |
+    | `merge` | `approve` (`keep`, `text`, `spare`) |
+    | `challenge` | `narrow`, with `applies_when` or a fact's new `text`; `approve` retires the memory |
+    | `question` | `answer`, with `text` |
+    | `removal` | `approve` (`spare`, `seen`) |
+    | `promote` | `approve` adds the memory to the identity |
+    | `expire` | `approve`; for some, `renew` (`expires_at`) |
+    | `prune`, `demote`, `retention` | `approve` (`spare`) |
+
+    A removal, and a conflict from six memories on, grows under the same id. With `seen`, the answer is 409 if it has.
+    """
     return ProposalOut.of(decide(proposal_id, body, actor=request.auth).proposal)
 
 

@@ -14,7 +14,12 @@ router = Router(tags=["recall"])
 
 @router.post("/recall", response=PageOut[RecalledMemoryOut | RecalledTurnOut])
 def recall_memories(request: Request, body: RecallQuery) -> dict[str, Any]:
-    """Best first. The tier `archive` gives turns of conversations."""
+    """Best first. The tier `archive` gives turns of conversations.
+
+    Up to three questions in one query are answered separately. `valid_at` also finds superseded and expired memories.
+    A newer memory that may replace a result comes before it, even if the query did not find it: the last results make
+    room, unless they are a person's word.
+    """
     return {"items": [_with_score(one) for one in recall(body, actor=request.auth)]}
 
 

@@ -196,7 +196,10 @@ class ProposalOut(Out):
     versions: list[int] = Field(description="The version of each memory that the proposal was made for.")
     conversation_ids: list[UUID]
     user_id: NullIfUnset
-    rule: str
+    rule: str = Field(
+        description="What raised it. For a conflict or a merge: `judge`, `chat` (a chat endpoint), `wording` (rules "
+        "that stand in for the judge), `returned` (a superseded claim was written again), `replaces` or `proposed`."
+    )
     reason: str
     outcome: str
     details: dict[str, Any]

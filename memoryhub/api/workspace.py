@@ -47,7 +47,7 @@ def read_policy(request: Request) -> Policy:
 
 @router.patch("/policy", response=Policy)
 def change_policy(request: Request, body: Policy) -> Policy:
-    """For admins. Only the fields that are given change."""
+    """For admins. Only the fields that are given change. `sensitivity` and `autopilot` are replaced whole."""
     return update_policy(body.model_dump(exclude_unset=True), actor=request.auth)
 
 
@@ -67,6 +67,7 @@ def create_rewind(request: Request, body: ConfirmedRewind) -> ChangeOut:
 
 @router.post("/changes/{uuid:change_id}/undo", response={204: None})
 def create_change_undo(request: Request, change_id: UUID) -> Status[None]:
+    """Takes a rewind's `change_id`, or the last id of a `memory.replaced` audit entry."""
     undo_changeset(change_id, actor=request.auth)
     return Status(HTTPStatus.NO_CONTENT, None)
 

@@ -38,7 +38,15 @@ def _telling_the_model() -> Iterator[None]:
 
 
 class MemoryTool(BetaAbstractMemoryTool):
-    """Keeps each line of Claude's files as a memory. Each `user_id` and `agent_id` has files of its own."""
+    """Keeps each line of Claude's files as a memory. Each `user_id` and `agent_id` has files of its own.
+
+    - A file reads back byte for byte, but may hold no NUL. An empty one is a memory that reads `(blank)`.
+    - Above 1,000 lines, neighbours share a memory. A line of over 4,000 characters takes several.
+    - `view` stops after 16,000 characters and says where to read on. A `view_range` is shown whole.
+    - A file changes all or nothing, and not at all if it has changed since it was read.
+    - A folder exists while it holds a file, and is moved or deleted file by file.
+    - `create` and `rename` never overwrite, and a rename keeps the lines' history.
+    """
 
     def __init__(
         self,

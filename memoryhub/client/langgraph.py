@@ -54,6 +54,16 @@ class Store(BaseStore):
     """Keeps each item as a memory.
 
     Its user is `user_id` or, with `user_at`, the label at that index of its namespace: 1 for `("memories", user)`.
+    With `user_at`, a search or listing whose prefix names no user sees no user's items.
+
+    - The memory's text is what `index` selects, as a JSON object if that is several fields. Otherwise it is `content`,
+      `text`, `memory` or `data`; failing that, or above 10,000 characters, the whole JSON. JSON that a reviewer
+      rewrites as prose reads as `{"content": ...}`.
+    - `search` gives the oldest first. With a `query`, the best 200 matches come first, with a `score`. `index=False`
+      keeps an item unscored here, but not out of recall.
+    - Filters take `$eq`, `$ne`, `$gt`, `$gte`, `$lt` and `$lte`. What cannot be compared does not match.
+    - `ttl` sets `expires_at`. Reading starts it again, unless `refresh_ttl=False`, in tenths of the `ttl`, so an item
+      may last that much longer. That is an edit: it makes a version, needs a token that can write, and may be held.
     """
 
     supports_ttl = True

@@ -51,7 +51,10 @@ def remember(text: str, *, related: int | None = None, **fields: Unpack[argument
 
 
 def remember_all(memories: Iterable[NewMemory]) -> Exchange[list[Written | StatusError]]:
-    """Stores any number, in batches. Gives, in order, each memory or the error for which it was refused."""
+    """Stores any number, in batches. Gives, in order, each memory or the error for which it was refused.
+
+    If the call fails part way, call it again: what was already stored counts as a repeat.
+    """
     outcomes: list[Written | StatusError] = []
     for batch in _batches(memories):
         page = parse(Page[Memory | Refused], (yield Call("POST", "/memories/batch", {"items": batch})))
