@@ -212,7 +212,7 @@ def test_the_recipe_and_the_async_tool_against_a_server(hub, monkeypatch, capsys
     monkeypatch.setenv("MEMORYHUB_TOKEN", hub.token("--agent", "scribe"))
     monkeypatch.setenv("MEMORYHUB_URL", hub.serve().url)
     names = {}
-    exec(recipes("adapters.md")[0], names)
+    exec(recipes("api.md")[1], names)
     assert "1\t- Ann takes the 07:40 ferry" in capsys.readouterr().out
 
     tool = AsyncMemoryTool(names["memory"])

@@ -1,5 +1,6 @@
 """The client keeps step with the API and the docs."""
 
+import asyncio
 import inspect
 import re
 import subprocess
@@ -57,7 +58,7 @@ def test_every_route_has_a_method():
 
 def test_both_clients_and_the_docs_have_the_same_methods():
     assert methods(Client) == methods(AsyncClient)
-    assert methods(Client) <= set(re.findall(r"`(\w+)", (ROOT / "docs/python.md").read_text(encoding="utf-8")))
+    assert methods(Client) <= set(re.findall(r"`(\w+)", (ROOT / "docs/api.md").read_text(encoding="utf-8")))
 
 
 @pytest.mark.parametrize("kind", [Client, AsyncClient])
@@ -139,13 +140,18 @@ def test_importing_it_does_not_load_django():
 
 
 @pytest.mark.processes
-def test_the_recipes_work_against_a_running_server(hub, monkeypatch, capsys):
+def test_the_recipe_works_against_a_running_server(hub, monkeypatch, capsys):
     monkeypatch.setenv("MEMORYHUB_TOKEN", hub.token("--agent", "juniper"))
     monkeypatch.setenv("MEMORYHUB_URL", hub.serve().url)
     monkeypatch.setenv("no_proxy", "*")
-    for recipe in recipes("python.md"):
-        exec(recipe, {})
-        assert capsys.readouterr().out == "Noor prefers short answers\n"
+    exec(recipes("api.md")[0], {})
+    assert capsys.readouterr().out == "Noor prefers short answers\n"
+
+    async def listed():
+        async with AsyncClient() as client:
+            return [memory.text async for memory in client.list(user_id="noor")]
+
+    assert asyncio.run(listed()) == ["Noor prefers short answers"]
 
 
 def test_a_hub_on_this_machine_is_reached_without_the_proxy(monkeypatch):

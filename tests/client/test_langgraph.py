@@ -294,7 +294,7 @@ def test_the_recipe_and_a_graph_against_a_server(hub, monkeypatch, capsys):
     monkeypatch.setenv("MEMORYHUB_TOKEN", hub.token("--agent", "scribe"))
     monkeypatch.setenv("MEMORYHUB_URL", hub.serve().url)
     names = {}
-    exec(recipes("adapters.md")[1], names)
+    exec(recipes("api.md")[2], names)
     assert capsys.readouterr().out == "{'content': 'Ann takes the 07:40 ferry'}\n"
 
     async def note(state, runtime):

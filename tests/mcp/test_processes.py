@@ -96,16 +96,14 @@ def test_over_stdio_with_no_data_folder(snippet, tmp_path, mode):
 
 
 def test_the_docs_show_the_pages_settings(snippet, hub, token):
-    def shown(language, parse):
-        blocks = recipes("mcp.md", language)
-        return [parse(one.replace("http://127.0.0.1:8000", hub.url).replace("YOUR_TOKEN", token)) for one in blocks]
+    blocks = recipes("connecting.md", "json")
+    shown = [json.loads(one.replace("http://127.0.0.1:8000", hub.url).replace("YOUR_TOKEN", token)) for one in blocks]
 
-    assert shown("json", json.loads) == [json.loads(snippet(name)) for name in ("mcp-http", "mcp-vscode", "mcp-stdio")]
-    assert shown("toml", tomllib.loads) == [tomllib.loads(snippet("mcp-codex"))]
+    assert shown == [json.loads(snippet(name)) for name in ("mcp-http", "mcp-stdio")]
 
 
 def test_the_recipe_runs_and_its_recall_counts_as_use(hub, token):
-    (recipe,) = recipes("mcp.md")
+    (recipe,) = recipes("connecting.md")
 
     assert run_python(recipe, hub, MEMORYHUB_URL=hub.url, MEMORYHUB_TOKEN=token) == "Deploys are on Tuesday\n"
     (memory,) = hub.api(token, "GET", "/memories")["items"]
