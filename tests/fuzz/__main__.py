@@ -27,9 +27,9 @@ ROOT = Path(__file__).parents[2]
 LONGEST_INPUT = 32_768
 # The code whose branches guide the fuzzer.
 WATCHED = {
-    "importers": ["formats/importing/**/*.py", "drafts/values.py", "drafts/histories.py"],
-    "backups": ["archive/*.py", "actions/backups/*.py"],
-    "filters": ["drafts/filters.py", "drafts/conditions.py"],
+    "importers": ["files/formats/**/*.py", "schemas/values.py", "schemas/histories.py"],
+    "backups": ["backups/*.py"],
+    "filters": ["mem0/filters.py", "schemas/conditions.py"],
 }
 
 
