@@ -15,13 +15,13 @@ from memoryhub.vocabulary import JobKind, Method
 CHUNK = 200
 
 
-def compare_next(workspace: Workspace) -> bool:
+def compare_next(workspace: Workspace, *, ahead_of_judge: bool = False) -> bool:
     """Works through one chunk of the queue, and says whether it did any work."""
     # Waiting for the lock lets a writer who has just joined this job's queue commit first.
     with locked(workspace):
         waiting = workspace.search_entries.filter(awaits_comparison=True).order_by("id")
         entries = dict(waiting.values_list("item_id", "id")[:CHUNK])
-    if not entries or judge_works():
+    if not entries or (not ahead_of_judge and judge_works()):
         return False
     others: dict[Memory, dict[str, list[Memory]]] = {}
     for near in neighbourhoods_of(workspace, entries, embed=None):

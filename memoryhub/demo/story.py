@@ -10,6 +10,8 @@ WORKSPACE = "Lantern (demo)"
 ASSISTANT = "juniper"
 BUILD_BOT = "forge"
 LEAD = "meiling"
+# What was said or seen before this was stored on the first day.
+FIRST_DAY = 28
 
 
 @dataclass(frozen=True)
@@ -26,11 +28,18 @@ class Line:
     fields: Mapping[str, Any] = field(default_factory=dict)
     by: str = ASSISTANT
     conversation: str = ""
-    signals: Sequence[SignalKind] = ()
-    corrected_to: str = ""
+    signals: Mapping[int, SignalKind] = field(default_factory=dict)
+    """By how many days ago each was given."""
+    corrections: Mapping[int, str] = field(default_factory=dict)
     why: str = ""
     """The note with its correction, or its signals."""
     derived_from: str = ""
+    contradicts: str = ""
+    """An earlier line, with which its writer reports a conflict."""
+    decided: tuple[int, str] | None = None
+    """How many days ago its proposal was decided, and with which action."""
+    recalls: int = 0
+    """On each day since it was stored."""
 
 
 CONVERSATIONS = {
@@ -93,7 +102,9 @@ STATED = {"source": "stated"}
 HANDBOOK = {"source": "document", "source_ref": "handbook/support.md"}
 PIPELINE = {"source": "tool", "source_ref": "ci/deploy.yml"}
 IDENTITY = {"tier": "identity", "agent_id": ASSISTANT, "source": "confirmed"}
-MATTERS = [SignalKind.MATTERS]
+MATTERS = {22: SignalKind.MATTERS}
+NOOR = {**STATED, "user_id": "noor"}
+NEWER = "I was told something newer today."
 
 LINES = [
     # Who Juniper is.
@@ -102,33 +113,45 @@ LINES = [
     Line("I was named after the tree outside the studio's first office.", 320, {}, ASSISTANT, "first-day", MATTERS),
     Line("Meiling would rather we were slow than wrong.", 320, STATED, conversation="first-day"),
     # What the team knows.
-    Line("Lantern works offline, and needs no account.", 200, HANDBOOK, signals=[SignalKind.CONFIRMED]),
+    Line("Lantern works offline, and needs no account.", 200, HANDBOOK, signals={20: SignalKind.CONFIRMED}, recalls=1),
     Line("Tomás leads the desktop team from Porto.", 150, STATED),
-    Line("雅婷負責繁體中文客服。", 140, STATED),
+    Line("雅婷在二〇二三年加入工作室。", 140, STATED),
     Line("Release notes are written in English and Traditional Chinese.", 90, HANDBOOK),
-    Line("發版前要先在 Windows 和 macOS 各跑一次安裝測試。", 75, STATED, signals=[SignalKind.HELPED]),
+    Line("發版前要先在 Windows 和 macOS 各跑一次安裝測試。", 75, STATED, signals={12: SignalKind.HELPED}),
     Line("Crash reports are deleted after 90 days.", 60, HANDBOOK),
     Line("The Windows installer is signed in the last step of the pipeline.", 40, PIPELINE, BUILD_BOT),
-    Line("人脸识别默认关闭，需要用户自己打开。", 30, HANDBOOK),
+    Line("导出的文件名以拍摄日期开头。", 30, HANDBOOK),
     Line(
         "Importing from a camera supports JPEG and HEIC.",
         25,
         HANDBOOK,
-        corrected_to="Importing from a camera supports JPEG, HEIC and RAW.",
+        corrections={17: "Importing from a camera supports JPEG, HEIC and RAW."},
         why="RAW arrived in 4.1.",
     ),
-    Line("Noor has about 40,000 photos on an external drive.", 12, {**STATED, "user_id": "noor"}),
+    Line("Noor has about 40,000 photos on an external drive.", 12, NOOR),
     Line("志豪希望回覆簡短一點。", 9, {**STATED, "kind": "preference", "user_id": "chih-hao"}),
-    # Corrections, which are not duplicates.
-    Line("Deploys are on Tuesday.", 180, {"source": "document", "source_ref": "handbook/releases.md"}),
+    # What Meiling has reviewed.
+    Line("Noor uses Lantern 3.9.", 60, NOOR),
+    Line("Noor uses Lantern 4.0.", 22, NOOR, contradicts="Noor uses Lantern 3.9.", decided=(21, "keep")),
+    Line("Noor uses Lantern 4.1.", 10, NOOR, contradicts="Noor uses Lantern 4.0.", decided=(9, "keep")),
+    Line("The support line opens at 9.", 120, HANDBOOK),
+    Line("The support line opens at 10.", 17, STATED, decided=(15, "keep"), recalls=1),
+    Line("The nightly build starts at 02:00.", 80, PIPELINE, BUILD_BOT),
+    Line("The nightly build starts at 04:00.", 11, PIPELINE, BUILD_BOT, decided=(9, "keep")),
+    Line("A shared album holds up to five hundred photos.", 26, HANDBOOK),
+    Line("A shared album holds up to 500 photos.", 20, decided=(15, "approve")),
+    Line("I say so when I do not know.", 25, {"tier": "identity"}, decided=(22, "approve")),
+    Line("I end every reply with a joke.", 6, {"tier": "identity"}, decided=(5, "reject")),
+    # Corrections, which are not duplicates. The first is recalled most, which puts it at the top of the inbox.
+    Line("Deploys are on Tuesday.", 180, {"source": "document", "source_ref": "handbook/releases.md"}, recalls=6),
     Line("Deploys are on Thursday.", 2, STATED, conversation="release-planning"),
     Line("退款期限是七天。", 160, HANDBOOK),
     Line("退款期限是十四天。", 4, STATED, conversation="support-sync"),
     Line("The staging API port is 8443.", 100, PIPELINE, BUILD_BOT),
     Line("The staging API port is now 9443.", 1, {"source": "tool", "source_ref": "ci/run-2291"}, BUILD_BOT),
     # The same thing, twice.
-    Line("台北辦公室的會議室最多坐十二個人。", 50, STATED),
-    Line("台北办公室的会议室最多坐12个人。", 8, {"source": "document", "source_ref": "office/rooms.xlsx"}),
+    Line("台北辦公室的會議室在三樓。", 50, STATED),
+    Line("台北办公室的会议室在3楼。", 8, {"source": "document", "source_ref": "office/rooms.xlsx"}),
     # It takes the models to see that these are the same.
     Line("The design team is led by Ingrid.", 70, STATED),
     Line("Ingrid leads the design team.", 6),
@@ -161,7 +184,7 @@ LINES = [
         },
         LEAD,
         "scanner-import",
-        [SignalKind.HELPED],
+        {14: SignalKind.HELPED},
     ),
     Line("Dates in CSV files are day/month.", 3, {"kind": "lesson"}, derived_from="Dates are day/month."),
     Line(
@@ -183,11 +206,15 @@ LINES = [
         {"kind": "lesson", "applies_when": "release uploads", "basis": "It did during release 4.0."},
         LEAD,
         "upload-retry",
-        [SignalKind.MISLED],
+        {4: SignalKind.MISLED},
         why="Release 4.1: the signing key had expired, and 40 retries hid it for an hour.",
     ),
     # What Juniper keeps coming back to.
-    Line("People come to us afraid of losing photos, so I reassure them.", 45, signals=[SignalKind.REFLECTED] * 5),
+    Line(
+        "People come to us afraid of losing photos, so I reassure them.",
+        45,
+        signals=dict.fromkeys((21, 14, 9, 6, 3, 1), SignalKind.REFLECTED),
+    ),
     Line("美玲似乎很在意道歉要具體，不要用套話。", 80, signals=MATTERS),
     Line("The image library's resize call takes the width before the height.", 300, {"source": "tool"}, BUILD_BOT),
     # Past its time, or never worth keeping.
