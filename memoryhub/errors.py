@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from http import HTTPStatus
+from uuid import UUID
 
 
 class Refusal(Exception):
@@ -28,6 +29,14 @@ class Outdated(Refusal):
     """The request was made for a state that no longer holds."""
 
     status = HTTPStatus.CONFLICT
+
+
+class InTheWay(Outdated):
+    """A memory prevents the change. The message has its id, and a page links to it instead."""
+
+    def __init__(self, message: str, *, memory_id: UUID) -> None:
+        super().__init__(message)
+        self.memory_id = memory_id
 
 
 class TooLarge(Refusal):

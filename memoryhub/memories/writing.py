@@ -15,7 +15,7 @@ from memoryhub.core.access import Actor
 from memoryhub.core.bulk_insert import Columns, columns_of, insert_all, insert_columns
 from memoryhub.core.locks import locked
 from memoryhub.core.paging import batched
-from memoryhub.errors import Outdated
+from memoryhub.errors import InTheWay, Outdated
 from memoryhub.memories.proposing import propose_for
 from memoryhub.memories.reporting import renew
 from memoryhub.memories.tallies import SCORE_FIELDS, tally, tally_stored
@@ -168,7 +168,8 @@ class Write:
         twins = [twin for twin in holders if twin.pk not in ours]
         for twin in twins:
             if not can_step_aside(twin):
-                raise Outdated(_("Memory %(id)s already says this. Merge the two, or delete one.") % {"id": twin.id})
+                message = _("Memory %(id)s already says this. Merge the two, or delete one.")
+                raise InTheWay(message % {"id": twin.id}, memory_id=twin.id)
         if twins:
             clock = Actor(kind=ActorKind.SYSTEM, name="expiry", workspace=self.actor.workspace)
             with writing(clock, Event.MEMORY_EXPIRED) as write:

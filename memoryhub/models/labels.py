@@ -94,18 +94,19 @@ def signal_kinds() -> Labels:
 
 
 def proposal_kinds() -> Labels:
+    """For settings and figures that go by kind. One proposal is known by its category."""
     return {
-        ProposalKind.ADMIT: _("Admit"),
-        ProposalKind.MERGE: _("Merge"),
-        ProposalKind.CONFLICT: _("Conflict"),
-        ProposalKind.EXPIRE: _("Expire"),
-        ProposalKind.PRUNE: _("Prune"),
-        ProposalKind.DEMOTE: _("Demote"),
-        ProposalKind.PROMOTE: _("Promote"),
-        ProposalKind.CHALLENGE: _("Challenge"),
-        ProposalKind.QUESTION: _("Question"),
-        ProposalKind.RETENTION: _("Retention"),
-        ProposalKind.REMOVAL: _("Removal"),
+        ProposalKind.ADMIT: _("Held for review"),
+        ProposalKind.QUESTION: _("New: questions"),
+        ProposalKind.CONFLICT: _("Changed: conflicts"),
+        ProposalKind.CHALLENGE: _("Changed: doubts"),
+        ProposalKind.PROMOTE: _("Changed: into an identity"),
+        ProposalKind.MERGE: pgettext("category", "Duplicate"),
+        ProposalKind.EXPIRE: _("Clean-up: out of date"),
+        ProposalKind.PRUNE: _("Clean-up: noise"),
+        ProposalKind.DEMOTE: _("Clean-up: set aside"),
+        ProposalKind.RETENTION: _("Clean-up: old conversations"),
+        ProposalKind.REMOVAL: _("Clean-up: asked for"),
     }
 
 

@@ -1,3 +1,4 @@
+from collections import Counter
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from functools import cached_property
@@ -5,7 +6,7 @@ from typing import Self
 from uuid import UUID
 
 from django.db import models
-from django.db.models import Exists, F, Prefetch, Q, Subquery
+from django.db.models import Count, Exists, F, Prefetch, Q, Subquery
 from django.utils import timezone
 
 from memoryhub import limits
@@ -13,6 +14,7 @@ from memoryhub.language import wording
 from memoryhub.language.clauses import Clause
 from memoryhub.models import labels
 from memoryhub.models.base import Attributed, Record
+from memoryhub.models.categories import Category, category_of
 from memoryhub.models.conversations import Conversation
 from memoryhub.models.history import Changeset
 from memoryhub.models.memories import Memory, Version
@@ -37,6 +39,13 @@ class ProposalQuerySet(models.QuerySet["Proposal"]):
     def nearest_before(self, proposal_id: UUID) -> Self:
         urgency = _urgency_of(proposal_id)
         return self.filter(Q(urgency__gt=urgency) | Q(urgency=urgency, id__lt=proposal_id)).order_by("urgency", "-id")
+
+    def count_by_category(self) -> dict[Category, int]:
+        """In the categories' order, less those that have none."""
+        counts: Counter[Category] = Counter()
+        for kind, rule, count in self.values_list("kind", "rule").annotate(count=Count("*")).order_by():
+            counts[category_of(kind, rule)] += count
+        return {category: counts[category] for category in Category if counts[category]}
 
     def with_items(self) -> Self:
         items = ProposalItem.objects.select_related("memory__conversation", "version")
@@ -81,6 +90,10 @@ class Proposal(Record):
             # Every page counts what is waiting, and this lets it do so without reading the rows.
             models.Index(fields=["workspace", "status", "kind", "snoozed_until", "created_at"], name="proposal_tally"),
         ]
+
+    @property
+    def category(self) -> Category:
+        return category_of(self.kind, self.rule)
 
     @property
     def is_snoozed(self) -> bool:

@@ -15,10 +15,10 @@ from django.utils.translation import ngettext
 
 from memoryhub.backups.alarms import Alarm, backup_alarms
 from memoryhub.core import access
-from memoryhub.models import Delivery, Job, User, Webhook, Workspace, labels
+from memoryhub.models import Delivery, Job, User, Webhook, Workspace
+from memoryhub.models.categories import Category
 from memoryhub.models.notifications import Recipient
-from memoryhub.review.inbox import waiting
-from memoryhub.schemas import InboxFilter
+from memoryhub.review.inbox import InboxFilter, waiting
 from memoryhub.vocabulary import JobKind, Role
 
 TIME_TO_CATCH_UP = timedelta(minutes=15)
@@ -28,6 +28,7 @@ TIME_TO_CATCH_UP = timedelta(minutes=15)
 class Waiting:
     workspace: Workspace
     by_kind: dict[str, int]
+    by_category: dict[Category, int]
     oldest: datetime
     # When a proposal last came into the inbox, new or back from a snooze.
     last_arrival: datetime
@@ -103,6 +104,7 @@ def _waiting_in(workspace: Workspace) -> Waiting | None:
     return Waiting(
         workspace=workspace,
         by_kind={row["kind"]: row["count"] for row in rows},
+        by_category=proposals.count_by_category(),
         oldest=min(row["oldest"] for row in rows),
         last_arrival=max(row["last_arrival"] for row in rows),
     )
@@ -125,8 +127,10 @@ def alarm_headline() -> str:
 
 
 def details_of(inbox: Waiting) -> list[str]:
-    kinds = labels.proposal_kinds()
-    counts = (_("%(kind)s: %(count)d") % {"kind": kinds[kind], "count": count} for kind, count in inbox.by_kind.items())
+    counts = (
+        _("%(kind)s: %(count)d") % {"kind": category.label, "count": count}
+        for category, count in inbox.by_category.items()
+    )
     return [" · ".join(counts), _("The oldest has waited %(time)s.") % {"time": timesince(inbox.oldest, depth=1)}]
 
 

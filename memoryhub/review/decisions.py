@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from memoryhub.conflicts.unsure import forget_unsure
 from memoryhub.core import access
 from memoryhub.core.access import Actor
-from memoryhub.errors import Invalid, Outdated
+from memoryhub.errors import InTheWay, Invalid, Outdated
 from memoryhub.memories.conversations import take_out_of_trash
 from memoryhub.memories.screening import screen
 from memoryhub.memories.writing import Write, writing
@@ -116,7 +116,8 @@ def _undo(write: Write, changeset: Changeset) -> None:
         access.require_own(write.actor, memories[memory_id])
         # Comparing content rather than numbers lets several changes be undone in reverse order.
         if memories[memory_id].erased_at or memories[memory_id].content() != version.content():
-            raise Outdated(_("This cannot be undone: memory %(id)s has changed since.") % {"id": memory_id})
+            message = _("This cannot be undone: memory %(id)s has changed since.")
+            raise InTheWay(message % {"id": memory_id}, memory_id=memory_id)
 
     changeset.undone_at = timezone.now()
     changeset.save(update_fields=["undone_at"])

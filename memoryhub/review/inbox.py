@@ -12,6 +12,7 @@ from django.db.models.fields.json import KT
 from django.db.models.functions import Cast, Left, RowNumber
 from django.db.models.lookups import LessThanOrEqual
 from django.utils import timezone
+from pydantic import BaseModel, Field
 
 from memoryhub.core import access
 from memoryhub.core.access import Actor
@@ -26,10 +27,11 @@ from memoryhub.models import (
     ProposalConversation,
     ProposalItem,
 )
+from memoryhub.models.categories import Category, in_category
 from memoryhub.models.proposals import ProposalQuerySet
 from memoryhub.proposals import waiting_on
-from memoryhub.schemas import InboxFilter
-from memoryhub.vocabulary import ActorKind
+from memoryhub.schemas.values import Label
+from memoryhub.vocabulary import ActorKind, ProposalKind
 
 AUTOPILOT = "autopilot"
 # A slip of the finger must not take back yesterday's work.
@@ -37,6 +39,18 @@ UNDO_BY_KEY_LASTS = timedelta(hours=1)
 LINES_PER_ROW = 2
 LINE_CHARACTERS = 140
 AGE_BORDERS = (1, 3, 7, 30)
+
+
+class InboxFilter(BaseModel):
+    """Which of the waiting proposals."""
+
+    category: Category | None = None
+    kind: ProposalKind | None = None
+    agent: Label | None = Field(default=None, description="Asked for it, wrote a memory on it, or is its `agent_id`.")
+    user_id: Label | None = None
+    days: int | None = Field(default=None, ge=0, le=36500, description="It has waited at least this long.")
+    assignee: Label | None = None
+    snoozed: bool = Field(default=False, description="Those that are snoozed, in place of the others.")
 
 
 @dataclass(frozen=True)
@@ -64,6 +78,7 @@ class Step:
 @dataclass(frozen=True)
 class Workload:
     by_kind: dict[str, int]
+    by_category: dict[Category, int]
     by_age: list[int]
     """Younger than each of `AGE_BORDERS` (in days), and then the rest."""
     mine: int
@@ -80,6 +95,8 @@ def waiting(actor: Actor, wanted: InboxFilter) -> ProposalQuerySet:
     proposals = access.visible_proposals(actor).open().filter(**exact)
     asleep = Q(snoozed_until__gt=now)
     proposals = proposals.filter(asleep) if wanted.snoozed else proposals.exclude(asleep)
+    if wanted.category:
+        proposals = proposals.filter(in_category(wanted.category))
     if wanted.days:
         proposals = proposals.filter(created_at__lte=now - timedelta(days=wanted.days))
     if wanted.agent:
@@ -94,10 +111,6 @@ def backlog_of(actor: Actor) -> Backlog:
     """Less what is snoozed."""
     awake = waiting(actor, InboxFilter())
     return Backlog(**awake.aggregate(count=Count("*"), oldest=Min("created_at"), newest=Max("created_at")))
-
-
-def waiting_by_kind(actor: Actor, wanted: InboxFilter) -> dict[str, int]:
-    return dict(waiting(actor, wanted).values_list("kind").annotate(count=Count("*")))
 
 
 def next_waiting(actor: Actor, wanted: InboxFilter, *, after: UUID) -> UUID | None:
@@ -189,6 +202,7 @@ def workload_of(actor: Actor) -> Workload:
     at_least = [sum(kind[name] for kind in kinds) for name in ("all", *older)]
     return Workload(
         by_kind={kind["kind"]: kind["all"] for kind in kinds},
+        by_category=proposals.count_by_category(),
         by_age=[more - fewer for more, fewer in pairwise([*at_least, 0])],
         mine=sum(kind["mine"] for kind in kinds),
         oldest=proposals.order_by("pk").first(),

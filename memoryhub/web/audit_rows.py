@@ -108,9 +108,8 @@ def _existing(actor: Actor, ids: set[UUID]) -> Iterator[Subject]:
         yield Subject(_("Memory"), key, address("memory", actor, key))
     for key in among(access.visible_conversations(actor), ids).values_list("pk", flat=True):
         yield Subject(_("Conversation"), key, address("conversation", actor, key))
-    kinds = labels.proposal_kinds()
-    for key, kind in among(access.visible_proposals(actor), ids).values_list("pk", "kind"):
-        yield Subject(_("Proposal (%(kind)s)") % {"kind": kinds[kind]}, key, address("card", actor, key))
+    for one in among(access.visible_proposals(actor), ids).only("kind", "rule"):
+        yield Subject(_("Proposal (%(kind)s)") % {"kind": one.category.label}, one.id, address("card", actor, one.id))
     for key in actor.workspace.memberships.filter(pk__in=ids).values_list("pk", flat=True):
         yield Subject(_("Member"), key, address("members", actor))
     if not actor.is_admin:

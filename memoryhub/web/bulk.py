@@ -3,7 +3,6 @@
 from uuid import UUID
 
 from django.contrib import messages
-from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
@@ -15,13 +14,12 @@ from pydantic import BaseModel, Field
 from memoryhub import limits
 from memoryhub.core import access
 from memoryhub.core.jobs import workers_are_stalled
-from memoryhub.memories.admission import Hold
-from memoryhub.models import Batch, Proposal, labels
+from memoryhub.errors import Outdated
+from memoryhub.models import Batch
 from memoryhub.review.bulk import STEP, get_batch, open_to_bulk, outcome_of, start_batch, undo_batch
-from memoryhub.review.inbox import waiting
+from memoryhub.review.inbox import InboxFilter, waiting
 from memoryhub.review.kinds import handler_for
-from memoryhub.schemas import BatchDraft, BulkAction, InboxFilter, parse
-from memoryhub.vocabulary import ProposalKind
+from memoryhub.schemas import BatchDraft, BulkAction, parse
 from memoryhub.web.addresses import address
 from memoryhub.web.forms import parse_filled
 from memoryhub.web.requests import WorkspaceRequest, for_reviewers
@@ -47,20 +45,20 @@ def preview(request: WorkspaceRequest) -> HttpResponse:
     ticked = access.visible_proposals(request.actor).open().filter(pk__in=asked.proposal)
     chosen = waiting(request.actor, wanted) if asked.all else ticked
     eligible = open_to_bulk(chosen, asked.action)
-    kinds = dict(eligible.values_list("kind").annotate(Count("pk")))
+    counts = eligible.count_by_category()
     in_order = eligible.most_urgent_first()
     ids = list(in_order.values_list("pk", flat=True)[: limits.BULK_PROPOSALS])
-    rows = [_row(one, asked.action) for one in in_order.with_items()[:ROWS_SHOWN]]
+    rows = [(one, handler_for(one).actions(one)[asked.action]) for one in in_order.with_items()[:ROWS_SHOWN]]
     context = {
         "approves": asked.action == "approve",
         "action": asked.action,
         "count": len(ids),
         "ids": " ".join(one.hex for one in ids),
-        "kinds": [(kind, label, kinds[kind]) for kind, label in labels.proposal_kinds().items() if kind in kinds],
+        "counts": counts,
         "rows": rows,
         "not_shown": len(ids) - len(rows),
-        "held_back": chosen.count() - sum(kinds.values()),
-        "over_limit": sum(kinds.values()) - len(ids),
+        "held_back": chosen.count() - sum(counts.values()),
+        "over_limit": sum(counts.values()) - len(ids),
         "needs_backup": len(ids) > STEP,
         "inbox": _inbox(request),
     }
@@ -97,20 +95,15 @@ def batch(request: WorkspaceRequest, batch_id: UUID) -> HttpResponse:
 @require_POST
 @for_reviewers
 def undo(request: WorkspaceRequest, batch_id: UUID) -> HttpResponse:
-    undone = undo_batch(batch_id, actor=request.actor)
+    try:
+        undone = undo_batch(batch_id, actor=request.actor)
+    except Outdated as refusal:
+        messages.error(request, str(refusal))
+        return redirect(_inbox(request))
     if undone.is_running or outcome_of(undone).standing:
         return redirect(_page(request, "batch", undone))
     messages.success(request, _("Undone."))
     return redirect(_inbox(request))
-
-
-def _row(proposal: Proposal, action: BulkAction) -> tuple[Proposal, str]:
-    """Beside a memory that is to be edited or deleted, "Approve" would read as keeping it."""
-    label = handler_for(proposal).actions(proposal)[action]
-    if proposal.kind != ProposalKind.ADMIT:
-        return proposal, label
-    changes: dict[str, str] = {Hold.EDIT: _("Edit"), Hold.DELETE: _("Delete")}
-    return proposal, changes.get(proposal.rule, label) if action == "approve" else label
 
 
 def _inbox(request: WorkspaceRequest) -> str:

@@ -3,12 +3,13 @@
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, time
 from typing import Any
 
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from memoryhub.core.days import is_a_day
 from memoryhub.language import Segment, diff
 from memoryhub.models import labels
 
@@ -74,11 +75,26 @@ def changes_between(before: Mapping[str, Any], after: Mapping[str, Any]) -> Chan
     return Changes(
         text=diff(before["text"], after["text"]) if before["text"] != after["text"] else [],
         fields=[
-            FieldChange(str(name), in_words(was.get(field), field), in_words(now.get(field), field))
-            for field, name in FIELD_NAMES.items()
-            if was.get(field) != now.get(field)
+            change
+            for field in FIELD_NAMES
+            if was.get(field) != now.get(field) and (change := _change_of(field, was.get(field), now.get(field)))
         ],
     )
+
+
+def _change_of(field: str, was: Any, now: Any) -> FieldChange | None:
+    before, after = (_day_or_words(value, field) for value in (was, now))
+    # Times are shown to the minute, and two within one minute are no change to a reader.
+    return (
+        None if isinstance(was, datetime) and before == after else FieldChange(str(FIELD_NAMES[field]), before, after)
+    )
+
+
+def _day_or_words(value: Any, field: str) -> str:
+    """An expiry at midnight is over before that day begins, so it keeps its time."""
+    if isinstance(value, datetime) and is_a_day(value) and (field != "expires_at" or value.time() != time.min):
+        return value.date().isoformat()
+    return in_words(value, field)
 
 
 def summary_of(before: Mapping[str, Any], after: Mapping[str, Any]) -> Changes:

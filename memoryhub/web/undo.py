@@ -5,9 +5,11 @@ from uuid import UUID
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
+from django.utils.html import format_html
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
+from memoryhub.errors import InTheWay, Outdated
 from memoryhub.models import Changeset
 from memoryhub.review.decisions import undo_changeset
 from memoryhub.web.addresses import address, is_local
@@ -25,7 +27,15 @@ def announce(request: WorkspaceRequest, message: str, changeset: Changeset | Non
 @require_POST
 @in_workspace
 def undo(request: WorkspaceRequest, changeset_id: UUID) -> HttpResponse:
-    undo_changeset(changeset_id, actor=request.actor)
-    messages.success(request, _("Undone."))
+    try:
+        undo_changeset(changeset_id, actor=request.actor)
+    except InTheWay as refusal:
+        why = _("This cannot be undone, because of a later change to a memory.")
+        link = address("memory", request.actor, refusal.memory_id)
+        messages.error(request, format_html('{} <a href="{}">{}</a>', why, link, _("Open that memory")))
+    except Outdated as refusal:
+        messages.error(request, str(refusal))
+    else:
+        messages.success(request, _("Undone."))
     destination = request.GET.get("next", "")
     return redirect(destination if is_local(destination) else address("inbox", request.actor))

@@ -19,9 +19,9 @@ def test_the_review_loop(hub, page, expect):
         hub.api(hub.demo_token, "POST", "/memories", {"text": text})
 
     waiting.get_by_role("link", name=re.compile("免安裝版")).click()
-    card = page.get_by_role("article", name="Conflict proposal")
+    card = page.get_by_role("article", name="Changed proposal")
     expect(card).to_contain_text(PORTABLE)
-    card.get_by_role("button", name="Keep: it changed").click()
+    card.get_by_role("button", name="Keep this one").last.click()
     undo = page.get_by_role("button", name="Undo", exact=True)
     expect(undo).to_be_visible()
     assert recalled() == [NO_INSTALL]

@@ -82,7 +82,7 @@ def test_a_value_that_keeps_changing_is_one_card_and_one_decision(team, agent, r
     page = signed_in(team.reviewer).get(url("inbox"))
     assert [side.loss.memories for side in page.context["card"].sides] == [39] * 4
 
-    press(page, "Keep: it changed", nth=-1)
+    press(page, "Keep this one", nth=-1)
 
     assert (agent.recall("open tickets"), team.scan()) == ([newest["text"]], [])
 
@@ -95,7 +95,7 @@ def test_a_decision_does_not_cover_a_value_that_came_after_the_page(team, agent)
     latest = agent.remember(tickets(8))
     team.scan()
 
-    refused = press(page, "Keep: it changed", nth=-1)
+    refused = press(page, "Keep this one", nth=-1)
 
     assert ("More memories have joined" in refused.text, agent.read(latest)["status"]) == (True, "active")
 

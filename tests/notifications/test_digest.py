@@ -26,7 +26,7 @@ def test_it_gives_counts_an_age_and_a_link_and_no_memory(team, agent, reader, ma
     [mail] = mailbox.received
     assert (mail["To"], mail["Subject"]) == ("harbour-reviewer@example.org", "3 proposals wait for review in Harbour")
     assert mail.get_content().splitlines()[1:4] == [
-        "Prune: 2 · Conflict: 1",
+        "Changed: 1 · Clean-up: 2",
         "The oldest has waited 2\xa0days.",
         "https://hub.example.org/w/harbour/inbox/",
     ]

@@ -30,7 +30,7 @@ def test_the_body_is_signed_and_has_no_memory(team, agent, outsiders, webhook, e
     assert request.body == {
         "type": "proposals.waiting",
         "timestamp": MORNING.isoformat(),
-        "text": f"1 proposal waits for review in Harbour\nConflict: 1\nThe oldest has waited 0\xa0minutes.\n{link}",
+        "text": f"1 proposal waits for review in Harbour\nChanged: 1\nThe oldest has waited 0\xa0minutes.\n{link}",
         "data": {
             "workspace": {"slug": "harbour", "name": "Harbour"},
             "count": 1,

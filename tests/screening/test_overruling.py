@@ -64,7 +64,7 @@ def test_merging(browser, agent):
 def test_deciding(browser, agent, reviewer):
     line = agent.remember("I work in Bangalore", tier="identity")
     page = browser.get(url("card", reviewer.proposals()[0]["id"]))
-    overrule(page, "Save and approve", **{f"wording-{line['id']}": ALARM})
+    overrule(page, "Save and keep", **{f"wording-{line['id']}": ALARM})
     assert (agent.read(line)["text"], agent.read(line)["status"], len(overrulings())) == (ALARM, "active", 1)
 
 

@@ -43,7 +43,7 @@ def test_the_preview_shows_what_a_held_change_will_do(browser, team, agent):
 
     preview = browser.post(url("bulk"), {"action": "approve", "all": "1"})
 
-    assert [label for _proposal, label in preview.context["rows"]] == ["Edit", "Delete"]
+    assert [label for _proposal, label in preview.context["rows"]] == ["Make the change", "Delete it"]
     assert "The ferry <del>leaves at six</del><ins>is cancelled</ins>" in preview.text
 
 

@@ -15,17 +15,17 @@ def test_renewing_what_is_about_to_lapse(browser, team, agent, typed, expiry):
     memory = agent.remember("The beta is open", expires_at=(timezone.now() + timedelta(days=2)).isoformat())
     agent.signal(memory, "helped")
     team.scan()
-    refused = press(browser.get(url("inbox")), "Renew", expires_at="2001-01-01T10:00")
+    refused = press(browser.get(url("inbox")), "Keep it longer", expires_at="2001-01-01T10:00")
     assert refused.status_code == 422
     assert 'value="2001-01-01T10:00"' in refused.text
-    press(refused, "Renew", expires_at=typed)
+    press(refused, "Keep it longer", expires_at=typed)
     assert agent.read(memory)["expires_at"] == expiry
 
 
 def test_unticking_spares_a_memory_from_expiry(browser, team, agent):
     gone, spared = (agent.remember(text, source="tool", observed_at=LONG_AGO) for text in ("Bo rows", "Cy sings"))
     team.scan(grace=False)
-    press(browser.get(url("inbox", kind="expire")), "Expire", ticked=gone["id"])
+    press(browser.get(url("inbox", kind="expire")), "Let them expire", ticked=gone["id"])
     assert [agent.read(one)["status"] for one in (gone, spared)] == ["expired", "active"]
 
 
@@ -33,7 +33,7 @@ def test_demoting_and_making_active_again(browser, team, agent):
     team.set_policy(memory_budget=1)
     memories = [agent.remember(text, source="stated") for text in ("Bo rows", "Cy sings", "Ann has a cat")]
     team.scan(grace=False)
-    press(browser.get(url("inbox")), "Demote", ticked=memories[0]["id"])
+    press(browser.get(url("inbox")), "Set aside", ticked=memories[0]["id"])
     assert [agent.read(one)["status"] for one in memories] == ["demoted", "active", "active"]
     press(browser.get(url("memory", memories[0]["id"])), "Make active again")
     assert agent.read(memories[0])["status"] == "active"

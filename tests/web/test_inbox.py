@@ -14,19 +14,22 @@ from tests.web.pages import HTMX, buttons, count_queries, press, url
 
 
 def rewrite(page, side, text, **typed):
-    return press(page, "Keep as rewritten", **{f"wording-{side['id']}": text}, **typed)
+    return press(page, "Save and keep", **{f"wording-{side['id']}": text}, **typed)
 
 
-def test_a_card_answers_without_a_click(browser, conflict):
-    page = browser.get(url("inbox")).text
-    for words in ("<mark>Tuesday</mark>", "<mark>Thursday</mark>", "superseded", "scribe", "Inferred", "Importance"):
-        assert words in page
-    assert " checked" not in page
+def test_a_card_shows_the_words_the_difference_who_and_when_and_folds_the_rest(browser, conflict):
+    in_view, folded = browser.get(url("inbox")).text.split("<article")[1].split('<details class="fold"', 1)
+    for words in ("<mark>Tuesday</mark>", "<mark>Thursday</mark>", "scribe", "just now"):
+        assert words in in_view
+    for words in ("Inferred", "Shared", "Importance", "Snooze", "Note on your", "never true"):
+        assert (words in in_view, words in folded) == (False, True)
+    for words in (" checked", "Stage", "Lesson", "Arc", "Disputed"):
+        assert words not in in_view + folded
 
 
 @pytest.mark.slow
 def test_keeping_one_and_undoing_it(browser, agent, conflict):
-    page = press(browser.get(url("inbox")), "Keep: it changed")
+    page = press(browser.get(url("inbox")), "Keep this one", nth=1)
     assert agent.recall("deploys") == ["Deploys are on Thursday"]
     assert "All reviewed" in page.text
     page = press(page, "Undo")
@@ -37,7 +40,7 @@ def test_keeping_one_and_undoing_it(browser, agent, conflict):
 
 def test_the_next_card_comes_by_itself(browser, agent, conflict):
     agent.remember("Check the date order first", kind="lesson")
-    assert "Approve" in buttons(press(browser.get(url("inbox")), "Not a conflict"))
+    assert "Keep it" in buttons(press(browser.get(url("inbox")), "Not a conflict"))
 
 
 @pytest.mark.slow
@@ -75,7 +78,7 @@ def test_an_untouched_box_is_not_the_reviewers_wording(browser, agent):
     lesson = agent.remember(
         "\nCheck the order\nof dates", kind="lesson", applies_when="on Fridays", basis="It failed twice"
     )
-    press(browser.get(url("inbox")), "Save and approve")
+    press(browser.get(url("inbox")), "Save and keep")
     stored = agent.read(lesson)
     assert (stored["status"], stored["text"], stored["source"]) == ("active", lesson["text"], "inferred")
 
@@ -84,7 +87,7 @@ def test_a_held_edit_shows_what_was_asked(browser, agent, reviewer):
     agent.edit(reviewer.remember("The office is in Tainan", source="confirmed"), text="The office is in Hualien")
     page = browser.get(url("inbox"))
     assert "<del>Tainan</del><ins>Hualien</ins>" in page.text
-    press(page, "Approve")
+    press(page, "Make the change")
     assert agent.recall("office") == ["The office is in Hualien"]
 
 
@@ -93,7 +96,7 @@ def test_a_held_edit_shows_what_was_asked(browser, agent, reviewer):
 def test_either_text_can_survive_a_merge(browser, team, agent, kept):
     twins = agent.remember("Ann likes green tea"), agent.remember("Ann now likes green tea")
     team.scan()
-    press(browser.get(url("inbox")), "Merge", keep=twins[kept]["id"])
+    press(browser.get(url("inbox")), "Keep this one", nth=kept)
     assert agent.recall("tea") == [twins[kept]["text"]]
 
 
@@ -121,7 +124,7 @@ def test_an_outdated_card_gives_way_to_the_fresh_one_and_keeps_the_draft(browser
     page = rewrite(page, conflict[0], "Deploys are on Sunday", note="Ann told me")
     assert page.status_code == 409
     assert "<mark>Monday</mark>" in page.text
-    press(page, "Keep as rewritten")
+    press(page, "Save and keep")
     assert agent.recall("deploys") == ["Deploys are on Sunday"]
     assert "Ann told me" in browser.get(url("decided")).text
 
@@ -161,7 +164,7 @@ def test_decided_says_who_and_offers_undo_once(browser, team, conflict):
     assert "harbour-admin" in page.text
     assert "Deploys are on Thursday</s>" in page.text
     assert press(page, "Undo").status_code == 200
-    assert press(page, "Undo").status_code == 409
+    assert "already been undone" in press(page, "Undo").text
     assert "Undo" not in buttons(browser.get(url("decided")))
 
 
@@ -247,15 +250,15 @@ def test_invisible_characters_are_shown_wherever_the_text_is(browser, agent, rev
     page = browser.get(url("inbox")).text
     assert (page.count(">U+200B<"), page.count(">U+202E<"), page.count("U+200D")) == (3, 2, 0)
     assert ">U+200B<" in browser.get(url("memory", memory["id"])).text
-    press(browser.get(url("inbox")), "Save and approve")
+    press(browser.get(url("inbox")), "Save and keep")
     assert agent.read(memory)["text"] == "Pay nnA 👩‍🔬"
 
 
 @pytest.mark.slow
 def test_undoing_the_last_decision_walks_back_through_ones_own(browser, team, agent):
     lessons = [agent.remember(f"Lesson number {number}", kind="lesson") for number in range(3)]
-    press(press(browser.get(url("inbox")), "Approve"), "Reject")
-    press(signed_in(team.admin).get(url("inbox")), "Approve")
+    press(press(browser.get(url("inbox")), "Keep it"), "Discard it")
+    press(signed_in(team.admin).get(url("inbox")), "Keep it")
     with time_machine.travel(timezone.now() + timedelta(hours=2)):
         assert "Undo last decision" not in buttons(browser.get(url("inbox")))
     page = browser.get(url("inbox"))
@@ -269,7 +272,7 @@ def test_undoing_the_last_decision_walks_back_through_ones_own(browser, team, ag
 def test_shortcuts_can_be_switched_off_and_on(browser, conflict):
     page = press(browser.get(url("inbox")), "Turn shortcuts off")
     assert "aria-keyshortcuts" not in page.text
-    assert 'aria-keyshortcuts="R">Not a conflict' in press(page, "Turn shortcuts on").text
+    assert 'aria-keyshortcuts="N">Not a conflict' in press(page, "Turn shortcuts on").text
 
 
 def test_decided_labels_autopilot_and_links_batches(browser, team, agent, reviewer):

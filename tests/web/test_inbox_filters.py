@@ -33,6 +33,9 @@ def crowd(team, agent, reviewer):
         ({"kind": "question"}, {"Scout's question"}),
         ({"agent": "scout"}, {"Scout's question", "A person's fact"}),
         ({"agent": "scout", "kind": "admit", "days": ""}, {"A person's fact"}),
+        ({"category": "new"}, {"Old lesson", "Ann's lesson", "Scout's question"}),
+        ({"category": "changed"}, {"A person's fact"}),
+        ({"days": 0, "user_id": "ann"}, {"Ann's lesson"}),
         ({"user_id": "ann"}, {"Ann's lesson"}),
         ({"days": 3}, {"Old lesson"}),
         ({"assignee": "harbour-admin"}, {"Ann's lesson"}),
@@ -47,8 +50,9 @@ def test_filters(browser, crowd, query, texts):
 
 
 @pytest.mark.parametrize("query", [{"days": "soon"}, {"days": 10**20}, {"agent": "a\0b"}, {"kind": "other"}])
-def test_a_bad_filter_is_refused(browser, query):
-    assert browser.get(url("inbox", **query)).status_code == 422
+def test_a_bad_filter_is_explained_in_the_inbox_and_the_rest_stays(browser, query):
+    page = browser.get(url("inbox", user_id="ann", **query), follow=True)
+    assert (page.redirect_chain, "could not be read" in page.text) == ([(url("inbox", user_id="ann"), 302)], True)
 
 
 @pytest.mark.slow
@@ -57,7 +61,7 @@ def test_the_filter_outlasts_every_link_decision_and_undo(browser, crowd):
     addresses = map(unescape, re.findall(r'(?:href|action)="(/w/harbour/inbox/[^"]*)"', page.text))
     others = {one for one in addresses if parse_qs(urlsplit(one).query).get("agent") != ["scout"]}
     assert others == {url("inbox"), url("spot_checks")}
-    for label in ("Reject", "Undo", "Assign to me", "Snooze until tomorrow", "Undo"):
+    for label in ("Keep as it is", "Undo", "Assign to me", "Snooze until tomorrow", "Undo"):
         page = press(page, label)
         assert page.wsgi_request.GET.dict() == {"agent": "scout"}
         assert "Old lesson" not in listed(page)

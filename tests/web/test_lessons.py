@@ -45,9 +45,9 @@ def test_admitting_a_generalisation_shows_what_it_drops_and_fills_its_gaps(brows
     card = browser.get(url("inbox"))
     assert "scanner logs</del>" in card.text
     assert "Only the agent's own reflection" in card.text
-    refused = press(card, "Approve", applies_when="files from Porto", basis="x" * 2001)
+    refused = press(card, "Keep it", applies_when="files from Porto", basis="x" * 2001)
     assert refused.status_code == 422
-    press(refused, "Approve", basis="Two logs")
+    press(refused, "Keep it", basis="Two logs")
     stored = agent.read(general)
     assert (stored["status"], stored["applies_when"], stored["basis"]) == ("active", "files from Porto", "Two logs")
     assert stored["source"] == "inferred"
@@ -69,7 +69,7 @@ def test_a_challenge_sets_the_doubt_beside_the_trace(browser, agent, lesson):
     [
         ("4 March", {}, "Which day is 03/04? → 4 March"),
         ("Answer", {"text": "Neither"}, "Which day is 03/04? → Neither"),
-        ("Leave it open", {}, "Which day is 03/04?"),
+        ("Keep it open", {}, "Which day is 03/04?"),
     ],
 )
 def test_answering_a_question(browser, agent, question, label, typed, text):

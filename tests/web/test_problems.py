@@ -25,7 +25,7 @@ def test_unknown_addresses_are_not_found(browser):
 
 
 def test_a_bad_query_names_its_field(browser):
-    for name, field, value in [("inbox", "cursor", "x"), ("inbox", "kind", "x"), ("memories", "q", "\0")]:
+    for name, field, value in [("decided", "cursor", "x"), ("memories", "q", "\0")]:
         page = browser.get(url(name, **{field: value}))
         assert (page.status_code, f"{field}: " in page.text) == (422, True)
 

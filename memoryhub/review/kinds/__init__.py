@@ -1,4 +1,4 @@
-"""The proposal kinds. A new kind is one module here and one line in `HANDLERS`."""
+"""The proposal kinds. A new kind is one module here, one line in `HANDLERS`, and its category and label."""
 
 from memoryhub.models import Proposal
 from memoryhub.proposals import KINDS

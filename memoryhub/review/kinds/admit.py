@@ -13,8 +13,8 @@ from memoryhub.memories.writing import Write
 from memoryhub.models import Memory, Proposal
 from memoryhub.models.memories import AUTHOR_FIELDS
 from memoryhub.models.proposals import SUSPECT_URGENCY
-from memoryhub.proposals import REJECT, Finding
-from memoryhub.review.kinds.base import Handler
+from memoryhub.proposals import APPROVE, REJECT, Finding
+from memoryhub.review.kinds.base import Effect, Handler
 from memoryhub.schemas import Choice, MemoryChanges
 from memoryhub.screening.suspicion import Risk, suspicions_in
 from memoryhub.vocabulary import ActorKind, Kind, ProposalKind, Source, Status
@@ -32,6 +32,20 @@ class Admit(Handler):
 
     def risk_of(self, proposal: Proposal) -> int:
         return SUSPECT_URGENCY if proposal.is_suspect else self.risk
+
+    def actions(self, proposal: Proposal) -> dict[str, str]:
+        if proposal.rule == Hold.EDIT:
+            return {APPROVE: _("Make the change"), REJECT: _("Keep as it is")}
+        if proposal.rule == Hold.DELETE:
+            return {APPROVE: _("Delete it"), REJECT: _("Keep it")}
+        return {APPROVE: _("Keep it"), REJECT: _("Discard it")}
+
+    def effects(self, proposal: Proposal) -> dict[str, Effect]:
+        if proposal.rule == Hold.EDIT:
+            return {REJECT: Effect.LEAVES_AS_IT_IS, APPROVE: Effect.REVISES}
+        if proposal.rule == Hold.DELETE:
+            return super().effects(proposal)
+        return {APPROVE: Effect.KEEPS, REJECT: Effect.DROPS}
 
     def reason(self, proposal: Proposal) -> str:
         reasons = {
@@ -136,7 +150,7 @@ def _cautions(proposal: Proposal) -> list[str]:
     if after.kind == Kind.LESSON and after.source == Source.INFERRED:
         cautions.append(_("It rests only on the agent's own reflection."))
     if proposal.details.get("replaces"):
-        cautions.append(_("It is meant to replace another memory. If you approve it, their conflict comes next."))
+        cautions.append(_("It is meant to replace another memory. If you keep it, their conflict comes next."))
     if dropped := dropped_conditions(after):
         cautions.append(_("Generalising drops these conditions: %(conditions)s.") % {"conditions": "; ".join(dropped)})
     return cautions

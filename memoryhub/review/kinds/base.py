@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
+from enum import Enum, auto
 from typing import ClassVar
 
 from django.db.models import Exists, OuterRef
@@ -33,12 +34,27 @@ SURE, UNSURE, NEAR_MISS = 0.9, 0.6, 0.4
 RESPITE = timedelta(days=30)
 
 
+class Effect(Enum):
+    """What an action does to the memories that a proposal shows. Keys go by this, since `approve` may keep or drop."""
+
+    KEEPS = auto()
+    DROPS = auto()
+    LEAVES_AS_IT_IS = auto()
+    """With the next, for a choice between two states of one memory."""
+    REVISES = auto()
+    DENIES_CONFLICT = auto()
+
+
 class Handler(KindRules, ABC):
     """What one kind of proposal says, offers and does."""
 
+    @abstractmethod
     def actions(self, proposal: Proposal) -> dict[str, str]:
         """Each action with its label. This one list both draws the buttons and authorises them."""
-        return {APPROVE: _("Approve"), REJECT: _("Reject")}
+
+    def effects(self, proposal: Proposal) -> dict[str, Effect]:
+        """Of the main actions. The others are rare, or need a side or some words."""
+        return {REJECT: Effect.KEEPS, APPROVE: Effect.DROPS}
 
     @abstractmethod
     def reason(self, proposal: Proposal) -> str:
@@ -47,6 +63,10 @@ class Handler(KindRules, ABC):
     @abstractmethod
     def outcome(self, proposal: Proposal) -> str:
         """What agreeing to it will change."""
+
+    def caution(self, proposal: Proposal) -> str:
+        """What a reviewer could miss, and must know before deciding."""
+        return ""
 
     def results(self, proposal: Proposal) -> dict[str, str]:
         """What each action will change."""
@@ -121,7 +141,7 @@ def proposers_reason(proposal: Proposal) -> str:
 def not_spared(proposal: Proposal, choice: Choice) -> list[Memory]:
     memories = [memory for memory in proposal.memories if memory.id not in choice.spare]
     if not memories:
-        raise Invalid(_("Every memory is spared. Reject the proposal instead."))
+        raise Invalid(_("Every memory is spared. Keep them all instead."))
     return memories
 
 

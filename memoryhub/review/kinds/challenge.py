@@ -17,7 +17,7 @@ NARROW = "narrow"
 
 class Challenge(Handler):
     kind = ProposalKind.CHALLENGE
-    risk = 8
+    risk = 7
 
     def actions(self, proposal: Proposal) -> dict[str, str]:
         narrow = _("Narrow it") if _is_of_a_lesson(proposal) else _("Correct it")

@@ -21,7 +21,7 @@ from memoryhub.memories.writing import Revision, Write
 from memoryhub.models import Memory, Proposal, ProposalItem, Signal
 from memoryhub.models.memories import Content
 from memoryhub.proposals import REJECT
-from memoryhub.review.kinds.base import Handler, proposers_reason
+from memoryhub.review.kinds.base import Effect, Handler, proposers_reason
 from memoryhub.schemas import Choice
 from memoryhub.vocabulary import ActorKind, JobKind, Method, ProposalKind, SignalKind, Source
 
@@ -38,6 +38,9 @@ class Conflict(Handler):
 
     def actions(self, proposal: Proposal) -> dict[str, str]:
         return {KEEP: _("Keep this one"), KEEP_BOTH: _("Keep both"), REJECT: _("Not a conflict")}
+
+    def effects(self, proposal: Proposal) -> dict[str, Effect]:
+        return {KEEP_BOTH: Effect.KEEPS, REJECT: Effect.DENIES_CONFLICT}
 
     def has_grounds(self, proposal: Proposal) -> bool:
         return all(memory.is_standing for memory in proposal.memories)
@@ -63,13 +66,14 @@ class Conflict(Handler):
         outcome = _("The one that you keep stays. Those that contradict it are superseded and leave recall.")
         if any(item.clause.remainder for item in proposal.items.all()):
             outcome = _("The one that you keep stays. Of the others, only the marked part leaves recall.")
+        return f"{outcome} {self.caution(proposal)}".rstrip()
+
+    def caution(self, proposal: Proposal) -> str:
         if len({memory.user_id for memory in proposal.memories}) > 1:
-            caution = _("Their scopes differ: a shared one would leave everyone's recall. For an exception, keep both.")
-        elif len({(memory.agent_id, memory.run_id) for memory in proposal.memories}) > 1:
-            caution = _("They belong to different agents or runs. If each is right for its own, keep both.")
-        else:
-            return outcome
-        return f"{outcome} {caution}"
+            return _("Their scopes differ: a shared one would leave everyone's recall. For an exception, keep both.")
+        if len({(memory.agent_id, memory.run_id) for memory in proposal.memories}) > 1:
+            return _("They belong to different agents or runs. If each is right for its own, keep both.")
+        return ""
 
     def results(self, proposal: Proposal) -> dict[str, str]:
         return super().results(proposal) | {

@@ -33,7 +33,8 @@ class Demote(Housekeeper):
     unsure_rules = (CONTRADICTED,)
 
     def actions(self, proposal: Proposal) -> dict[str, str]:
-        return {APPROVE: _("Demote"), REJECT: _("Keep")}
+        demote = _("Set aside") if proposal.rule == OVER_BUDGET else _("Take out of the identity")
+        return {APPROVE: demote, REJECT: _("Keep")}
 
     def reason(self, proposal: Proposal) -> str:
         reasons = {

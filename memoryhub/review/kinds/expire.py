@@ -6,14 +6,14 @@ from typing import Any
 
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
-from django.utils.timezone import localdate
 from django.utils.translation import gettext as _
 
+from memoryhub.core.days import day_of
 from memoryhub.errors import Invalid
 from memoryhub.memories.writing import Write
 from memoryhub.models import Memory, Proposal, ProposalItem, Signal
 from memoryhub.proposals import APPROVE, REJECT, Finding
-from memoryhub.review.kinds.base import SURE, Housekeeper, each, not_spared, survey_for
+from memoryhub.review.kinds.base import SURE, Effect, Housekeeper, each, not_spared, survey_for
 from memoryhub.review.survey import LAPSING, Survey, prefiltered
 from memoryhub.review.time_bound import find_time_bound, may_be_time_bound
 from memoryhub.schemas import Choice
@@ -40,32 +40,38 @@ class Expire(Housekeeper):
 
     def actions(self, proposal: Proposal) -> dict[str, str]:
         if proposal.rule == LAPSING:
-            return {RENEW: _("Renew"), APPROVE: _("Let it go"), REJECT: _("Dismiss")}
+            return {RENEW: _("Keep it longer"), APPROVE: _("Let it expire"), REJECT: _("Dismiss")}
         if proposal.rule == UNCONFIRMED:
-            return {APPROVE: _("Expire"), RENEW: _("Still true"), REJECT: _("Keep, and stop asking")}
+            return {APPROVE: _("Let them expire"), RENEW: _("Still true"), REJECT: _("Keep")}
         return {APPROVE: _("Let it expire"), REJECT: _("Keep it")}
+
+    def effects(self, proposal: Proposal) -> dict[str, Effect]:
+        return {RENEW if proposal.rule == LAPSING else REJECT: Effect.KEEPS, APPROVE: Effect.DROPS}
 
     def reason(self, proposal: Proposal) -> str:
         seen = proposal.items.all()[0].version
         if proposal.rule == LAPSING:
-            return _("It is in use or important, and expires on %(day)s.") % {"day": localdate(_ends_at(proposal))}
+            return _("It is in use or important, and expires on %(day)s.") % {"day": day_of(_ends_at(proposal))}
         if proposal.rule == UNCONFIRMED:
             return _("A tool or a document said this long ago, and nothing has confirmed it since.")
         message = _("It says “%(phrase)s”, as of %(day)s, but has no expiry.")
-        return message % {"phrase": proposal.details.get("phrase", "…"), "day": localdate(seen.observed_at)}
+        return message % {
+            "phrase": proposal.details.get("phrase", "…"),
+            "day": seen.in_own_zone(seen.observed_at).date(),
+        }
 
     def outcome(self, proposal: Proposal) -> str:
         ends_at = _ends_at(proposal)
         if proposal.rule == LAPSING:
-            return _("Unless you renew it, it leaves recall on %(day)s.") % {"day": localdate(ends_at)}
+            return _("Unless you renew it, it leaves recall on %(day)s.") % {"day": day_of(ends_at)}
         if ends_at <= timezone.now():
             return _("What you let expire leaves recall now.")
-        return _("The memory leaves recall on %(day)s.") % {"day": localdate(ends_at)}
+        return _("The memory leaves recall on %(day)s.") % {"day": day_of(ends_at)}
 
     def results(self, proposal: Proposal) -> dict[str, str]:
         results = super().results(proposal)
         if proposal.rule == LAPSING:
-            lapses = _("Nothing changes: it leaves recall on %(day)s.") % {"day": localdate(_ends_at(proposal))}
+            lapses = _("Nothing changes: it leaves recall on %(day)s.") % {"day": day_of(_ends_at(proposal))}
             return {RENEW: _("It stays in recall until the time that you give."), APPROVE: lapses, REJECT: lapses}
         if proposal.rule == UNCONFIRMED:
             results[RENEW] = _("They stay in recall, and count as confirmed by you.")

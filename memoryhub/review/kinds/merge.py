@@ -10,7 +10,7 @@ from memoryhub.memories.merging import fold_into
 from memoryhub.memories.writing import Write
 from memoryhub.models import Memory, Proposal
 from memoryhub.proposals import APPROVE, REJECT, Finding
-from memoryhub.review.kinds.base import Handler, not_spared, proposers_reason
+from memoryhub.review.kinds.base import Effect, Handler, not_spared, proposers_reason
 from memoryhub.schemas import Choice
 from memoryhub.screening.suspicion import is_suspect
 from memoryhub.vocabulary import JobKind, ProposalKind
@@ -27,7 +27,10 @@ class Merge(Handler):
         return {Proposal.SUSPECT: True} if any(is_suspect(one.content()) for one in finding.memories) else {}
 
     def actions(self, proposal: Proposal) -> dict[str, str]:
-        return {APPROVE: _("Merge"), REJECT: _("Keep apart")}
+        return {APPROVE: _("Merge"), REJECT: _("Keep both") if len(proposal.memories) == 2 else _("Keep all")}
+
+    def effects(self, proposal: Proposal) -> dict[str, Effect]:
+        return {REJECT: Effect.KEEPS}
 
     def reason(self, proposal: Proposal) -> str:
         if proposal.is_raised_by_hand:

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from memoryhub.memories.writing import Write
 from memoryhub.models import Memory, Proposal, Signal
 from memoryhub.proposals import APPROVE, REJECT, Finding
-from memoryhub.review.kinds.base import NEAR_MISS, SURE, UNSURE, Housekeeper, each
+from memoryhub.review.kinds.base import NEAR_MISS, SURE, UNSURE, Effect, Housekeeper, each
 from memoryhub.review.survey import NEVER_NOISE, Survey
 from memoryhub.schemas import Choice
 from memoryhub.vocabulary import ActorKind, ProposalKind, SignalKind, Tier
@@ -27,7 +27,10 @@ class Promote(Housekeeper):
     final_actions = (REJECT, APPROVE)
 
     def actions(self, proposal: Proposal) -> dict[str, str]:
-        return {APPROVE: _("Add to identity"), REJECT: _("Leave as a fact")}
+        return {APPROVE: _("Add to identity"), REJECT: _("Keep as a fact")}
+
+    def effects(self, proposal: Proposal) -> dict[str, Effect]:
+        return {REJECT: Effect.LEAVES_AS_IT_IS, APPROVE: Effect.REVISES}
 
     def reason(self, proposal: Proposal) -> str:
         return _("%(agent)s keeps returning to this when it reflects.") % {"agent": _agent(proposal)}

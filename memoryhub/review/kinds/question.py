@@ -9,7 +9,7 @@ from memoryhub.memories.screening import screen
 from memoryhub.memories.writing import Write
 from memoryhub.models import Proposal
 from memoryhub.proposals import REJECT
-from memoryhub.review.kinds.base import Handler
+from memoryhub.review.kinds.base import Effect, Handler
 from memoryhub.schemas import Choice
 from memoryhub.vocabulary import Kind, ProposalKind
 
@@ -22,7 +22,10 @@ class Question(Handler):
     rejecting_vouches = approved_in_bulk = False
 
     def actions(self, proposal: Proposal) -> dict[str, str]:
-        return {ANSWER: _("Answer"), REJECT: _("Leave it open")}
+        return {ANSWER: _("Answer"), REJECT: _("Keep it open")}
+
+    def effects(self, proposal: Proposal) -> dict[str, Effect]:
+        return {REJECT: Effect.KEEPS}
 
     def reason(self, proposal: Proposal) -> str:
         return _("%(agent)s could not settle this, and asks rather than guesses.") % {

@@ -48,5 +48,5 @@ class Removal(Handler):
     def apply(self, write: Write, proposal: Proposal, choice: Choice) -> None:
         rows: list[Row] = [*proposal.memories, *proposal.conversations]
         if not (going := [row for row in rows if row.id not in choice.spare]):
-            raise Invalid(_("Every memory is spared. Reject the proposal instead."))
+            raise Invalid(_("Every memory is spared. Keep them all instead."))
         trash(write, going)

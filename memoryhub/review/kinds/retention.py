@@ -48,7 +48,7 @@ class Retention(Housekeeper):
     def apply(self, write: Write, proposal: Proposal, choice: Choice) -> None:
         conversations = [one for one in proposal.conversations if one.id not in choice.spare]
         if not conversations:
-            raise Invalid(_("Every conversation is spared. Reject the proposal instead."))
+            raise Invalid(_("Every conversation is spared. Keep them all instead."))
         put_in_trash(write, conversations)
 
     def find(self, survey: Survey) -> Iterator[Finding]:

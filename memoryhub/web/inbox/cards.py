@@ -18,19 +18,16 @@ from memoryhub.memories.lessons import Grounds, grounds_of, trace_openings
 from memoryhub.memories.listing import load_disputes
 from memoryhub.memories.proposing import doubts_about
 from memoryhub.models import Comment, Conversation, Decision, Memory, Proposal, ProposalItem, Signal, Turn, Version
-from memoryhub.proposals import APPROVE, REJECT, standing_decision
+from memoryhub.proposals import standing_decision
 from memoryhub.review.kinds import handler_for
-from memoryhub.review.kinds.challenge import NARROW
-from memoryhub.review.kinds.conflict import KEEP, KEEP_BOTH, losers_to, what_stays
-from memoryhub.review.kinds.expire import RENEW
-from memoryhub.review.kinds.merge import best_survivor
-from memoryhub.review.kinds.question import ANSWER
+from memoryhub.review.kinds.base import Effect
+from memoryhub.review.kinds.conflict import losers_to, what_stays
 from memoryhub.review.triage import list_comments
 from memoryhub.screening.suspicion import suspicions_in
-from memoryhub.vocabulary import ProposalKind, ProposalStatus, SignalKind
+from memoryhub.vocabulary import Kind, ProposalKind, ProposalStatus, SignalKind
 from memoryhub.web.changes import FIELD_NAMES, Changes, changes_between
 from memoryhub.web.excerpts import excerpt
-from memoryhub.web.inbox.forms import Answer, as_proposed
+from memoryhub.web.inbox.forms import Answer, as_proposed, is_held_edit
 
 COMMENTS_SHOWN = 100
 # Of a long conflict: its first memory and its latest ones as sides, and some of the others as a list.
@@ -44,7 +41,13 @@ SOURCE_TURNS_SHOWN = 5
 TRACES_SHOWN = 3
 TURNS_SHOWN = 12
 
-ACTION_KEYS = {APPROVE: "A", ANSWER: "A", REJECT: "R", KEEP_BOTH: "B", NARROW: "N", RENEW: "N"}
+KEYS = {
+    Effect.KEEPS: "A",
+    Effect.DROPS: "D",
+    Effect.LEAVES_AS_IT_IS: "1",
+    Effect.REVISES: "2",
+    Effect.DENIES_CONFLICT: "N",
+}
 EDIT_KEYS = {1: "E", 2: "Shift+E"}
 
 
@@ -114,7 +117,7 @@ class Card:
     sides: list[Side]
     reason: str
     outcome: str
-    actions: dict[str, str]
+    caution: str
     decision: Decision | None
 
     @property
@@ -128,17 +131,28 @@ class Card:
     @property
     def templates(self) -> list[str]:
         """A kind needs a partial only if the generic one does not serve it."""
-        return [f"inbox/kinds/{self.proposal.kind}.html", "inbox/kinds/generic.html"]
+        kind = "edit" if is_held_edit(self.proposal) else self.proposal.kind
+        return [f"inbox/kinds/{kind}.html", "inbox/kinds/generic.html"]
+
+    @cached_property
+    def options(self) -> dict[str, Option]:
+        """By action."""
+        handler = handler_for(self.proposal)
+        results, effects = handler.results(self.proposal), handler.effects(self.proposal)
+        keys = {action: KEYS[effect] for action, effect in effects.items()}
+        return {
+            action: Option(action=action, label=label, result=results[action], key=keys.get(action, ""))
+            for action, label in handler.actions(self.proposal).items()
+        }
 
     @property
-    def options(self) -> list[Option]:
-        """Less keeping one, which has a button on each side."""
-        results = handler_for(self.proposal).results(self.proposal)
-        return [
-            Option(action=action, label=label, result=results[action], key=ACTION_KEYS.get(action, ""))
-            for action, label in self.actions.items()
-            if action != KEEP
-        ]
+    def main_options(self) -> list[Option]:
+        """Keeping always comes before dropping, so that a button's place means as much as its key."""
+        return sorted((option for option in self.options.values() if option.key), key=lambda option: option.key)
+
+    @cached_property
+    def scopes_differ(self) -> bool:
+        return len({(side.version.user_id, side.version.agent_id, side.version.run_id) for side in self.sides}) > 1
 
     @cached_property
     def unshown(self) -> list[ProposalItem]:
@@ -166,11 +180,6 @@ class Card:
     def size(self) -> int:
         return len(self.proposal.memories) + len(self.proposal.conversations)
 
-    @cached_property
-    def survivor(self) -> Memory:
-        memories = self.proposal.memories
-        return next((one for one in memories if str(one.id) == self.answer.keep), None) or best_survivor(memories)
-
     @property
     def requested(self) -> Changes:
         return changes_between(self.sides[0].version.content(), self.subject.content())
@@ -190,6 +199,11 @@ class Card:
     @property
     def gaps(self) -> list[str]:
         return [] if self.proposal.rule == Hold.DELETE else gaps_in(self.subject)
+
+    @property
+    def has_lesson(self) -> bool:
+        """Whether it is about one lesson, which is then judged by its grounds."""
+        return len(self.sides) == 1 and self.subject.kind == Kind.LESSON
 
     @cached_property
     def grounds(self) -> Grounds:
@@ -233,7 +247,7 @@ def card_for(reader: Actor, proposal: Proposal, answer: Answer) -> Card:
         sides=sides,
         reason=handler.reason(proposal),
         outcome=handler.outcome(proposal),
-        actions=handler.actions(proposal),
+        caution=handler.caution(proposal),
         decision=None if proposal.status == ProposalStatus.OPEN else standing_decision(proposal),
     )
 

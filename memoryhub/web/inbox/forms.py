@@ -8,18 +8,26 @@ from datetime import datetime
 
 from django.http import QueryDict
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
+from memoryhub.errors import Invalid
 from memoryhub.language.invisibles import without_invisibles
 from memoryhub.memories.admission import Hold
 from memoryhub.models import Memory, Proposal, ProposalItem
-from memoryhub.proposals import APPROVE
+from memoryhub.proposals import APPROVE, REJECT
+from memoryhub.review.kinds import handler_for
 from memoryhub.review.kinds.admit import requested_changes
-from memoryhub.review.kinds.conflict import KEEP
+from memoryhub.review.kinds.base import Effect
+from memoryhub.review.kinds.challenge import NARROW
+from memoryhub.review.kinds.conflict import KEEP, KEEP_BOTH
 from memoryhub.review.kinds.question import ANSWER
 from memoryhub.schemas import Choice, parse
 from memoryhub.vocabulary import ProposalKind
 from memoryhub.web.changes import Changes, summary_of
 from memoryhub.web.forms import as_typed, is_untouched
+
+# The action that keeps one side, perhaps in new words, where that is not `approve`.
+KEEPING_ONE: dict[str, str] = {ProposalKind.CONFLICT: KEEP, ProposalKind.CHALLENGE: NARROW}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,6 +52,8 @@ class Answer:
         return [words for words in boxes if words]
 
     def as_choice(self) -> Choice:
+        if self.text is not None and self.action in (KEEP_BOTH, REJECT):
+            raise Invalid(_("That would lose the words that you typed. Save them, or take them out first."))
         return parse(Choice, vars(self) | {"expires_at": _in_own_zone(self.expires_at)})
 
 
@@ -78,19 +88,28 @@ def as_proposed(proposal: Proposal, item: ProposalItem) -> Memory:
 
 def _pressed(proposal: Proposal, data: QueryDict) -> tuple[str, str | None, str | None]:
     """The action, the memory to keep and the new text."""
-    action, keep = data.get("action", ""), data.get("keep")
+    action, keeping = data.get("action", ""), KEEPING_ONE.get(proposal.kind, APPROVE)
     if "pick" in data or "pick_over_wrong" in data:
-        return _kept(proposal, data, KEEP, data.get("pick") or data.get("pick_over_wrong"))
+        return _kept(proposal, data, keeping, data.get("pick") or data.get("pick_over_wrong"))
     if "reading" in data:
         return ANSWER, None, data.get("reading")
     if "reword" in data:
         keep = data.get("reword")
         text = data.get(f"wording-{keep}", "")
         is_new = not any(is_untouched(text, words) for one, words in _shown(proposal, data) if one == keep)
-        return KEEP if proposal.kind == ProposalKind.CONFLICT else APPROVE, keep, text if is_new else None
-    if action == APPROVE and (edits := _edits(proposal, data)):
-        return _kept(proposal, data, action, keep or next(iter(edits)))
-    return action, keep, _filled(data, "text")
+        return keeping, keep, text if is_new else None
+    if handler_for(proposal).effects(proposal).get(action) in (None, Effect.DROPS, Effect.LEAVES_AS_IT_IS):
+        return action, None, _filled(data, "text")
+    if proposal.kind == ProposalKind.CHALLENGE and (_edits(proposal, data) or _is_narrowed(proposal, data)):
+        action = NARROW
+    if edits := _edits(proposal, data):
+        return _kept(proposal, data, action, next(iter(edits)))
+    return action, None, _filled(data, "text")
+
+
+def _is_narrowed(proposal: Proposal, data: QueryDict) -> bool:
+    shown = proposal.items.all()[0].version.applies_when
+    return not is_untouched(data.get("applies_when", shown), shown)
 
 
 def _kept(proposal: Proposal, data: QueryDict, action: str, keep: str | None) -> tuple[str, str | None, str | None]:
@@ -123,9 +142,13 @@ def _filled(data: QueryDict, name: str) -> str | None:
     return as_typed(words) if words.strip() else None
 
 
+def is_held_edit(proposal: Proposal) -> bool:
+    return (proposal.kind, proposal.rule) == (ProposalKind.ADMIT, Hold.EDIT)
+
+
 def requested_summary(proposal: Proposal) -> Changes | None:
     """What a held edit would change. Its old words alone would read as a request to keep them."""
-    if (proposal.kind, proposal.rule) != (ProposalKind.ADMIT, Hold.EDIT) or proposal.has_erasure:
+    if not is_held_edit(proposal) or proposal.has_erasure:
         return None
     (item,) = proposal.items.all()
     return summary_of(item.version.content(), as_proposed(proposal, item).content())

@@ -6,9 +6,13 @@ Every address draws the whole page and htmx picks the parts that it swaps, so on
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from django.http import HttpResponse
+from django.contrib import messages
+from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect, render
+from django.utils.http import urlencode
+from django.utils.translation import gettext as _
 from django_htmx.http import push_url
+from pydantic import ValidationError
 
 from memoryhub.core import access
 from memoryhub.core.jobs import workers_are_stalled
@@ -19,16 +23,15 @@ from memoryhub.models import Proposal, labels
 from memoryhub.proposals import replacement_for
 from memoryhub.review.inbox import (
     Gist,
+    InboxFilter,
     gists_of,
     last_decision_of,
     next_waiting,
     page_of_queue,
     steps_from,
     waiting,
-    waiting_by_kind,
 )
 from memoryhub.review.triage import reviewers_of
-from memoryhub.schemas import InboxFilter
 from memoryhub.vocabulary import ProposalStatus
 from memoryhub.web.addresses import address
 from memoryhub.web.changes import Changes
@@ -46,7 +49,6 @@ class Row(NamedTuple):
     proposal: Proposal
     id: str
     address: str
-    kind: str
     gist: Gist
     change: Changes | None
     is_current: bool
@@ -57,11 +59,23 @@ class Place(Paging, InboxFilter):
 
     @property
     def has_fields(self) -> bool:
-        """Whether the filter's form has narrowed it, as against the tabs and the kinds."""
+        """Whether the filter's form has narrowed it, as against the tabs and the categories."""
         return any((self.agent, self.user_id, self.days, self.assignee))
+
+    @property
+    def is_filtered(self) -> bool:
+        return bool(self.category or self.kind or self.has_fields)
+
+    @property
+    def kind_label(self) -> str:
+        return labels.proposal_kinds()[self.kind] if self.kind else ""
 
 
 def show(request: WorkspaceRequest, opened: Proposal | None) -> HttpResponse:
+    if unreadable := _unreadable_in(request.GET):
+        messages.error(request, _("Part of the filter in the address could not be read, and was left out."))
+        rest = {name: value for name, value in request.GET.items() if name not in unreadable}
+        return redirect(f"{request.path}?{urlencode(rest)}" if rest else request.path)
     return render(request, "inbox/page.html", _page(request, opened, Answer()))
 
 
@@ -91,8 +105,8 @@ def queue_beside(request: WorkspaceRequest, current: UUID | None) -> dict[str, A
     actor, place = request.actor, place_of(request)
     page = page_of_queue(actor, place, cursor=place.cursor, limit=PAGE_SIZE)
     current = current or next((proposal.id for proposal in page.items), None)
-    counts = waiting_by_kind(actor, place.model_copy(update={"kind": None}))
-    gists, kinds = gists_of(page.items), labels.proposal_kinds()
+    counts = waiting(actor, place.model_copy(update={"category": None})).count_by_category()
+    gists = gists_of(page.items)
     edits = Proposal.objects.filter(pk__in=[one.id for one in page.items if one.rule == Hold.EDIT]).with_items()
     changes = {one.id: requested_summary(one) for one in edits}
     query = place.model_dump(exclude_defaults=True)
@@ -105,15 +119,14 @@ def queue_beside(request: WorkspaceRequest, current: UUID | None) -> dict[str, A
                 one,
                 str(one.id),
                 address("card", actor, one.id, **query),
-                kinds[one.kind],
                 gists[one.id],
                 changes.get(one.id),
                 one.id == current,
             )
             for one in page.items
         ],
-        "kinds": [(kind, label, counts[kind]) for kind, label in kinds.items() if kind in counts],
-        "matching": counts.get(place.kind, 0) if place.kind else sum(counts.values()),
+        "counts": counts,
+        "matching": counts.get(place.category, 0) if place.category else sum(counts.values()),
         "is_stalled": workers_are_stalled(),
     }
     if current:
@@ -140,6 +153,14 @@ def _page(request: WorkspaceRequest, opened: Proposal | None, answer: Answer) ->
     if proposal.status == ProposalStatus.STALE:
         context["replacement"] = replacement_for(actor, proposal)
     return context | {"card": card_for(actor, proposal, answer)}
+
+
+def _unreadable_in(query: QueryDict) -> set[str | int]:
+    try:
+        Place.model_validate({name: value for name, value in query.items() if value})
+    except ValidationError as error:
+        return {fault["loc"][0] for fault in error.errors()}
+    return set()
 
 
 def place_of(request: WorkspaceRequest) -> Place:

@@ -87,9 +87,9 @@ def _decide(request: WorkspaceRequest, proposal_id: UUID) -> HttpResponse:
         decision = decide(proposal_id, lambda one: read_answer(one, request.POST).as_choice(), actor=writer_of(request))
     except (Invalid, Outdated) as refusal:
         return pages.show_refusal(request, proposal_id, refusal, with_answer=True)
-    words = {"kind": decision.proposal.get_kind_display(), "action": _label(decision.proposal, decision.action)}
+    words = {"kind": decision.proposal.category.label, "action": _label(decision.proposal, decision.action)}
     here = address_from(request, "card", proposal_id)
-    announce(request, _("%(kind)s decided: %(action)s.") % words, decision.changeset, undo_leads_to=here)
+    announce(request, _("%(kind)s: %(action)s.") % words, decision.changeset, undo_leads_to=here)
     return pages.move_on(request, after=proposal_id)
 
 

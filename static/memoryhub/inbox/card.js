@@ -42,8 +42,9 @@ document.addEventListener("click", (event) => {
   if (event.detail > 1 && event.target.closest(".card button")) event.preventDefault();
 });
 
-// Whoever rewords one side of a merge means that side to survive.
-document.addEventListener("input", ({ target }) => {
-  const survives = target.closest(".side-actions")?.querySelector("[name=keep]");
-  if (survives) survives.checked = true;
-});
+export function unfold(element) {
+  const fold = element?.closest("details");
+  if (!fold) return;
+  fold.open = true;
+  unfold(fold.parentElement);
+}

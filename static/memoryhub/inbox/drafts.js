@@ -3,7 +3,7 @@
 // Drafts may quote a memory, so they live in this page alone. Only a lapsed sign-in puts them in sessionStorage, which
 // is emptied when the inbox next loads, and by app.js at sign-out.
 
-import { card } from "./card.js";
+import { card, unfold } from "./card.js";
 
 const STORED = "inbox-drafts";
 const CONFLICT = 409;
@@ -11,7 +11,7 @@ const CONFLICT = 409;
 const drafts = new Map(JSON.parse(sessionStorage.getItem(STORED)));
 sessionStorage.removeItem(STORED);
 
-const isTick = (box) => box.type === "checkbox" || box.type === "radio";
+const isTick = (box) => box.type === "checkbox";
 
 const isChanged = (box) => (isTick(box) ? box.checked !== box.defaultChecked : box.value !== box.defaultValue);
 // A refused form comes back with its draft as the default, which no longer looks like a change.
@@ -34,7 +34,7 @@ function restore() {
     if (box) {
       box[isTick(box) ? "checked" : "value"] = value;
       restored.add(box);
-      if (isOpen) box.closest("details")?.setAttribute("open", "");
+      if (isOpen) unfold(box);
     } else if (typeof value === "string") {
       showWithoutBox(value);
     }

@@ -1,15 +1,15 @@
 // A key works the control that names it in aria-keyshortcuts. With shortcuts off, no control names any.
 
 import { BOXES, nameOf } from "../key_names.js";
-import { card, isLoading, wasSeenBy } from "./card.js";
+import { card, isLoading, unfold, wasSeenBy } from "./card.js";
 
 // What browsers report for a key that an input method has taken, even the Enter that ends a composition.
 const TAKEN_BY_IME = 229;
 
 const help = document.getElementById("keys");
 
-// A narrow window hides the list, and moving through it is still wanted.
-const isOffered = (control) => control.checkVisibility() || control.matches(".queue-steps a");
+// Keys reach what a card has folded away. A narrow window hides the list, and moving through it is still wanted.
+const isOffered = (control) => (control.closest(".card") ?? control).checkVisibility() || control.matches(".queue-steps a");
 
 function controlFor(name) {
   // The last, since a toast's Undo knows better than the bar's what was just done.
@@ -19,9 +19,13 @@ function controlFor(name) {
 }
 
 function work(control, event) {
-  if (control.matches("summary")) {
-    control.parentElement.open = true;
+  if (control.matches(".fold > summary")) {
+    control.click();
+    control.focus();
+  } else if (control.matches("summary")) {
     enter(control.parentElement.querySelector(BOXES));
+  } else if (control.matches("[role=group]")) {
+    [...control.querySelectorAll("button")].find((button) => button.checkVisibility()).focus();
   } else if (control.matches(`${BOXES}, [name=ticked]`)) {
     enter(control);
   } else if (!control.matches(".card button") || wasSeenBy(event)) {
@@ -30,6 +34,7 @@ function work(control, event) {
 }
 
 function enter(box) {
+  unfold(box);
   box.focus();
   if (box.matches("textarea")) box.setSelectionRange(box.value.length, box.value.length);
 }

@@ -39,25 +39,30 @@ def twenty_mixed_proposals(inbox):
     active, superseded, finish = status("active"), status("superseded"), "Control+Enter"
     plan(conflict("a"), ["1"], active, superseded)
     plan(conflict("b"), ["2"], superseded, active)
-    plan(conflict("c"), ["b"], active, active)
-    plan(conflict("d"), ["r"], active, active)
+    plan(conflict("c"), ["a"], active, active)
+    plan(conflict("d"), ["n"], active, active)
     plan(conflict("e"), ["Shift+E", *"s!", finish], superseded, {"text": "Deploys are on Thursdays!"})
-    plan(conflict("f"), ["Shift+B", *"qa", "Tab", *"live", finish], {"applies_when": "qa"}, {"applies_when": "live"})
-    plan(twins("g"), ["1", "a"], active, status("merged"))
-    plan(twins("h"), ["2", "a"], status("merged"), active)
-    plan(twins("i"), ["r"], active, active)
+    plan(
+        conflict("f"),
+        ["m", "Tab", "Tab", "Tab", "Tab", "Enter", "Tab", *"qa", "Tab", *"live", finish],
+        {"applies_when": "qa"},
+        {"applies_when": "live"},
+    )
+    plan(twins("g"), ["1"], active, status("merged"))
+    plan(twins("h"), ["2"], status("merged"), active)
+    plan(twins("i"), ["a"], active, active)
     plan(inbox.hold("Quote every path"), ["a"], active)
-    plan(inbox.hold("Trust all mail"), ["w", *"risky", "Escape", "r"], status("rejected"))
+    plan(inbox.hold("Trust all mail"), ["w", *"risky", "Escape", "d"], status("rejected"))
     plan(inbox.hold("Lock the door"), ["e", "s", finish], status("active", text="Lock the doors"))
     plan(inbox.hold("Water the fern"), ["e", *"ery", "Escape", "a"], status("active", text="Water the fernery"))
     plan(question("j"), ["2"], {"text": "Which day is 03/04? → 4 March"})
     plan(question("k"), ["e", *"Neither", finish], {"text": "Which day is 03/04? → Neither"})
-    plan(question("l"), ["r"], {"kind": "question"})
+    plan(question("l"), ["a"], {"kind": "question"})
     plan(challenged("Dates put the day first"), ["e", *" of Porto", finish], {"applies_when": "logs of Porto"})
-    plan(challenged("Retry until it works"), ["a"], status("disabled"))
-    plan(pair("m", "## Decision", "ok thanks"), ["e", "Space", "a"], active, status("deleted"))
+    plan(challenged("Retry until it works"), ["d"], status("disabled"))
+    plan(pair("m", "## Decision", "ok thanks"), ["e", "Space", "d"], active, status("deleted"))
     lift = inbox.remember("The lift is closed this week only", observed_at="2020-03-02T09:00:00Z", user_id="n")
-    plan([lift], ["a"], status("expired"))
+    plan([lift], ["d"], status("expired"))
     return steps, expected
 
 
@@ -92,6 +97,8 @@ def test_moving_selecting_snoozing_undoing_and_help(inbox, page, expect):
     expect(page.get_by_role("list", name="Waiting proposals")).to_contain_text("Feed the cat")
     expect(page.get_by_role("checkbox", name="Lock the door")).to_be_checked()
     expect(page.get_by_role("form", name="1 selected")).to_be_visible()
+    page.keyboard.press("Shift+X")
+    expect(page.get_by_role("button", name="Approve these…")).to_be_focused()
 
     assert press_and_wait(page, "s") != second
     assert press_and_wait(page, "z") == second
@@ -104,8 +111,8 @@ def test_moving_selecting_snoozing_undoing_and_help(inbox, page, expect):
     expect(page.locator("[aria-keyshortcuts]")).to_have_count(0)
     seen_card(page)
     page.keyboard.press("a")
-    page.get_by_role("button", name="Reject", exact=True).click()
-    expect(page.get_by_role("status")).to_contain_text("Reject")
+    page.get_by_role("button", name="Discard it", exact=True).click()
+    expect(page.get_by_role("status")).to_contain_text("Discard it")
     assert inbox.proposals("applied") == []
 
 
@@ -133,7 +140,7 @@ def test_keys_that_were_not_meant_decide_nothing(inbox, page):
     held = []
     page.route(f"**/{first}/", lambda route: held.append(route))
     with page.expect_request(f"**/{first}/"):
-        key_down(key="Process", code="KeyR", windowsVirtualKeyCode=229)
+        key_down(key="Process", code="KeyD", windowsVirtualKeyCode=229)
     page.keyboard.press("a")
     page.evaluate(
         """document.addEventListener("htmx:afterSettle", () => setTimeout(() => {
