@@ -1,4 +1,4 @@
-"""The sidebar and the notices. A new area is one more entry."""
+"""The menu and the notices. A new page is a tab of one of its places."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -7,6 +7,7 @@ from uuid import UUID
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import path, reverse
+from django.utils.functional import SimpleLazyObject
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
@@ -14,6 +15,7 @@ from memoryhub.backups.alarms import backup_alarms, backup_reminder
 from memoryhub.core import access
 from memoryhub.core.access import Actor
 from memoryhub.core.jobs import workers_are_stalled
+from memoryhub.reports.adoption import first_steps_of
 from memoryhub.reports.notices import dismiss_notice, open_notices
 from memoryhub.review.inbox import Backlog, backlog_of
 from memoryhub.web.addresses import address
@@ -21,6 +23,8 @@ from memoryhub.web.requests import Request, WorkspaceRequest, in_workspace, usua
 
 # More would push the page out of sight. Older ones follow as these are dismissed.
 NOTICES_SHOWN = 3
+# The tabs of a place whose addresses do not begin with its own.
+TABS_ELSEWHERE = {"memories": ("map", "archive", "imports", "export"), "agents": ("recall",), "overview": ("audit",)}
 
 
 @dataclass(frozen=True)
@@ -48,19 +52,14 @@ def navigation_for(request: Request) -> dict[str, Any]:
     actor = _actor_of(request)
     entries = []
     if actor:
-        areas = {
+        places = {
             "inbox": _("Inbox"),
-            "overview": _("Overview"),
             "memories": _("Memories"),
-            "recall": _("Recall"),
-            "map": _("Map"),
             "agents": _("Agents"),
-            "archive": _("Archive"),
-            **({"imports": _("Import and export")} if actor.can_review else {}),
-            "audit": _("Audit log"),
+            "overview": _("Overview"),
             "settings": _("Settings"),
         }
-        entries += [Entry(name, label, address(name, actor)) for name, label in areas.items()]
+        entries += [Entry(name, label, address(name, actor)) for name, label in places.items()]
     if request.user.is_superuser:
         entries.append(Entry("backups", _("Backups"), reverse("backups")))
     return {
@@ -68,6 +67,7 @@ def navigation_for(request: Request) -> dict[str, Any]:
         "entries": entries,
         "current": _current(entries, request, actor),
         "pulse": pulse_of(actor) if actor else None,
+        "first_steps": SimpleLazyObject(lambda: first_steps_of(actor.workspace)) if actor else None,
         "alarms": backup_alarms(request.user),
         "reminder": backup_reminder() if request.user.is_superuser else None,
         "notices": open_notices(request.actor, limit=NOTICES_SHOWN) if hasattr(request, "actor") else [],
@@ -76,10 +76,11 @@ def navigation_for(request: Request) -> dict[str, Any]:
 
 
 def _current(entries: list[Entry], request: Request, actor: Actor | None) -> Entry | None:
-    path = request.get_full_path()
-    if actor and path.startswith(address("export", actor)):
-        path = address("imports", actor)
-    return next((entry for entry in entries if path.startswith(entry.url)), None)
+    for entry in entries:
+        tabs = [address(name, actor) for name in TABS_ELSEWHERE.get(entry.name, ())] if actor else []
+        if request.get_full_path().startswith((entry.url, *tabs)):
+            return entry
+    return None
 
 
 def _actor_of(request: Request) -> Actor | None:

@@ -12,6 +12,7 @@ def test_a_folder_is_uploaded_previewed_imported_and_undone(page, hub, expect, t
     def recalled():
         return [item["text"] for item in hub.api(hub.demo_token, "POST", "/recall", {"query": "axolotl"})["items"]]
 
+    page.get_by_role("link", name="Memories", exact=True).click()
     page.get_by_role("link", name="Import and export").click()
     page.get_by_label("Or a folder").set_input_files(tmp_path / "people")
     page.get_by_role("button", name="Upload and preview").click()

@@ -54,14 +54,15 @@ def invite(page):
 
 
 def test_from_an_invitation_to_a_first_decision(hub, page, guest, expect):
+    waiting = len(hub.api(hub.demo_token, "GET", "/proposals?kind=conflict")["items"])
     guest.goto(invite(page))
     guest.get_by_label("Username", exact=True).fill("noor")
     guest.get_by_label("Password", exact=True).fill(PASSWORD)
     guest.get_by_role("button", name="Create account").click()
-    guest.get_by_role("list", name="Waiting proposals").get_by_role("link", name=re.compile("Conflict")).first.click()
+    guest.get_by_role("list", name="Waiting proposals").get_by_role("link", name=re.compile("Changed")).first.click()
     guest.get_by_role("button", name=re.compile("^Keep this one")).first.click()
     expect(guest.get_by_role("button", name=re.compile("^Undo")).first).to_be_visible()
-    assert len(hub.api(hub.demo_token, "GET", "/proposals?status=applied&kind=conflict")["items"]) == 1
+    assert len(hub.api(hub.demo_token, "GET", "/proposals?kind=conflict")["items"]) == waiting - 1
 
     guest.get_by_role("link", name="noor", exact=True).first.click()
     expect(guest.get_by_label("Time zone")).to_contain_text("Follow the browser (Asia/Taipei)")

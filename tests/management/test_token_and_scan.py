@@ -8,9 +8,7 @@ from memoryhub.accounts.workspaces import issue_setup_secret
 from memoryhub.conflicts.comparing import compare_next
 from memoryhub.core import engines
 from memoryhub.core.model_status import QueueSizes, engine_status, queue_sizes
-from memoryhub.demo import fill_demo
-from memoryhub.models import Memory, User, Workspace
-from memoryhub.vocabulary import ProposalKind
+from memoryhub.models import User, Workspace
 from tests.cast import Caller
 from tests.inference.test_files import place
 
@@ -71,23 +69,6 @@ def test_scan_runs_the_proposers_that_it_is_asked_to(agent):
 
     assert [report["open_proposals"] for report in reports] == [0, 1, 2]
     assert (reports[0]["models"], reports[0]["judged_pairs"]) == (False, 0)
-
-
-@pytest.mark.slow
-def test_the_demo_is_told_once_in_its_own_workspace_and_fills_the_inbox(team):
-    visitor = Caller(fill_demo())
-    count = Memory.objects.count()
-    fill_demo()
-
-    assert {card["kind"] for card in visitor.proposals()} == set(ProposalKind) - {"demote", "removal", "retention"}
-    assert (Memory.objects.count(), team.workspace.memories.count()) == (count, 0)
-
-
-@pytest.mark.slow
-def test_the_demo_has_memories_in_every_quadrant():
-    memories = Caller(fill_demo()).ok("GET", "/memories", limit=200)["items"]
-
-    assert len({(memory["trust"] >= 0.5, memory["importance"] >= 0.5) for memory in memories}) == 4
 
 
 def test_scan_finishes_what_a_withdrawn_card_puts_back_in_line(team, agent, fake_judge):

@@ -1,6 +1,6 @@
 import pytest
 
-from memoryhub.web.memories import views
+from memoryhub.web.memories import browsing
 from tests.cast import signed_in
 from tests.web.pages import buttons, count_queries, press, url
 
@@ -19,7 +19,7 @@ def test_search_and_filters(browser, agent, memory):
 
 
 def test_paging_keeps_the_filters(browser, agent, memory, monkeypatch):
-    monkeypatch.setattr(views, "PAGE_SIZE", 1)
+    monkeypatch.setattr(browsing, "PAGE_SIZE", 1)
     newer = agent.remember("Bo feeds the cat")
     assert f"?q=cat&amp;cursor={newer['id']}" in browser.get(url("memories", q="cat")).text
     assert memory["text"] in browser.get(url("memories", q="cat", cursor=newer["id"])).text
@@ -140,4 +140,4 @@ def test_lists_take_a_fixed_number_of_queries(browser, agent, memory, rows):
         agent.remember(f"Note number {number}")
         agent.edit(memory, tags=[str(number)])
         agent.signal(memory, "helped")
-    assert [count_queries(browser, address) for address in (url("memories"), url("memory", memory["id"]))] == [11, 18]
+    assert [count_queries(browser, address) for address in (url("memories"), url("memory", memory["id"]))] == [12, 18]

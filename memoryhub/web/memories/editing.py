@@ -13,20 +13,22 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from memoryhub.core import access
-from memoryhub.errors import Invalid, Outdated, Refusal
+from memoryhub.errors import InTheWay, Invalid, Outdated, Refusal
 from memoryhub.memories.deleting import delete_memory
 from memoryhub.memories.editing import Changed, edit_memory, roll_back_memory
 from memoryhub.memories.history import version_of
 from memoryhub.memories.remembering import remember
 from memoryhub.memories.signals import give_signal
 from memoryhub.models import Memory
+from memoryhub.reports.adoption import concepts_of
 from memoryhub.schemas import MemoryChanges, MemoryDraft, SignalDraft, parse
 from memoryhub.vocabulary import SignalKind, Status
 from memoryhub.web.addresses import address
 from memoryhub.web.changes import changes_between
 from memoryhub.web.forms import Read, VersionNumber, page_with_form, parse_filled, posted, status_of, writer_of
-from memoryhub.web.memories.forms import CorrectionForm, ExpiryForm, NewMemoryForm, flattened, nested
+from memoryhub.web.memories.forms import CorrectionForm, ExpiryForm, NewMemoryForm, flattened, folded_fields, nested
 from memoryhub.web.memories.views import memory_page
+from memoryhub.web.problems import sentence_of
 from memoryhub.web.requests import View, WorkspaceRequest, for_reviewers
 from memoryhub.web.undo import announce
 
@@ -52,11 +54,14 @@ def adding_page(
             outcome = remember(parse(MemoryDraft, fields), actor=writer_of(request))
         except Invalid as refusal:
             fault = refusal
-            form.add_error(None, str(refusal))
+            form.add_error(None, sentence_of(refusal))
         else:
             messages.success(request, _("Memory added.") if outcome.created else _("This was already remembered."))
             return redirect(address("memory", request.actor, outcome.memory.id))
-    return render(request, template, {"form": form, "fault": fault, **context}, status=status_of(form))
+    folded = folded_fields(concepts_of(request.actor.workspace))
+    return render(
+        request, template, {"form": form, "folded": folded, "fault": fault, **context}, status=status_of(form)
+    )
 
 
 @page_with_form
@@ -77,7 +82,9 @@ def correct(request: WorkspaceRequest, memory_id: UUID) -> HttpResponse:
             return done(request, changed, _("Memory corrected."))
         except Invalid as refusal:
             fault = refusal
-            form.add_error(None, str(refusal))
+            form.add_error(None, sentence_of(refusal))
+        except InTheWay as refusal:
+            return _correction_page(request, memory, form, refusal, version=read.number)
         except Outdated as refusal:
             # Only what was typed carries over, so that saving again does not revert someone else's change.
             memory = access.get_memory(request.actor, memory_id)
@@ -175,7 +182,8 @@ def _edited(form: forms.Form) -> dict[str, Any]:
 def _correction_page(
     request: WorkspaceRequest, memory: Memory, form: CorrectionForm, refusal: Refusal | None = None, **more: object
 ) -> HttpResponse:
-    context = {"memory": memory, "form": form, "refusal": refusal, **more}
+    folded = folded_fields(concepts_of(request.actor.workspace))
+    context = {"memory": memory, "form": form, "folded": folded, "refusal": refusal, **more}
     return render(request, "memories/correct.html", context, status=status_of(refusal=refusal))
 
 

@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from memoryhub import limits
 from memoryhub.models import labels
 from memoryhub.models.memories import Content
+from memoryhub.reports.adoption import Concepts
 from memoryhub.vocabulary import Kind, Source, Stage, Tier
 from memoryhub.web.forms import LineField, LinesField, MomentField, TagsField, TypedField
 
@@ -36,6 +37,18 @@ def nested(values: Mapping[str, Any], onto: Content | None = None) -> dict[str, 
     plain = {name: value for name, value in values.items() if name not in apart}
     details = {name: values[name] for name in DETAILS.get(kind, ()) if name in values}
     return plain | {kind: stored.get(kind, {}) | details} if details else plain
+
+
+def folded_fields(concepts: Concepts) -> set[str]:
+    """The rarer fields, and those of the concepts that the workspace has not used."""
+    folded = {"source_ref", "tags", "expires_at"}
+    if not (concepts.lessons or concepts.questions):
+        folded |= {"kind", "applies_when", "basis", *DETAILS[Kind.LESSON], *DETAILS[Kind.QUESTION]}
+    if not concepts.identities:
+        folded |= {"tier", "for_every_agent"}
+    if not (concepts.identities or concepts.agent_labels):
+        folded.add("agent_id")
+    return folded
 
 
 def _is_shared_identity(values: Mapping[str, Any]) -> bool:

@@ -17,6 +17,7 @@ from memoryhub.schemas import MemoryDraft, MemoryFilter, ProposalDraft, parse
 from memoryhub.vocabulary import ProposalKind
 from memoryhub.web.addresses import address
 from memoryhub.web.forms import TypedField, page_with_form, parse_filled, posted, status_of, writer_of
+from memoryhub.web.problems import sentence_of
 from memoryhub.web.requests import WorkspaceRequest, for_reviewers
 
 CANDIDATES_SHOWN = 8
@@ -45,7 +46,7 @@ def propose_about(request: WorkspaceRequest, memory_id: UUID) -> HttpResponse:
             reported = propose(parse(ProposalDraft, fields), actor=writer_of(request))
         except Invalid as refusal:
             fault = refusal
-            form.add_error(None, str(refusal))
+            form.add_error(None, sentence_of(refusal))
         else:
             messages.success(request, _("Proposed.") if reported.created else _("This was in the inbox already."))
             return redirect(address("card", actor, reported.proposal.id))

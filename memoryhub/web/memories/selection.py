@@ -18,6 +18,7 @@ from memoryhub.review.kinds.merge import best_survivor
 from memoryhub.schemas import parse
 from memoryhub.web.addresses import address
 from memoryhub.web.forms import VersionNumber, as_typed, page_with_form, parse_filled, status_of, writer_of
+from memoryhub.web.memories.browsing import list_with_refusal
 from memoryhub.web.memories.editing import done
 from memoryhub.web.requests import WorkspaceRequest, for_reviewers
 from memoryhub.web.undo import announce
@@ -54,7 +55,7 @@ def versions_read(request: WorkspaceRequest) -> dict[UUID, int]:
 @for_reviewers
 def group(request: WorkspaceRequest) -> HttpResponse:
     if not selected_ids(request):
-        raise Invalid(_("Select one or more memories to group."))
+        return list_with_refusal(request, Invalid(_("Select one or more memories to group.")))
     if request.method != "POST":
         return _grouping_page(request)
     try:
@@ -88,7 +89,7 @@ def _grouping_page(request: WorkspaceRequest, refusal: Refusal | None = None) ->
 def merge(request: WorkspaceRequest) -> HttpResponse:
     """The selection is in the address, and the versions that were read are in the form."""
     if len(selected_ids(request)) < 2:
-        raise Invalid(_("Select two or more memories to merge."))
+        return list_with_refusal(request, Invalid(_("Select two or more memories to merge.")))
     if request.method != "POST":
         return _merge_page(request)
     try:

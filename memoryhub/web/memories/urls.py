@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from memoryhub.web.memories import about, editing, reporting, selection, views
+from memoryhub.web.memories import about, browsing, editing, first_steps, reporting, selection, views
 
 memory_patterns = [
     path("", views.detail, name="memory"),
@@ -19,8 +19,9 @@ memory_patterns = [
 ]
 
 urlpatterns = [
-    path("", views.browse, name="memories"),
+    path("", browsing.browse, name="memories"),
     path("add/", editing.add, name="add_memory"),
+    path("first-steps/", first_steps.first_steps, name="first_steps"),
     path("about/", about.about, name="about"),
     path("merge/", selection.merge, name="merge_memories"),
     path("group/", selection.group, name="group_memories"),

@@ -1,4 +1,4 @@
-"""Browsing memories, and one memory's page."""
+"""One memory's page."""
 
 from uuid import UUID
 
@@ -11,23 +11,19 @@ from memoryhub.core import access
 from memoryhub.errors import Refusal
 from memoryhub.memories.history import Step, steps_of
 from memoryhub.memories.lessons import grounds_of
-from memoryhub.memories.listing import list_memories
 from memoryhub.memories.replacing import undoable_replacement
 from memoryhub.memories.score_history import Replay
 from memoryhub.memories.usage import RECALLS_KEPT, usage_of
-from memoryhub.models import labels
 from memoryhub.review.arcs import arc_of
 from memoryhub.review.inbox import proposals_about
 from memoryhub.review.kinds import handler_for
-from memoryhub.schemas import MemoryFilter
 from memoryhub.vocabulary import Kind, Status
 from memoryhub.web.changes import Changes, changes_between
-from memoryhub.web.forms import Paging, VersionNumber, parse_filled, status_of
-from memoryhub.web.memories.forms import ExpiryForm, memory_tiers
+from memoryhub.web.forms import VersionNumber, parse_filled, status_of
+from memoryhub.web.memories.forms import ExpiryForm
 from memoryhub.web.memories.scores import chart_of, explain
 from memoryhub.web.requests import WorkspaceRequest, in_workspace
 
-PAGE_SIZE = 50
 VERSIONS_SHOWN = 25
 SIGNALS_SHOWN = 25
 FELLOWS_SHOWN = 10
@@ -35,22 +31,6 @@ FELLOWS_SHOWN = 10
 
 class HistoryQuery(BaseModel):
     before: VersionNumber | None = None
-
-
-@require_safe
-@in_workspace
-def browse(request: WorkspaceRequest) -> HttpResponse:
-    wanted = parse_filled(MemoryFilter, request.GET)
-    page = list_memories(request.actor, wanted, cursor=parse_filled(Paging, request.GET).cursor, limit=PAGE_SIZE)
-    context = {
-        "wanted": wanted,
-        "page": page,
-        "has_memories": bool(page.items) or access.visible_memories(request.actor).exists(),
-        "statuses": labels.statuses(),
-        "kinds": labels.kinds(),
-        "tiers": memory_tiers(),
-    }
-    return render(request, "memories/browse.html", context)
 
 
 @require_safe

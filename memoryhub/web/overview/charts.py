@@ -13,6 +13,7 @@ from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
 from memoryhub.backups.alarms import Alarm, backup_alarms
+from memoryhub.backups.catalogue import backups_of_the_live_data
 from memoryhub.models import Backup, User
 from memoryhub.reports.census import RECENT, StoreFigures, Timeline
 from memoryhub.reports.map import Quadrant
@@ -127,12 +128,13 @@ def growth(figures: StoreFigures, days: Days) -> Chart:
 def throughput(figures: StoreFigures, days: Days) -> Chart:
     people, autopilot = days.totals(figures.decided_by_people), days.totals(figures.decided_by_autopilot)
     numbers = {"people": intcomma(sum(people)), "autopilot": intcomma(sum(autopilot)), "days": RECENT.days}
+    series = {_("People"): people, **({_("Autopilot"): autopilot} if any(autopilot) else {})}
     return Chart(
         title=_("Review throughput"),
         summary=_("Decided in %(days)d days: %(people)s by people, %(autopilot)s by autopilot.") % numbers,
         heading=_("Day"),
-        series=(_("People"), _("Autopilot")),
-        columns=[Column(label, tuple(both)) for label, *both in zip(days.labels, people, autopilot, strict=True)],
+        series=tuple(series),
+        columns=[Column(label, tuple(each)) for label, *each in zip(days.labels, *series.values(), strict=True)],
     )
 
 
@@ -178,7 +180,7 @@ def safety_for(user: User) -> Safety:
     finished = Backup.objects.exclude(state=Backup.State.RUNNING)
     latest = list(finished[:MOST_SHOWN]) if user.is_superuser else []
     attempts = [_attempt(backup, place) for place, backup in enumerate(reversed(latest))]
-    return Safety(backup_alarms(user), Backup.objects.good().first(), attempts)
+    return Safety(backup_alarms(user), backups_of_the_live_data().first(), attempts)
 
 
 def _attempt(backup: Backup, place: int) -> Attempt:

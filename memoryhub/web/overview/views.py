@@ -120,7 +120,7 @@ def _models(request: WorkspaceRequest) -> dict[str, Any]:
 
 
 def kind_rows(workload: Workload, figures: StoreFigures, form: SensitivityForm) -> list[KindRow]:
-    """Those that can be tuned come first."""
+    """Those that can be tuned come first. The others appear with their first proposal."""
     rows = [
         KindRow(
             kind=kind,
@@ -132,7 +132,8 @@ def kind_rows(workload: Workload, figures: StoreFigures, form: SensitivityForm) 
         )
         for kind, label in labels.proposal_kinds().items()
     ]
-    return sorted(rows, key=lambda row: row.sensitivity is None)
+    shown = [row for row in rows if row.sensitivity is not None or row.waiting or row.kind in figures.approvals]
+    return sorted(shown, key=lambda row: row.sensitivity is None)
 
 
 def model_rows(status: EngineStatus) -> list[tuple[ModelState, str]]:

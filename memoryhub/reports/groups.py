@@ -1,0 +1,98 @@
+"""Memories by user, agent or file."""
+
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from typing import NamedTuple
+from uuid import UUID
+
+from django.db.models import Case, Count, Expression, F, Func, OuterRef, Q, QuerySet, Subquery, TextField, Value, When
+from django.db.models.functions import Cast, Coalesce, Length, LPad, Substr
+from django.db.models.lookups import EndsWith
+
+from memoryhub.core import access
+from memoryhub.core.access import Actor
+from memoryhub.core.paging import Page, first_page
+from memoryhub.models import FileLine, Memory
+from memoryhub.vocabulary import ActorKind, Source
+
+# Line numbers are compared as padded text, since a reference may end in more digits than an integer holds.
+LINE_DIGITS = 9
+
+
+class Grouping(StrEnum):
+    USER = auto()
+    AGENT = auto()
+    FILE = auto()
+
+
+class Group(NamedTuple):
+    name: str
+    memories: int
+
+
+@dataclass(frozen=True)
+class Groups:
+    items: list[Group]
+    next: str | None
+
+
+def list_groups(actor: Actor, by: Grouping, *, containing: str, after: str, limit: int) -> Groups:
+    """Counts active memories, in the order of the names."""
+    names = {Grouping.USER: F("user_id"), Grouping.AGENT: _agent(), Grouping.FILE: _file()}
+    memories = access.visible_memories(actor).active().annotate(name=names[by]).filter(name__gt=after)
+    if containing:
+        memories = memories.filter(name__icontains=containing)
+    found = [Group(*row) for row in memories.values_list("name").annotate(Count("pk")).order_by("name")[: limit + 1]]
+    return Groups(found[:limit], found[limit - 1].name if len(found) > limit else None)
+
+
+def of_agent(memories: QuerySet[Memory], name: str) -> QuerySet[Memory]:
+    return memories.alias(agent=_agent()).filter(agent=name)
+
+
+def page_of_file(memories: QuerySet[Memory], path: str, *, cursor: UUID | None, limit: int) -> Page[Memory]:
+    """In the order of the file's lines."""
+    lines = memories.alias(file=_file()).filter(file=path).annotate(line=_line())
+    if cursor:
+        # The memory at which the last page ended may have left the list since.
+        last = Subquery(Memory.objects.filter(pk=cursor).values(line=_line()))
+        lines = lines.filter(Q(line__gt=last) | Q(line=last, pk__gt=cursor))
+    return first_page(lines.order_by("line", "pk"), limit)
+
+
+def _agent() -> Expression:
+    """The agent that a memory is for or, if it is for all, the one that wrote it."""
+    return Case(When(agent_id="", author_kind=ActorKind.AGENT, then="author_name"), default="agent_id")
+
+
+def _file() -> Expression:
+    """Where sync last saw the line, or else the document that the memory cites as `path` or `path:line`."""
+    cited = Case(
+        When(~Q(source=Source.DOCUMENT), then=Value("")),
+        When(_cites_a_line(), then=_trimmed(_before_digits(), ":")),
+        default="source_ref",
+        output_field=TextField(),
+    )
+    return Coalesce(_synced("path"), cited, output_field=TextField())
+
+
+def _line() -> Expression:
+    cited = Case(When(_cites_a_line(), then=Substr("source_ref", Length(_before_digits()) + 1)), default=Value(""))
+    number = Coalesce(Cast(_synced("number"), TextField()), cited, output_field=TextField())
+    return LPad(number, LINE_DIGITS, Value("0"), output_field=TextField())
+
+
+def _synced(field: str) -> Subquery:
+    return Subquery(FileLine.objects.filter(memory=OuterRef("pk")).order_by("folder").values(field)[:1])
+
+
+def _cites_a_line() -> EndsWith:
+    return EndsWith(_before_digits(), ":")
+
+
+def _before_digits() -> Func:
+    return _trimmed(F("source_ref"), "0123456789")
+
+
+def _trimmed(text: F | Func, characters: str) -> Func:
+    return Func(text, Value(characters), function="RTRIM", output_field=TextField())
