@@ -82,13 +82,16 @@ def copy_ledger() -> None:
 
 
 def erasures_in_copies(extra_folder: str = "") -> list[Entry] | None:
-    """The ledgers that lie beside the second copies, and in this folder. None if none of them can be read."""
+    """The ledgers that lie beside the second copies, and in this folder. None if none of them tells anything."""
     places = [*places_of(current_plan()), *([Folder(Path(extra_folder))] if extra_folder else [])]
     ledgers = []
     for place in places:
         with suppress(Refusal, OSError), TemporaryDirectory() as folder:
             if place.fetch(LEDGER_NAME, ledger := Path(folder, LEDGER_NAME)):
-                ledgers.append(read_ledger(ledger))
+                entries = read_ledger(ledger)
+                # An empty one that this installation put there says nothing of what another has erased.
+                if entries or _holds_foreign_copies(place):
+                    ledgers.append(entries)
     return list({entry.id: entry for entries in ledgers for entry in entries}.values()) if ledgers else None
 
 
@@ -102,6 +105,11 @@ def fetched(copy: BackupCopy) -> Iterator[Path]:
         if copy.checksum and checksum_of(path) != copy.checksum:
             raise BadBackup(_("The copy is damaged, or is not the one that was stored."))
         yield path
+
+
+def _holds_foreign_copies(place: Place) -> bool:
+    ours = BackupCopy.objects.filter(place=place.address, is_foreign=False).values_list("name", flat=True)
+    return any(map(_BACKUP_NAME.fullmatch, place.names().difference(ours)))
 
 
 def _missing() -> str:

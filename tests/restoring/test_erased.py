@@ -1,10 +1,13 @@
 """Nothing that was erased comes back."""
 
+import shutil
 from contextlib import contextmanager
 
 import pytest
 from django.db import connection
 
+from memoryhub.backups.copying import choose_folder
+from memoryhub.core.access import COMMAND_LINE
 from memoryhub.core.locks import others_paused
 from memoryhub.erasure.erasing import erase_memory
 from memoryhub.erasure.ledger import ledger_path
@@ -84,6 +87,20 @@ def test_a_file_that_came_without_its_ledger_is_warned_of(ada, secret, backup, s
     path = move_to_new_machine(backup, settings, tmp_path, with_ledger=False)
 
     assert preview_restore(path=path).ledger_missing
+
+
+@pytest.mark.parametrize("is_the_lost_machines", [True, False])
+def test_an_empty_ledger_counts_only_beside_the_lost_machines_copies(
+    ada, settings, tmp_path, tmp_path_factory, is_the_lost_machines
+):
+    drive = tmp_path_factory.mktemp("drive")
+    path = move_to_new_machine(back_up(), settings, tmp_path, with_ledger=False)
+    if is_the_lost_machines:
+        shutil.copy(path, drive)
+    choose_folder(str(drive), author=COMMAND_LINE)
+    back_up()
+
+    assert preview_restore(path=path).ledger_missing != is_the_lost_machines
 
 
 def test_an_erased_memory_cannot_be_restored_alone(ada, secret, backup):
