@@ -59,7 +59,9 @@ def watch_counts(backup: Backup) -> None:
     previous = earlier.first()
     if previous and AuditEntry.objects.filter(event__in=REMOVING_TURNS, created_at__gte=previous.created_at).exists():
         peak["turns"] = counts["turns"]
-    plan.peak_counts = peak = _highest(peak, counts)
+    peak = _highest(peak, counts)
+    # An erasure that the snapshot caught halfway has more turns to remove, so the next backup sets their peak.
+    plan.peak_counts = peak | {"turns": 0} if backup.clean_until < backup.taken_at else peak
     fall = {table: [peak[table], rows] for table, rows in counts.items() if _is_sharp(peak[table], rows)}
     # A store that fills up again may still have lost what it held.
     plan.fall = (plan.fall or {}) | fall or None

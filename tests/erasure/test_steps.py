@@ -1,9 +1,10 @@
 import pytest
 from django.db import OperationalError
 
+from memoryhub.backups.catalogue import current_plan
 from memoryhub.erasure import steps
 from memoryhub.erasure.ledger import ledger_path, read_ledger
-from memoryhub.models import AuditEntry, Erasure, Memory
+from memoryhub.models import AuditEntry, Backup, Erasure, Memory
 from tests.backups.helpers import back_up, plain_bytes
 from tests.cast import Team, signed_in
 from tests.erasure.helpers import archive, run_backup_jobs, tables_holding
@@ -79,3 +80,13 @@ def test_one_that_is_cut_short_says_so_and_finishes_by_itself(team, agent, befor
     assert (tables_holding("quokka"), b"quokka" in plain_bytes(halfway.path).lower()) == ([], False)
     assert len(read_ledger(ledger_path())) == Erasure.objects.count() == 1
     assert AuditEntry.objects.filter(event="user.erased").count() == 1
+
+
+def test_a_backup_between_steps_leads_to_no_alarm_about_fallen_turns(team, before_step, monkeypatch):
+    monkeypatch.setattr("memoryhub.backups.retention.FEWEST_ROWS_LOST", 1)
+    back_up()
+    before_step(1, back_up)
+    erase_user(team)
+
+    assert (Backup.objects.first().holdings["turns"] > 0, back_up().holdings["turns"]) == (True, 0)
+    assert "turns" not in (current_plan().fall or {})
