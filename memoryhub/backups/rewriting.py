@@ -23,7 +23,7 @@ from memoryhub.core.access import SCHEDULE, Author
 from memoryhub.erasure.ledger import erased_until
 from memoryhub.erasure.replay import replay_erasures
 from memoryhub.errors import Refusal
-from memoryhub.models import Backup
+from memoryhub.models import Backup, Withdrawal
 from memoryhub.vocabulary import ActorKind, JobKind
 
 logger = logging.getLogger(__name__)
@@ -87,9 +87,17 @@ def _write_without_the_erased(old: Path, new: Backup, partial: Path) -> datetime
     with reloaded(old) as (verification, scratch), as_default(scratch):
         began = timezone.now()
         replay_erasures()
+        _forget_names_of_documents()
         with transaction.atomic():
             write_file(new, partial, scratch, latest_schema(), snapshot_at=verification.manifest.snapshot_at)
         return erased_until(began)
+
+
+def _forget_names_of_documents() -> None:
+    """A withdrawal holds one until it is checked, and its words may be erased. A restore goes by its digest."""
+    for withdrawal in Withdrawal.objects.filter(target__has_key="source_ref"):
+        del withdrawal.target["source_ref"]
+        withdrawal.save(update_fields=["target"])
 
 
 @contextmanager

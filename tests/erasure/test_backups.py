@@ -8,11 +8,13 @@ from memoryhub.backups import creating
 from memoryhub.erasure.erasing import erase_memory
 from memoryhub.erasure.replay import replay_erasures
 from memoryhub.erasure.trash import empty_trash
-from memoryhub.models import AuditEntry, Backup, Erasure
+from memoryhub.models import AuditEntry, Backup, Erasure, Withdrawal
+from memoryhub.withdrawals.withdrawing import run_withdrawal_job
 from tests.backups.helpers import back_up, plain_bytes, restore
 from tests.cast import Team, signed_in
 from tests.erasure.helpers import archive, erase, run_backup_jobs, tables_holding
 from tests.web.pages import press, url
+from tests.withdrawals.helpers import withdraw
 
 pytestmark = pytest.mark.slow
 
@@ -135,3 +137,18 @@ def test_a_user_whom_a_restore_dropped_is_erased_from_the_safety_backup(team, ag
     first, again = (team.admin.ok("POST", "/erasures", {"user_id": "ann"}) for _time in range(2))
 
     assert (holders_after_the_jobs(), again) == ([], first)
+
+
+def test_a_withdrawal_that_was_being_checked_keeps_no_erased_name_in_a_backup(team, agent, monkeypatch):
+    monkeypatch.setattr("memoryhub.withdrawals.withdrawing.CHUNK", 1)
+    memories = [agent.remember(f"She has a {pet}", source_ref="quokka.md") for pet in ("cat", "dog")]
+    withdrawal = withdraw(team.admin, source_ref="quokka.md")
+    checking = back_up()
+    run_withdrawal_job(withdrawal["id"])
+
+    for memory in memories:
+        erase(team, memory)
+
+    assert (withdrawal["state"], holders_after_the_jobs()) == ("checking", [])
+    restore(checking.path)
+    assert Withdrawal.objects.get().state == "withdrawn"
