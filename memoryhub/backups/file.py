@@ -1,4 +1,4 @@
-"""Reads and writes the backup file. `docs/backup-format.md` has its layout."""
+"""Reads and writes the backup file. `docs/backups.md` has its layout."""
 
 import hashlib
 import io
