@@ -12,7 +12,7 @@ from memoryhub.schemas.memories import (
     SignalDraft,
 )
 from memoryhub.schemas.recall import ContextQuery, RecallQuery
-from memoryhub.schemas.review import BatchDraft, BulkAction, Choice, InboxFilter, ProposalDraft
+from memoryhub.schemas.review import BatchDraft, BulkAction, Choice, ProposalDraft
 
 __all__ = [
     "BatchDraft",
@@ -20,7 +20,6 @@ __all__ = [
     "Choice",
     "ContextQuery",
     "ConversationDraft",
-    "InboxFilter",
     "LessonDetails",
     "MemoryChanges",
     "MemoryDraft",

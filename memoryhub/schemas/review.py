@@ -4,12 +4,11 @@ from datetime import UTC, datetime
 from typing import Annotated, Literal
 from uuid import UUID
 
-from pydantic import BaseModel, Field, field_validator
+from pydantic import Field, field_validator
 
 from memoryhub import limits
 from memoryhub.schemas.base import Draft
 from memoryhub.schemas.values import Label, MemoryText, Moment, Note, Visible
-from memoryhub.vocabulary import ProposalKind
 from memoryhub.vocabulary import gettext as _
 
 BulkAction = Literal["approve", "reject"]
@@ -59,17 +58,6 @@ class BatchDraft(Draft):
 
     action: BulkAction
     proposal_ids: list[UUID] = Field(min_length=1, max_length=limits.BULK_PROPOSALS)
-
-
-class InboxFilter(BaseModel):
-    """Which of the waiting proposals."""
-
-    kind: ProposalKind | None = None
-    agent: Label | None = Field(default=None, description="Asked for it, wrote a memory on it, or is its `agent_id`.")
-    user_id: Label | None = None
-    days: int | None = Field(default=None, ge=1, le=36500, description="It has waited at least this long.")
-    assignee: Label | None = None
-    snoozed: bool = Field(default=False, description="Those that are snoozed, in place of the others.")
 
 
 class Assignment(Draft):

@@ -1,7 +1,7 @@
 """The template library `memoryhub`."""
 
 from collections.abc import Collection, Sequence
-from datetime import date, datetime, time, timedelta
+from datetime import datetime, time, timedelta
 from itertools import groupby
 from typing import Any
 from uuid import UUID
@@ -14,10 +14,10 @@ from django.utils.safestring import SafeString, mark_safe
 from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
 
+from memoryhub.core.days import day_of, is_a_day
 from memoryhub.core.model_status import EngineStatus
 from memoryhub.core.stored_errors import translated
 from memoryhub.erasure.trash import time_in_trash
-from memoryhub.files.formats.dates import LAST_SECOND
 from memoryhub.language import Segment
 from memoryhub.language.invisibles import invisible_places, spelled_by_tags
 from memoryhub.models import Conversation, Turn, labels
@@ -32,6 +32,7 @@ register = template.Library()
 
 # Sides and readings beyond this have no digit to be chosen by.
 LAST_DIGIT = 9
+register.filter(day_of)
 register.filter(requested_summary)
 register.filter(changes.in_words)
 register.filter(problems.sentence_of)
@@ -138,7 +139,7 @@ def ago(moment: datetime) -> str:
     if timezone.now() - moment < timedelta(minutes=1):
         return _time(moment, _("just now"))
     words = _("%(time)s ago") % {"time": timesince(moment, depth=1)}
-    return _time(moment, words, title=moment.date().isoformat() if _is_a_day(moment) else "")
+    return _time(moment, words, title=moment.date().isoformat() if is_a_day(moment) else "")
 
 
 @register.filter
@@ -164,19 +165,9 @@ def when(content: Content, field: str) -> str:
     moment = getattr(content, field)
     given = content.in_own_zone(moment) if field == "observed_at" else moment
     # An expiry at midnight is over before that day begins.
-    if _is_a_day(given) and (field != "expires_at" or given.time() == LAST_SECOND):
+    if is_a_day(given) and (field != "expires_at" or given.time() != time.min):
         return format_html('<time datetime="{0}">{0}</time>', given.date().isoformat())
     return exactly(moment)
-
-
-@register.filter
-def day_of(moment: datetime) -> date:
-    return moment.date() if _is_a_day(moment) else timezone.localdate(moment)
-
-
-def _is_a_day(moment: datetime) -> bool:
-    """A date without a time is stored as its first second or, if something lasts through it, as its last."""
-    return moment.time() in (time.min, LAST_SECOND)
 
 
 def _is_bound(context: RequestContext, key: str | int) -> bool:
