@@ -29,8 +29,8 @@ def let_days_pass(workspace: Workspace, days: int) -> None:
 
 
 def _dated_rows(workspace: Workspace) -> list[QuerySet[Any]]:
+    """Not the workspace itself: backups are due from its creation, and would be overdue at once."""
     return [
-        Workspace.objects.filter(pk=workspace.pk),
         workspace.agents.all(),
         workspace.audit_entries.all(),
         workspace.conversations.all(),

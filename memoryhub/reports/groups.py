@@ -52,7 +52,10 @@ def of_agent(memories: QuerySet[Memory], name: str) -> QuerySet[Memory]:
 
 def page_of_file(memories: QuerySet[Memory], path: str, *, cursor: UUID | None, limit: int) -> Page[Memory]:
     """In the order of the file's lines."""
-    lines = memories.alias(file=_file()).filter(file=path).annotate(line=_line())
+    synced = FileLine.objects.filter(path=path).values("memory_id")
+    # This cheap test spares most rows the exact one.
+    likely = memories.filter(Q(source_ref__startswith=path) | Q(pk__in=synced))
+    lines = likely.alias(file=_file()).filter(file=path).annotate(line=_line())
     if cursor:
         # The memory at which the last page ended may have left the list since.
         last = Subquery(Memory.objects.filter(pk=cursor).values(line=_line()))

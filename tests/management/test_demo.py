@@ -3,8 +3,9 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from memoryhub.backups.alarms import backup_alarms
 from memoryhub.demo import fill_demo, story
-from memoryhub.models import AuditEntry, Decision, Memory, RecallTally, Version
+from memoryhub.models import AuditEntry, Decision, Memory, RecallTally, User, Version
 from memoryhub.review.inbox import InboxFilter, waiting
 from memoryhub.vocabulary import ProposalKind
 from tests.cast import Caller
@@ -45,3 +46,4 @@ def test_every_record_of_the_demo_tells_the_same_history(team):
         assert days_ago(first.created_at) == days_ago(first.memory.created_at) == min(line.days_ago, story.FIRST_DAY)
         assert {days_ago(signal.at) for signal in first.memory.signals.all()} >= set(line.signals)
     assert days_ago(team.workspace.audit_entries.earliest("created_at").created_at) == 0
+    assert backup_alarms(User.objects.create_user("newcomer")) == []
