@@ -6,6 +6,7 @@ from uuid import uuid4
 import pytest
 from django.conf import settings
 from django.db import connection
+from django.utils import translation
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
@@ -60,6 +61,12 @@ def django_db_setup(django_db_setup, _cached_database, django_db_blocker):
 def _no_counts_from_other_tests(monkeypatch):
     monkeypatch.setattr("memoryhub.core.rate_limits._buckets", {})
     monkeypatch.setattr("memoryhub.memories.usage._buffer", {})
+
+
+@pytest.fixture(autouse=True)
+def _no_language_from_other_tests():
+    """A request leaves its language active in the thread."""
+    translation.deactivate()
 
 
 @pytest.fixture(autouse=True)
