@@ -78,7 +78,6 @@ class Step:
 @dataclass(frozen=True)
 class Workload:
     by_kind: dict[str, int]
-    by_category: dict[Category, int]
     by_age: list[int]
     """Younger than each of `AGE_BORDERS` (in days), and then the rest."""
     mine: int
@@ -202,7 +201,6 @@ def workload_of(actor: Actor) -> Workload:
     at_least = [sum(kind[name] for kind in kinds) for name in ("all", *older)]
     return Workload(
         by_kind={kind["kind"]: kind["all"] for kind in kinds},
-        by_category=proposals.count_by_category(),
         by_age=[more - fewer for more, fewer in pairwise([*at_least, 0])],
         mine=sum(kind["mine"] for kind in kinds),
         oldest=proposals.order_by("pk").first(),

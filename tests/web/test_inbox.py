@@ -190,11 +190,14 @@ def test_the_navigation_shows_the_oldest_age(browser, conflict):
 def test_empty_states_differ(browser, agent):
     assert "Nothing stored yet" in browser.get(url("inbox")).text
     agent.remember("Ann has a cat")
-    assert "All reviewed" in browser.get(url("inbox")).text
+    assert "Nothing to review yet" in browser.get(url("inbox")).text
+    agent.remember("Lock the door", kind="lesson")
+    assert "All reviewed" in press(browser.get(url("inbox")), "Keep it").text
     with time_machine.travel(timezone.now() + timedelta(minutes=5)):
         assert "scanner is not running" in browser.get(url("inbox")).text
     agent.remember("Check the date order first", kind="lesson")
     assert "No match" in browser.get(url("inbox", kind="merge")).text
+    assert "No match" in browser.get(url("inbox", category="duplicate")).text
 
 
 @pytest.mark.slow

@@ -7,6 +7,7 @@ import { card, isLoading, unfold, wasSeenBy } from "./card.js";
 const TAKEN_BY_IME = 229;
 
 const help = document.getElementById("keys");
+const areOn = Boolean(document.querySelector('[aria-keyshortcuts="?"]'));
 
 // Keys reach what a card has folded away. A narrow window hides the list, and moving through it is still wanted.
 const isOffered = (control) => (control.closest(".card") ?? control).checkVisibility() || control.matches(".queue-steps a");
@@ -60,7 +61,7 @@ function whileTyping(event) {
 }
 
 document.addEventListener("keydown", (event) => {
-  if (event.repeat || event.isComposing || !controlFor("?")) return;
+  if (event.repeat || event.isComposing || !areOn) return;
   if (event.target.matches(BOXES)) {
     if (event.keyCode !== TAKEN_BY_IME) whileTyping(event);
     return;
