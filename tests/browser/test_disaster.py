@@ -129,6 +129,7 @@ def test_a_lost_machine_comes_back_whole(machine, visit, expect, tmp_path):
         noors_link = page.get_by_label("Sign-in link for noor").input_value()
         expect(page.get_by_role("list", name="Agents that need a token")).to_contain_text("scribe")
         list_of_links = page.url
+        assert page.get_by_role("link", name="Choose a password").inner_text() == "Choose a password for olive"
         click(page, "Choose a password for olive", "link")
         come_back(page, "olive")
 
