@@ -46,6 +46,7 @@ def test_planted_markup_never_runs(hub, chromium, expect):
         next_card = page.get_by_role("link", name="Next card").get_attribute("href")
         page.keyboard.press("j")
         expect(page).to_have_url(hub.url + next_card)
+        page.keyboard.press("c")
         page.locator("#comment").fill(f"Typed {MARKUP}")
         page.get_by_role("button", name="Add comment").click()
         expect(page.locator("body")).to_contain_text(f"Typed {MARKUP}")
