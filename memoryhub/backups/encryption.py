@@ -78,7 +78,7 @@ def _locked(given: list[x25519.Identity]) -> LockedBackup:
     return LockedBackup(
         _(
             "The backup is encrypted, and this installation lacks its key. Give the key that was saved for it: "
-            "with the upload or, for a command, as the file that MEMORYHUB_BACKUP_KEY_FILE names."
+            "with the upload or, for a command, with --key-file."
         )
     )
 

@@ -134,8 +134,8 @@ class BackupWriter:
 
 
 @contextmanager
-def open_backup(path: Path) -> Iterator[BackupReader]:
-    with _open(path) as file, decrypted(file) as plain:
+def open_backup(path: Path, *, key: str = "") -> Iterator[BackupReader]:
+    with _open(path) as file, decrypted(file, key=key) as plain:
         yield BackupReader(plain)
 
 

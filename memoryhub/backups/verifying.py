@@ -53,17 +53,17 @@ class Mismatch(BadBackup):
         self.counts = counts
 
 
-def verify_backup(path: Path) -> Verification:
+def verify_backup(path: Path, *, key: str = "") -> Verification:
     """Proves that the file restores, or raises a refusal that says why it does not."""
-    with exclusively(), reloaded(path) as (verification, _scratch):
+    with exclusively(), reloaded(path, key=key) as (verification, _scratch):
         return verification
 
 
 @contextmanager
-def reloaded(path: Path) -> Iterator[tuple[Verification, BaseDatabaseWrapper]]:
+def reloaded(path: Path, *, key: str = "") -> Iterator[tuple[Verification, BaseDatabaseWrapper]]:
     """A scratch database with the file's rows, checked and migrated to today's schema. Needs the backup lock."""
     with ExitStack() as stack:
-        with explained(_("Cannot reload the backup into a scratch database")), open_backup(path) as archive:
+        with explained(_("Cannot reload the backup into a scratch database")), open_backup(path, key=key) as archive:
             schema, latest = _schema_for(archive.manifest), latest_schema()
             is_older = schema.migrations != latest.migrations
             scratch = stack.enter_context(scratch_database())

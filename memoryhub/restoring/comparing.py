@@ -39,9 +39,9 @@ SAMPLES = 3
 STAYING = (Withdrawal._meta.db_table, WithdrawnClaim._meta.db_table)
 
 
-def preview_restore(*, path: Path, part: Part = EVERYTHING, progress: Progress = silently) -> Preview:
+def preview_restore(*, path: Path, key: str = "", part: Part = EVERYTHING, progress: Progress = silently) -> Preview:
     """Verifies the file, and says what restoring this part of it would do. The live data is untouched."""
-    with opened(path, progress) as source, snapshot_database() as live:
+    with opened(path, progress, key=key) as source, snapshot_database() as live:
         progress(Restore.Stage.COMPARING)
         part = source.find(part)
         source.hide_the_erased()

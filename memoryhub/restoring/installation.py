@@ -71,13 +71,14 @@ def restore_backup(
     *,
     author: Author,
     path: Path,
+    key: str = "",
     part: Part = EVERYTHING,
     overwrite_newer: bool = False,
     progress: Progress = silently,
     before_commit: Callable[[Restoration], None] = silently,
 ) -> Restoration:
     """Makes this part of the live data what the file has. Raises `NewerData` if changes would be lost unasked."""
-    with opened(path, progress) as source:
+    with opened(path, progress, key=key) as source:
         part = source.find(part)
         request = _Request(source, author, overwrite_newer, progress, before_commit)
         if part.memory_id:

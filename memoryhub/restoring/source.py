@@ -74,10 +74,10 @@ class Source:
 
 
 @contextmanager
-def opened(path: Path, progress: Progress) -> Iterator[Source]:
+def opened(path: Path, progress: Progress, *, key: str = "") -> Iterator[Source]:
     """It still holds whatever was erased after the snapshot."""
     progress(Restore.Stage.VERIFYING)
-    with exclusively(), reloaded(path) as (verification, scratch), explained(_("Cannot restore the backup")):
+    with exclusively(), reloaded(path, key=key) as (verification, scratch), explained(_("Cannot restore the backup")):
         if schema_of(live_database()).migrations != latest_schema().migrations:
             raise Unavailable(_("The database is not up to date; run `memoryhub migrate`, then restore."))
         manifest, beside = verification.manifest, path.parent / LEDGER_NAME

@@ -1,13 +1,16 @@
 import io
 import json
 
+import pyrage
 import pytest
 from django.core.management import CommandError, call_command
 
+from memoryhub.backups.keys import all_keys
 from memoryhub.erasure.erasing import erase_memory
 from memoryhub.erasure.ledger import ledger_path
-from memoryhub.models import BackupPlan, Memory
+from memoryhub.models import Backup, BackupPlan, Memory
 from tests.backups.helpers import back_up, plain_bytes, run_memoryhub, write
+from tests.restoring.helpers import move_to_new_machine
 
 pytestmark = pytest.mark.slow
 
@@ -28,6 +31,29 @@ def test_a_backup_restores_on_a_new_machine(ada, tmp_path, capsys):
     assert restored.returncode == 0
     assert restored.stderr.startswith("Warning: no erasures.jsonl")
     assert "3 memories" in restored.stdout
+
+
+def test_a_key_that_is_given_once_is_kept_by_a_restore_and_not_by_a_look(ada, settings, tmp_path):
+    key, key_file = pyrage.x25519.Identity.generate(), tmp_path / "saved.key"
+    key_file.write_text(str(key))
+    path = move_to_new_machine(back_up(), settings, tmp_path)
+    path.write_bytes(pyrage.encrypt(path.read_bytes(), [key.to_public()]))
+
+    call_command("backup", "verify", str(path), "--key-file", key_file)
+    call_command("backup", "restore", path, "--key-file", key_file, "--dry-run")
+    assert all_keys() == []
+    call_command("backup", "restore", path, "--key-file", key_file)
+
+    assert (Memory.objects.count(), [str(one) for one in all_keys()]) == (3, [str(key)])
+    call_command("backup", "verify", Backup.objects.get().path)
+
+
+@pytest.mark.parametrize(("name", "complaint"), [("absent", "No such file"), ("empty", "not a whole key")])
+def test_a_bad_key_file_is_named(tmp_path, name, complaint):
+    (tmp_path / "empty").touch()
+
+    with pytest.raises(CommandError, match=f"--key-file.*{complaint}"):
+        call_command("backup", "verify", "some-file", "--key-file", tmp_path / name)
 
 
 def test_a_failed_verification_still_answers_in_json(tmp_path, capsys):

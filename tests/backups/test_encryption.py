@@ -64,7 +64,7 @@ def test_a_wrong_or_missing_key_is_named(key_file, tmp_path, monkeypatch):
         verify_backup(backup.path)
 
     monkeypatch.delenv("MEMORYHUB_BACKUP_KEY_FILE")
-    with pytest.raises(LockedBackup, match=r"lacks its key.*MEMORYHUB_BACKUP_KEY_FILE"):
+    with pytest.raises(LockedBackup, match=r"lacks its key.*--key-file"):
         verify_backup(backup.path)
 
 

@@ -1,5 +1,6 @@
 import sys
 from argparse import ArgumentParser, ArgumentTypeError
+from functools import partial
 from pathlib import Path
 from typing import Any
 from uuid import UUID
@@ -13,6 +14,7 @@ from memoryhub.backups.creating import create_backup
 from memoryhub.backups.erased import backups_with_erased_content, uncatalogued_files
 from memoryhub.backups.file_format import Manifest
 from memoryhub.backups.key_choices import take_key_to_show
+from memoryhub.backups.keys import adopt_key, key_file_text, parse_keys
 from memoryhub.backups.rewriting import rewrite_backups
 from memoryhub.backups.verifying import verify_backup
 from memoryhub.core.access import COMMAND_LINE
@@ -21,7 +23,7 @@ from memoryhub.management.base import HubCommand
 from memoryhub.management.restore_report import kept_lines, locked_out_lines, preview_lines, warning_lines
 from memoryhub.models import Backup, Restore
 from memoryhub.restoring.comparing import preview_restore
-from memoryhub.restoring.installation import restore_backup
+from memoryhub.restoring.installation import Restoration, restore_backup
 from memoryhub.restoring.preview import EVERYTHING, Part, Preview
 from memoryhub.restoring.source import NewerData
 
@@ -37,6 +39,9 @@ class Command(HubCommand):
         actions.add_parser("rewrite", help="Rewrite the stored backups without what has been erased since.")
         for action in (verify, restore):
             action.add_argument("path", type=Path, help="The backup file.")
+            action.add_argument(
+                "--key-file", dest="key", type=_key_in, metavar="FILE", help="The file of its saved key."
+            )
         for action in (create, verify, restore):
             action.add_argument("--json", action="store_true", help="Print one JSON document.")
         restore.add_argument("--yes", action="store_true", help="Do not ask, even if newer data is lost.")
@@ -54,21 +59,22 @@ class Command(HubCommand):
             raise
 
     def handle(self, *args: Any, **options: Any) -> None:
+        key = options.get("key") or ""
         match options["action"]:
             case "create":
                 self.create(as_json=options["json"])
             case "verify":
-                self.verify(options["path"], as_json=options["json"])
+                self.verify(options["path"], key=key, as_json=options["json"])
             case "rewrite":
                 self.rewrite()
             case "restore":
                 part = Part(workspace=options["workspace"] or "", memory_id=options["memory"])
                 if options["dry_run"]:
-                    self.preview(options["path"], part, as_json=options["json"])
+                    self.preview(options["path"], part, key=key, as_json=options["json"])
                 elif options["json"]:
                     raise Invalid("A restore takes --json only together with --dry-run.")
                 else:
-                    self.restore(options["path"], part, agreed=options["yes"])
+                    self.restore(options["path"], part, key=key, agreed=options["yes"])
 
     def create(self, *, as_json: bool) -> None:
         backup = create_backup(author=COMMAND_LINE, trigger=Backup.Trigger.MANUAL)
@@ -85,8 +91,8 @@ class Command(HubCommand):
         if notice := take_key_to_show(author=COMMAND_LINE):
             self.report(notice)
 
-    def verify(self, path: Path, *, as_json: bool) -> None:
-        verification = verify_backup(path)
+    def verify(self, path: Path, *, key: str, as_json: bool) -> None:
+        verification = verify_backup(path, key=key)
         self._show(path.absolute(), verification.counts, as_json=as_json)
 
     def rewrite(self) -> None:
@@ -99,20 +105,26 @@ class Command(HubCommand):
         for name in uncatalogued_files():
             self.stderr.write(f"Warning: {name} is not in the catalogue, so it was left as it is.")
 
-    def preview(self, path: Path, part: Part, *, as_json: bool) -> None:
-        preview = preview_restore(path=path, part=part, progress=self.show_stage)
+    def preview(self, path: Path, part: Part, *, key: str, as_json: bool) -> None:
+        preview = preview_restore(path=path, key=key, part=part, progress=self.show_stage)
         if as_json:
             self.print_json({"path": str(path.absolute()), "verified": True, **preview.model_dump(mode="json")})
         else:
             self.stdout.write("\n".join(preview_lines(preview)))
 
-    def restore(self, path: Path, part: Part, *, agreed: bool) -> None:
+    def restore(self, path: Path, part: Part, *, key: str, agreed: bool) -> None:
         asks = not agreed and bool(sys.stdin and sys.stdin.isatty())
         if asks:
-            self.ask_to_restore(preview_restore(path=path, part=part, progress=self.show_stage))
+            self.ask_to_restore(preview_restore(path=path, key=key, part=part, progress=self.show_stage))
         try:
             restoration = restore_backup(
-                author=COMMAND_LINE, path=path, part=part, overwrite_newer=agreed or asks, progress=self.show_stage
+                author=COMMAND_LINE,
+                path=path,
+                key=key,
+                part=part,
+                overwrite_newer=agreed or asks,
+                progress=self.show_stage,
+                before_commit=partial(_keep_key, key, part),
             )
         except NewerData as refusal:
             raise NewerData(f"{refusal} Add --yes to overwrite them, or --dry-run to see them.") from refusal
@@ -174,6 +186,21 @@ def _name_of(part: Part) -> str:
     if part.memory_id:
         return f"memory {part.memory_id}"
     return f"the workspace {part.workspace}" if part.workspace else "every workspace"
+
+
+def _keep_key(key: str, part: Part, _restoration: Restoration) -> None:
+    """The owner has kept it, so later copies can use it too."""
+    if key and part == EVERYTHING:
+        adopt_key(key)
+
+
+def _key_in(path: str) -> str:
+    try:
+        return key_file_text(*parse_keys(Path(path).read_text("utf-8", errors="replace")))
+    except OSError as error:
+        raise ArgumentTypeError(f"cannot read the file: {error.strerror}") from error
+    except Invalid as refusal:
+        raise ArgumentTypeError(str(refusal)) from refusal
 
 
 def _workspace(name: str) -> str:
