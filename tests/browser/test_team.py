@@ -59,7 +59,6 @@ def test_from_an_invitation_to_a_first_decision(hub, page, guest, expect):
     guest.get_by_label("Username", exact=True).fill("noor")
     guest.get_by_label("Password", exact=True).fill(PASSWORD)
     guest.get_by_role("button", name="Create account").click()
-    guest.get_by_role("list", name="Waiting proposals").get_by_role("link", name=re.compile("Changed")).first.click()
     guest.get_by_role("button", name=re.compile("^Keep this one")).first.click()
     expect(guest.get_by_role("button", name=re.compile("^Undo")).first).to_be_visible()
     assert len(hub.api(hub.demo_token, "GET", "/proposals?kind=conflict")["items"]) == waiting - 1
