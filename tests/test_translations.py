@@ -5,11 +5,14 @@ import shutil
 import subprocess
 from collections import Counter
 from dataclasses import dataclass
+from datetime import timedelta
 
 import pytest
+from django.utils import timezone, translation
 from opencc import OpenCC
 
 from memoryhub.models import Import
+from memoryhub.web.tags import ago
 from tests.cast import signed_in
 from tests.hub import ROOT
 from tests.web.pages import url
@@ -133,3 +136,8 @@ def test_the_catalogues_have_every_string_of_the_source(tmp_path):
     subprocess.run([ROOT / "deploy" / "translate", fresh], check=True)
     for locale in ("zh_Hans", "zh_Hant"):
         assert set(entries_of(locale, fresh)) == set(entries_of(locale)), "Run deploy/translate."
+
+
+def test_months_ago_do_not_read_as_a_date_in_chinese():
+    with translation.override("zh-hant"):
+        assert "5 個月前" in ago(timezone.now() - timedelta(days=160))

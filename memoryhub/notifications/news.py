@@ -9,12 +9,12 @@ from django.db.models import Count, Max, Min, QuerySet
 from django.db.models.functions import Coalesce
 from django.urls import reverse
 from django.utils import timezone
-from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from memoryhub.backups.alarms import Alarm, backup_alarms
 from memoryhub.core import access
+from memoryhub.core.spans import span_since
 from memoryhub.models import Delivery, Job, User, Webhook, Workspace
 from memoryhub.models.categories import Category
 from memoryhub.models.notifications import Recipient
@@ -131,7 +131,7 @@ def details_of(inbox: Waiting) -> list[str]:
         _("%(kind)s: %(count)d") % {"kind": category.label, "count": count}
         for category, count in inbox.by_category.items()
     )
-    return [" · ".join(counts), _("The oldest has waited %(time)s.") % {"time": timesince(inbox.oldest, depth=1)}]
+    return [" · ".join(counts), _("The oldest has waited %(time)s.") % {"time": span_since(inbox.oldest)}]
 
 
 def lines(*parts: str | None) -> str:

@@ -11,11 +11,11 @@ from django.template import RequestContext
 from django.utils import timezone
 from django.utils.html import conditional_escape, escape, format_html
 from django.utils.safestring import SafeString, mark_safe
-from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
 
 from memoryhub.core.days import day_of, is_a_day
 from memoryhub.core.model_status import EngineStatus
+from memoryhub.core.spans import span_since
 from memoryhub.core.stored_errors import translated
 from memoryhub.erasure.trash import time_in_trash
 from memoryhub.language import Segment
@@ -138,7 +138,7 @@ def expects_download(engines: EngineStatus) -> bool:
 def ago(moment: datetime) -> str:
     if timezone.now() - moment < timedelta(minutes=1):
         return _time(moment, _("just now"))
-    words = _("%(time)s ago") % {"time": timesince(moment, depth=1)}
+    words = _("%(time)s ago") % {"time": span_since(moment)}
     return _time(moment, words, title=moment.date().isoformat() if is_a_day(moment) else "")
 
 

@@ -6,10 +6,10 @@ from datetime import datetime
 from itertools import takewhile
 
 from django.utils import timezone
-from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from memoryhub.core.spans import span_since
 from memoryhub.memories.score_history import Effect, Entry, Replay
 from memoryhub.models import Memory
 from memoryhub.scoring import importance, trust
@@ -95,7 +95,7 @@ def _wear(memory: Memory) -> Iterator[str]:
     lost = memory.support_level - trust.score(memory.support, timezone.now())
     if lost >= NOTICEABLE:
         message = _("Age has taken %(lost).2f: nothing has supported it for %(time)s.")
-        yield message % {"lost": lost, "time": timesince(memory.supported_at, depth=1)}
+        yield message % {"lost": lost, "time": span_since(memory.supported_at)}
     if memory.conflicts_with:
         message = _("It is in an open conflict, which takes %(share)d%% until that is decided.")
         yield message % {"share": round(100 * (1 - trust.KEPT_IN_DISPUTE))}

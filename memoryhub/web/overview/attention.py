@@ -7,13 +7,13 @@ from typing import Literal
 from django.contrib.humanize.templatetags.humanize import intcomma
 from django.urls import reverse
 from django.utils.text import Truncator
-from django.utils.timesince import timesince
 from django.utils.timezone import localtime
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from memoryhub.backups.alarms import Alarm
 from memoryhub.core.access import Actor
+from memoryhub.core.spans import span_since
 from memoryhub.models import Notice
 from memoryhub.reports.census import StoreFigures
 from memoryhub.reports.map import Quadrant
@@ -79,5 +79,5 @@ def _in_the_inbox(actor: Actor, workload: Workload) -> Iterator[Concern]:
         words = ngettext("%(number)s proposal is assigned to you.", "%(number)s proposals are assigned to you.", count)
         yield Concern(words % {"number": intcomma(count)}, address("inbox", actor, assignee=actor.name), "caution")
     if oldest := workload.oldest:
-        words = _("The oldest proposal has waited %(time)s.") % {"time": timesince(oldest.created_at, depth=1)}
+        words = _("The oldest proposal has waited %(time)s.") % {"time": span_since(oldest.created_at)}
         yield Concern(words, address("card", actor, oldest.id))
