@@ -43,7 +43,7 @@ def test_an_agent_has_what_it_wrote_for_all_and_what_is_stored_for_it(browser, a
 
 def test_a_file_lists_its_memories_in_the_order_of_its_lines(browser, agent, monkeypatch):
     monkeypatch.setattr(browsing, "PAGE_SIZE", 1)
-    cited = {"Tenth": "a.md:10", "Second": "a.md:2", "Whole": "a.md", "Else": "rfc9110", "Long": "log.md:20270101093000"}
+    cited = {"Tenth": "a.md:10", "Second": "a.md:2", "Whole": "a.md", "Else": "rfc9110", "Log": "log.md:20270101093000"}
     for text, reference in cited.items():
         agent.remember(text, source="document", source_ref=reference)
     agent.remember("From a ticket", source="tool", source_ref="ticket:7")
@@ -53,7 +53,7 @@ def test_a_file_lists_its_memories_in_the_order_of_its_lines(browser, agent, mon
 
     assert index(browser, "file").items == [("a.md", 4), ("log.md", 1), ("rfc9110", 1)]
     assert texts(browser, file="a.md") == ["Whole", "Second", "Moved", "Tenth"]
-    assert texts(browser, file="log.md") == ["Long"]
+    assert texts(browser, file="log.md") == ["Log"]
 
 
 def test_an_index_holds_only_what_its_reader_may_see(team, agent):

@@ -126,4 +126,4 @@ def test_a_large_store_is_read_from_its_census_and_says_so(browser, team, large)
     assert all("were counted <time" in browser.get(page).text for page in pages)
     assert outcomes(browser)["scribe"] == Outcomes(written=1, held=1, approved=1)
     assert overview(browser)["reading"].figures.approvals == {"admit": Approval(agreed=1)}
-    assert [count_queries(browser, page) for page in pages] == [22, 14]
+    assert [count_queries(browser, page) for page in pages] == [21, 14]

@@ -91,4 +91,4 @@ def test_others_only_read(browser, team):
 def test_it_takes_a_fixed_number_of_queries(browser, team, decisions):
     for number in range(decisions):
         decide_a_lesson(team, f"Lesson number {number}", "approve")
-    assert count_queries(browser, url("overview")) == 30
+    assert count_queries(browser, url("overview")) == 29
