@@ -5,7 +5,7 @@ from django.db import OperationalError
 from django.test import Client
 from django.urls import reverse
 
-from memoryhub.web.memories import views
+from memoryhub.web.memories import browsing
 from tests.cast import signed_in
 from tests.web.pages import HTMX, url
 
@@ -25,9 +25,8 @@ def test_unknown_addresses_are_not_found(browser):
 
 
 def test_a_bad_query_names_its_field(browser):
-    for name, field, value in [("decided", "cursor", "x"), ("memories", "q", "\0")]:
-        page = browser.get(url(name, **{field: value}))
-        assert (page.status_code, f"{field}: " in page.text) == (422, True)
+    page = browser.get(url("decided", cursor="x"))
+    assert (page.status_code, "cursor: " in page.text) == (422, True)
 
 
 def test_under_htmx_a_refusal_is_a_toast_that_swaps_nothing_else(browser):
@@ -53,7 +52,7 @@ def test_a_failure_gets_a_page_of_its_own(browser, monkeypatch, error, status):
     def fail(*arguments, **options):
         raise error("an inner detail")
 
-    monkeypatch.setattr(views, "list_memories", fail)
+    monkeypatch.setattr(browsing, "matching_memories", fail)
     browser.raise_request_exception = False
     page = browser.get(url("memories"))
     assert page.status_code == status

@@ -74,8 +74,8 @@ class Place(Paging, InboxFilter):
 def show(request: WorkspaceRequest, opened: Proposal | None) -> HttpResponse:
     if unreadable := _unreadable_in(request.GET):
         messages.error(request, _("Part of the filter in the address could not be read, and was left out."))
-        rest = {name: value for name, value in request.GET.items() if name not in unreadable}
-        return redirect(f"{request.path}?{urlencode(rest)}" if rest else request.path)
+        rest = {name: request.GET.getlist(name) for name in request.GET if name not in unreadable}
+        return redirect(f"{request.path}?{urlencode(rest, doseq=True)}" if rest else request.path)
     return render(request, "inbox/page.html", _page(request, opened, Answer()))
 
 

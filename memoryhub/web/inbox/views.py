@@ -62,7 +62,7 @@ def queue(request: WorkspaceRequest) -> HttpResponse:
 def pulse(request: WorkspaceRequest) -> HttpResponse:
     """The navigation's count, which every page polls. It tells the inbox when there is something to fetch."""
     now = pulse_of(request.actor)
-    response = render(request, "layout/pulse.html", {"pulse": now, "actor": request.actor, "is_poll": True})
+    response = render(request, "layout/pulse.html", {"pulse": now, "actor": request.actor})
     return response if request.GET.get("seen") == now.mark else trigger_client_event(response, "inbox-changed")
 
 
