@@ -140,4 +140,4 @@ def test_the_catalogues_have_every_string_of_the_source(tmp_path):
 
 def test_months_ago_do_not_read_as_a_date_in_chinese():
     with translation.override("zh-hant"):
-        assert "5 個月前" in ago(timezone.now() - timedelta(days=160))
+        assert "5\xa0個月前" in ago(timezone.now() - timedelta(days=160))

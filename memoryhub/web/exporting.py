@@ -102,7 +102,7 @@ class FilterForm(forms.Form):
     def __init__(self, data: QueryDict) -> None:
         super().__init__(data)
         # Few people need these, so they appear only if a link brings them.
-        for name in ("run_id", "conversation_id", "address", "address_prefix"):
+        for name in ("run_id", "arc", "conversation_id", "address", "address_prefix"):
             if not data.get(name):
                 del self.fields[name]
 

@@ -43,7 +43,7 @@ class PruneForm(SavesChanges, forms.Form):
     )
     spare_from_importance = forms.FloatField(
         label=gettext_lazy("Spare from importance"),
-        help_text=gettext_lazy("Its arc is spared with it."),
+        help_text=gettext_lazy("What belongs with such a memory is spared too."),
         widget=forms.NumberInput({"step": SCORE_STEP}),
         **limits_of("spare_from_importance"),
     )

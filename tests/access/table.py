@@ -138,6 +138,8 @@ INBOX = [
 
 MEMORIES = [
     Row(MEMBERS, f"GET {W}/memories/?q=parrot"),
+    *(Row(MEMBERS, f"GET {W}/memories/?by={by}") for by in ("user", "agent", "file")),
+    Row(MEMBERS, f"GET {W}/memories/first-steps/"),
     Row(MEMBERS, f"GET {W}/recall/?query=parrot&tiers=fact&tiers=archive&user_id={{user}}"),
     Row(REVIEWERS, f"GET {W}/memories/add/"),
     Row(REVIEWERS, f"POST {W}/memories/add/", FORM),

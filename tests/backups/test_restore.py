@@ -109,9 +109,7 @@ def test_during_a_restore_readers_see_the_old_data_and_writers_are_kept_out(ada,
 
 def test_a_write_that_gets_past_the_pause_stops_the_restore(ada, backup, monkeypatch):
     """As from a process that does not share the data folder. The safety backup would lack it."""
-    monkeypatch.setattr(
-        "memoryhub.restoring.installation.back_up", lambda **_: write(ada, "Stalls open at six")
-    )
+    monkeypatch.setattr("memoryhub.restoring.installation.back_up", lambda **_: write(ada, "Stalls open at six"))
 
     with pytest.raises(Unavailable, match="must share the data folder"):
         restore(backup.path)

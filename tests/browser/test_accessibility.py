@@ -19,7 +19,7 @@ NOT_PAGES = {
     """,
     "is another name for a page that is visited": "account_login mfa_index",
     "is a file": "download_soul download_backup download_ledger export_audit",
-    "is a part of a page that is visited": "queue pulse presence models models_note",
+    "is a part of a page that is visited": "first_steps queue pulse presence models models_note",
     "takes a form, and leads to a page that is visited": """
         undo dismiss_notice assign snooze wake comment shortcuts start_batch undo_batch move_identity_line
         disable_memory activate_memory confirm_memory protect_memory release_memory set_expiry delete_memory
@@ -121,6 +121,9 @@ def tour_the_inbox(axe, page, demo):
 
 
 def tour_what_is_stored(axe, page, demo):
+    for by in ("user", "agent", "file"):
+        axe.visit(page, at("memories", by=by))
+    axe.visit(page, at("memories", file="handbook/support.md"))
     for name in ("overview", "memories", "add_memory", "archive", "agents", "audit", "map_cell", "map"):
         axe.visit(page, at(name))
     axe.press(page, "Preview")
