@@ -31,10 +31,16 @@ document.addEventListener("htmx:afterSwap", ({ target }) => {
   if (target.id === "detail") arrive();
 });
 
+// The inbox sends one request at a time, so a card must not look ready for a decision while another is under way.
+function countLoading(change) {
+  loading += change;
+  card().setAttribute("aria-busy", isLoading());
+}
+
 document.addEventListener("htmx:beforeSend", ({ detail }) => {
   if (detail.target.id !== "detail") return;
-  loading += 1;
-  detail.xhr.addEventListener("loadend", () => (loading -= 1));
+  countLoading(1);
+  detail.xhr.addEventListener("loadend", () => countLoading(-1));
 });
 
 // The next card's buttons appear where this one's were, so the second half of a double click would decide it unread.

@@ -112,3 +112,21 @@ def test_z_undoes_the_batch_that_came_after_a_single_decision(inbox, page):
 
     eventually(lambda: len(inbox.proposals()) == 12)
     assert [card["id"] for card in inbox.proposals("applied")] == [single["id"]]
+
+
+def test_a_card_offers_no_decision_while_another_is_loading(inbox, page, expect):
+    inbox.hold("Quote every path", "Pin every version")
+    first = inbox.open(waiting=2)
+    [second] = [proposal["id"] for proposal in inbox.proposals() if proposal["id"] != first]
+    held = []
+    page.route(f"**/{second}/", lambda route: held.append(route), times=1)
+    with page.expect_request(f"**/{second}/"):
+        page.locator(f"#row-{second}").click()
+
+    expect(page.locator(".card")).to_have_css("opacity", "0.4")
+    expect(page.locator("#action-approve")).to_have_css("pointer-events", "none")
+
+    held[0].continue_()
+    expect(page.locator("#detail")).to_have_attribute("data-card", second)
+    page.locator("#action-approve").click()
+    eventually(lambda: [proposal["id"] for proposal in inbox.proposals()] == [first])
