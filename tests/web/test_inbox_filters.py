@@ -97,3 +97,11 @@ def test_a_row_shows_two_of_a_large_card(browser, team, agent):
     team.scan(grace=False)
     (row,) = browser.get(url("inbox")).context["rows"]
     assert (row.gist.lines, row.gist.more) == (["## Decision", "ok thanks"], 1)
+
+
+@pytest.mark.parametrize("bad", ["by=nobody", "cursor=first", "days=-1"])
+def test_decided_leaves_out_what_it_cannot_read_of_its_address(browser, bad):
+    page = browser.get(f"{url('decided', user_id='ann')}&{bad}", follow=True)
+
+    assert page.redirect_chain == [(url("decided", user_id="ann"), 302)]
+    assert (page.status_code, "could not be read" in page.text) == (200, True)

@@ -25,7 +25,7 @@ def test_unknown_addresses_are_not_found(browser):
 
 
 def test_a_bad_query_names_its_field(browser):
-    page = browser.get(url("decided", cursor="x"))
+    page = browser.get(url("audit", cursor="x"))
     assert (page.status_code, "cursor: " in page.text) == (422, True)
 
 

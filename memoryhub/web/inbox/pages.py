@@ -72,11 +72,16 @@ class Place(Paging, InboxFilter):
 
 
 def show(request: WorkspaceRequest, opened: Proposal | None) -> HttpResponse:
-    if unreadable := _unreadable_in(request.GET):
-        messages.error(request, _("Part of the filter in the address could not be read, and was left out."))
-        rest = {name: request.GET.getlist(name) for name in request.GET if name not in unreadable}
-        return redirect(f"{request.path}?{urlencode(rest, doseq=True)}" if rest else request.path)
-    return render(request, "inbox/page.html", _page(request, opened, Answer()))
+    return mend_query(request, Place) or render(request, "inbox/page.html", _page(request, opened, Answer()))
+
+
+def mend_query(request: WorkspaceRequest, model: type[Place]) -> HttpResponse | None:
+    """Leads to the same page without the parts of its query that cannot be read, if there are any."""
+    if not (unreadable := _unreadable_in(request.GET, model)):
+        return None
+    messages.error(request, _("Part of the filter in the address could not be read, and was left out."))
+    rest = {name: request.GET.getlist(name) for name in request.GET if name not in unreadable}
+    return redirect(f"{request.path}?{urlencode(rest, doseq=True)}" if rest else request.path)
 
 
 def show_refusal(
@@ -155,9 +160,9 @@ def _page(request: WorkspaceRequest, opened: Proposal | None, answer: Answer) ->
     return context | {"card": card_for(actor, proposal, answer)}
 
 
-def _unreadable_in(query: QueryDict) -> set[str | int]:
+def _unreadable_in(query: QueryDict, model: type[Place]) -> set[str | int]:
     try:
-        Place.model_validate({name: value for name, value in query.items() if value})
+        model.model_validate({name: value for name, value in query.items() if value})
     except ValidationError as error:
         return {fault["loc"][0] for fault in error.errors()}
     return set()

@@ -18,7 +18,7 @@ from memoryhub.review.decisions import decide
 from memoryhub.review.inbox import is_by_autopilot, list_decisions
 from memoryhub.review.kinds import handler_for
 from memoryhub.vocabulary import Status
-from memoryhub.web.forms import Paging, page_with_form, parse_filled, writer_of
+from memoryhub.web.forms import page_with_form, parse_filled, writer_of
 from memoryhub.web.inbox import pages
 from memoryhub.web.inbox.forms import read_answer
 from memoryhub.web.inbox.pages import address_from
@@ -31,7 +31,7 @@ class QueueQuery(BaseModel):
     current: UUID | None = None
 
 
-class DecidedQuery(Paging):
+class DecidedQuery(pages.Place):
     by: Literal["autopilot"] | None = None
 
 
@@ -69,6 +69,8 @@ def pulse(request: WorkspaceRequest) -> HttpResponse:
 @require_safe
 @in_workspace
 def decided(request: WorkspaceRequest) -> HttpResponse:
+    if mended := pages.mend_query(request, DecidedQuery):
+        return mended
     query = parse_filled(DecidedQuery, request.GET)
     page = list_decisions(request.actor, by_autopilot=bool(query.by), cursor=query.cursor, limit=pages.PAGE_SIZE)
     rows = [(one, _label(one.proposal, one.action), _set_aside_by(one), is_by_autopilot(one)) for one in page.items]
