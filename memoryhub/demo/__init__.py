@@ -1,22 +1,20 @@
 """A fictional workspace to look around in. It is written through the real actions, and scanned by the real workers."""
 
 from django.db import transaction
-from django.utils.text import slugify
 
 from memoryhub.accounts import tokens
-from memoryhub.accounts.workspaces import ensure_workspace
+from memoryhub.accounts.workspaces import ensure_workspace, workspace_like
 from memoryhub.core.access import COMMAND_LINE, operator_of
 from memoryhub.demo import story
 from memoryhub.demo.telling import Telling
 from memoryhub.housekeeping import keep_house
-from memoryhub.models import Workspace
 
 
 def fill_demo() -> str:
     """Tells the story unless it has been told, and returns a new token for its agent."""
     with transaction.atomic():
-        # By its slug, since it may have been renamed.
-        told = Workspace.objects.filter(slug=slugify(story.WORKSPACE)).first()
+        # Telling moves every date in a workspace back, so it is only ever done in a new one.
+        told = workspace_like(story.WORKSPACE)
         is_new, workspace = told is None, told or ensure_workspace(story.WORKSPACE, author=COMMAND_LINE)
         if is_new:
             Telling(workspace).tell()

@@ -3,7 +3,9 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from memoryhub.accounts.workspaces import rename_workspace
 from memoryhub.backups.alarms import backup_alarms
+from memoryhub.core.access import operator_of
 from memoryhub.demo import fill_demo, story
 from memoryhub.models import AuditEntry, Decision, Memory, RecallTally, User, Version
 from memoryhub.review.inbox import InboxFilter, waiting
@@ -47,3 +49,12 @@ def test_every_record_of_the_demo_tells_the_same_history(team):
         assert {days_ago(signal.at) for signal in first.memory.signals.all()} >= set(line.signals)
     assert days_ago(team.workspace.audit_entries.earliest("created_at").created_at) == 0
     assert backup_alarms(User.objects.create_user("newcomer")) == []
+
+
+def test_a_workspace_that_took_the_demos_name_keeps_its_dates_and_gains_no_story(team):
+    rename_workspace(story.WORKSPACE, actor=operator_of(team.workspace))
+
+    fill_demo()
+
+    assert {days_ago(entry.created_at) for entry in AuditEntry.objects.all()} == {0}
+    assert not Memory.objects.exists()
