@@ -148,6 +148,14 @@ def test_a_stored_error_is_found_again_in_the_catalogue(stored, shown):
             assert translated(stored) == stored
 
 
+def test_a_stored_error_that_nests_without_end_is_translated_only_at_its_start():
+    with translation.override("zh-hant"):
+        shown = translated("Cannot read a: " * 600 + "." * 601)
+
+    assert shown.startswith("無法讀取 a：")
+    assert "Cannot read a: " * 590 in shown
+
+
 def test_a_failed_backup_reads_in_the_viewers_language(owner):
     error = "Cannot write a backup to /mnt/<b>: No space left on device."
     Backup.objects.create(state=Backup.State.FAILED, error=error)

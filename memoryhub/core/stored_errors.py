@@ -15,6 +15,8 @@ PLACEHOLDER = re.compile(r"%\((\w+)\)[sd]")
 NESTED = {"what", "cause", "differences"}
 # A shorter message, such as “%(agreed)s of %(counted)s”, would fit a cause by chance.
 LEAST_WORDING = 10
+# Several messages can fit at each level, so the work multiplies with depth. A cause can quote any file's name.
+MOST_NESTING = 5
 
 
 class Reading(NamedTuple):
@@ -27,22 +29,24 @@ def translated(error: str) -> str:
     return "\n".join(_best_reading(line).text for line in error.splitlines())
 
 
-def _best_reading(error: str) -> Reading:
+def _best_reading(error: str, depth: int = 0) -> Reading:
     """“Cannot read %(path)s” fits whatever a longer message of its kind does, so the one that leaves least wins."""
     if error and (whole := _(error)) != error:
         return Reading(0, whole)
+    if depth == MOST_NESTING:
+        return Reading(len(error), error)
     readings = [
-        _filled(_(message), found.groupdict())
+        _filled(_(message), found.groupdict(), depth)
         for message, pattern in _patterns(get_language() or "").items()
         if message.endswith(".") == error.endswith(".") and (found := pattern.fullmatch(error))
     ]
     return min(readings, default=Reading(len(error), error))
 
 
-def _filled(message: str, values: dict[str, str]) -> Reading:
+def _filled(message: str, values: dict[str, str], depth: int) -> Reading:
     left = sum(len(value) for name, value in values.items() if name not in NESTED)
     for name in values.keys() & NESTED:
-        parts = [_best_reading(part) for part in values[name].split("; ")]
+        parts = [_best_reading(part, depth + 1) for part in values[name].split("; ")]
         left += sum(part.characters_left for part in parts)
         values[name] = "; ".join(part.text for part in parts)
     return Reading(left, PLACEHOLDER.sub(lambda placeholder: values[placeholder[1]], message))
