@@ -72,6 +72,9 @@ def _advice(client: Client, url: str) -> Iterator[str]:
     if not shutil.which("memoryhub"):
         yield f"It is not on yours: link to {Path(sysconfig.get_path('scripts'), 'memoryhub')} from a folder that is."
     yield ""
-    yield "Next: get an agent's token from an admin (Agents, Access tokens), or from `memoryhub token create`."
-    yield f"Set MEMORYHUB_TOKEN to it, and start {client.title} from that shell."
+    if os.environ.get("MEMORYHUB_TOKEN", "").strip():
+        yield f"Next: start {client.title} from this shell, where MEMORYHUB_TOKEN is set."
+    else:
+        yield "Next: get an agent's token from an admin (Agents, Access tokens), or from `memoryhub token create`."
+        yield f"Set MEMORYHUB_TOKEN to it, and start {client.title} from that shell."
     yield client.first_start

@@ -61,7 +61,12 @@ def test_a_client_gets_its_own_shapes_and_no_token(memoryhub, monkeypatch, clien
     assert {name for name, content in tree().items() if content} == set(FILES[client])
     assert TOKEN not in str(tree()) + out
     assert all(f"+{line}\n" in out for line in (servers + instructions + hooks).splitlines())
-    assert "Set MEMORYHUB_TOKEN" in out
+    assert "where MEMORYHUB_TOKEN is set" in out
+    assert "get an agent's token" not in out
+
+
+def test_without_a_token_it_says_how_to_get_one(memoryhub):
+    assert "get an agent's token" in memoryhub("connect", "claude-code").out
 
 
 @each_client
