@@ -44,6 +44,7 @@ BACKED_UP_TABLES = {
     "memoryhub_proposalitem",
     "memoryhub_recalltally",
     "memoryhub_signal",
+    "memoryhub_sourcewithdrawal",
     "memoryhub_turn",
     "memoryhub_version",
     "memoryhub_withdrawnclaim",

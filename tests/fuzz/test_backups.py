@@ -31,7 +31,7 @@ def test_a_value_that_misfits_is_refused_though_its_digest_is_right(tmp_path):
 
 @pytest.mark.parametrize(
     ("section", "complaint"),
-    [({"offset": 2**63}, "points beyond"), ({"length": 10**30}, "points beyond"), ({"label": "x" * 2**21}, "be read")],
+    [({"offset": 2**63}, "points beyond"), ({"length": 10**30}, "points beyond"), ({"label": "x" * 2**24}, "be read")],
 )
 def test_a_manifest_cannot_send_the_reader_astray(section, complaint):
     manifest = {"written_by": "a test", "snapshot_at": "2026-03-01T00:00:00Z", "migrations": []}

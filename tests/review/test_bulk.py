@@ -1,4 +1,5 @@
 import itertools
+from functools import partial
 
 import pytest
 from django.db import connection
@@ -146,7 +147,7 @@ class TestALargeBatch:
     def test_lets_go_of_sqlites_lock_between_stretches(self, batch, monkeypatch):
         clock, held_while_resting = itertools.count(step=REST_SECONDS / 10), []
         monkeypatch.setattr(long_jobs, "_pace", _Pace())
-        monkeypatch.setattr(long_jobs, "STRETCH_SECONDS", 0)
+        monkeypatch.setattr(long_jobs, "locked_with_rests", partial(long_jobs.locked_with_rests, stretch=0))
         monkeypatch.setattr(long_jobs, "monotonic", lambda: 100 + next(clock))
         monkeypatch.setattr(long_jobs, "sleep", lambda _seconds: held_while_resting.append(connection.in_atomic_block))
 
