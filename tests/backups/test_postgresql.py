@@ -41,7 +41,8 @@ def test_data_passes_through_sqlite_and_an_ordinary_role_unchanged(ada, backup, 
         {"data_folder": tmp_path / "sqlite"},
         {"data_folder": tmp_path / "postgresql", "database_url": ordinary_url},
     ):
-        assert run_memoryhub("backup", "restore", path, "--yes", **installation).stderr == ""
+        (warning,) = run_memoryhub("backup", "restore", path, "--yes", **installation).stderr.splitlines()
+        assert "no erasures.jsonl lies beside the file" in warning
         made = run_memoryhub("backup", "create", "--json", **installation)
         path = tmp_path / json.loads(made.stdout)["path"]
         assert digests(path) == digests(backup.path)
