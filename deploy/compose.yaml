@@ -61,6 +61,7 @@ services:
 
   postgres:
     <<: *service
+    # Nothing uses its extension, but a database from 0.1.0 cannot drop its vector tables without it.
     image: pgvector/pgvector:pg17
     shm_size: 256mb
     stop_grace_period: 60s

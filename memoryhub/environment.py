@@ -114,8 +114,6 @@ class HubSettings(Variables):
     address."""
     requests_per_minute: Count = limits.REQUESTS_PER_MINUTE
     """for each token; 0 is no limit. The default lets agents work flat out, so lower it on a shared hub."""
-    pgvector_from: Count = 50_000
-    """a scope with this many vectors is searched in pgvector, if installed, instead of in memory; 0 is never."""
     embedding_model: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     """the local embedder."""
     endpoint_daily_pairs: Count = 2_000

@@ -25,7 +25,6 @@ EMBEDDING_MODEL = _hub.embedding_model
 JUDGE_MODEL = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
 ENDPOINT = environment.EndpointSettings.read_if_set()
 ENDPOINT_DAILY_PAIRS = _hub.endpoint_daily_pairs
-PGVECTOR_FROM = _hub.pgvector_from
 
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 SECURE_REDIRECT_EXEMPT = ["^(healthz|readyz|metrics)$"]

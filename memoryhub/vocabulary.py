@@ -228,7 +228,6 @@ class JobKind(StrEnum):
     JUDGE = auto()
     MODELS = auto()
     NOTIFY = auto()
-    PGVECTOR_SYNC = "offload"
     RESTORE = auto()
     REWRITE = auto()
     SCRUB = auto()

@@ -23,7 +23,6 @@ LANES = {
     JobKind.JUDGE: Lane.JUDGE,
     JobKind.MODELS: Lane.INDEX,
     JobKind.NOTIFY: Lane.OUTBOX,
-    JobKind.PGVECTOR_SYNC: Lane.UPKEEP,
     JobKind.RESTORE: Lane.BACKUP,
     JobKind.REWRITE: Lane.BACKUP,
     JobKind.SCRUB: Lane.BACKUP,

@@ -7,14 +7,11 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from uuid import UUID
 
-from django.conf import settings
 from django.db import connection
-from django.db.models import QuerySet
 
 from memoryhub.core.engines import vector_space
 from memoryhub.models import Embedding, SearchEntry, Workspace
 from memoryhub.search.index import Index
-from memoryhub.search.pgvector import VectorTable
 from memoryhub.search.scopes import Scope, put_entries, put_vectors
 
 # Beyond these, the scopes that were used longest ago are dropped, to be loaded again when needed.
@@ -26,7 +23,6 @@ MOST_SCOPES = 2_000
 class _Loaded:
     epoch: tuple[UUID, str]
     index: Index = field(default_factory=Index)
-    table: VectorTable | None = None
     last_entry: int = 0
     last_vector: int = 0
     lock: threading.Lock = field(default_factory=threading.Lock)
@@ -35,31 +31,13 @@ class _Loaded:
         """Going by the workspace's newest rows, a quiet scope does not look through the others' again and again."""
         if len(self.index.ids) > 2 * len(self.index) + 1000:
             # Mostly dead slots by now.
-            self.index, self.table, self.last_entry, self.last_vector = Index(), None, 0, 0
+            self.index, self.last_entry, self.last_vector = Index(), 0, 0
         if newest_entry > self.last_entry:
             entries = scope.entries(workspace).filter(id__gt=self.last_entry)
             self.last_entry = max(put_entries(self.index, entries), newest_entry)
         if newest_vector > self.last_vector:
-            if not self.last_vector and (table := scope.table(workspace)):
-                self._use_table(table, scope.embeddings(workspace))
             embeddings = scope.embeddings(workspace).filter(id__gt=self.last_vector)
-            self.last_vector = max(put_vectors(self.index, embeddings), newest_vector, self.last_vector)
-
-    def _use_table(self, table: VectorTable, embeddings: QuerySet[Embedding]) -> None:
-        self.index.use_store(table)
-        for item_id, digest in embeddings.filter(id__lte=table.last_id).values_list("item_id", "digest"):
-            self.index.put_vector(item_id, digest, None)
-        self.table, self.last_vector = table, table.last_id
-
-    def has_vectors_in_the_wrong_place(self, workspace: Workspace, scope: Scope) -> bool:
-        """Its table is gone, or has taken over most of the many vectors that it holds."""
-        holds_many = self.index.vectors_held >= settings.PGVECTOR_FROM
-        if not (self.table or holds_many):
-            return False
-        if (table := scope.table(workspace)) is None:
-            return self.table is not None
-        beyond = scope.embeddings(workspace).filter(id__gt=table.last_id)
-        return holds_many and not beyond[settings.PGVECTOR_FROM // 2 :].exists()
+            self.last_vector = max(put_vectors(self.index, embeddings), newest_vector)
 
 
 _loaded: OrderedDict[tuple[str, Scope], _Loaded] = OrderedDict()
@@ -89,19 +67,11 @@ def current_indexes(
 
 
 def drop_outdated() -> None:
-    """Lets go of what this process read before an erasure or a restore, even if nobody searches there again.
-
-    Also of indexes whose vectors have moved into pgvector, or out of it.
-    """
+    """Lets go of what this process read before an erasure or a restore, even if nobody searches there again."""
     epochs = dict(Workspace.objects.values_list("slug", "index_epoch"))
     with _loaded_lock:
         for key in [key for key, loaded in _loaded.items() if loaded.epoch[0] != epochs.get(key[0])]:
             del _loaded[key]
-        current = list(_loaded.items())
-    for (slug, scope), loaded in current:
-        if loaded.has_vectors_in_the_wrong_place(Workspace(slug=slug), scope):
-            with _loaded_lock:
-                _loaded.pop((slug, scope), None)
 
 
 def _newest_rows(workspace: Workspace) -> tuple[int, int]:

@@ -9,9 +9,7 @@ from memoryhub.core.engines import vector_space
 from memoryhub.language import terms
 from memoryhub.models import Embedding, SearchEntry, Workspace
 from memoryhub.models.memories import Content
-from memoryhub.search import pgvector
 from memoryhub.search.index import Entry, Index
-from memoryhub.search.pgvector import VectorTable
 from memoryhub.vocabulary import Tier
 
 VECTORS_PER_READ = 2_000
@@ -41,12 +39,6 @@ class Scope:
 
     def embeddings(self, workspace: Workspace) -> QuerySet[Embedding]:
         return Embedding.objects.filter(self._of_user, workspace=workspace, archive=self.archive, space=vector_space())
-
-    def table_name(self, workspace: Workspace) -> str:
-        return pgvector.table_name(workspace.slug, self.user_id, archive=self.archive)
-
-    def table(self, workspace: Workspace) -> VectorTable | None:
-        return pgvector.find_table(self.table_name(workspace)) if pgvector.is_wanted() else None
 
     @property
     def _of_user(self) -> Q:

@@ -34,7 +34,6 @@ from memoryhub.restoring.uploads import discard_stale_uploads, discard_uploads
 from memoryhub.review.autopilot import run_autopilot
 from memoryhub.review.bulk import run_batch_job
 from memoryhub.search.embedding import embed_next, notice_missing_vectors
-from memoryhub.search.pgvector_sync import sync_next
 from memoryhub.vocabulary import JobKind
 from memoryhub.withdrawals.withdrawing import run_withdrawal_job
 
@@ -96,7 +95,6 @@ def housekeeping(slug: str) -> None:
         jobs.enqueue(JobKind.COMPARE, each)
         # A proposal can become its to take without being new, as when a dispute ends.
         jobs.enqueue(JobKind.AUTOPILOT, each)
-        jobs.enqueue(JobKind.PGVECTOR_SYNC, each)
 
 
 def after_erasure(erasure_id: str) -> None:
@@ -131,7 +129,6 @@ HANDLERS: dict[JobKind, Callable[[str], object]] = {
     JobKind.JUDGE: in_chunks(JobKind.JUDGE, judge_next),
     JobKind.MODELS: models,
     JobKind.NOTIFY: run_notify_job,
-    JobKind.PGVECTOR_SYNC: in_chunks(JobKind.PGVECTOR_SYNC, sync_next),
     JobKind.RESTORE: run_restore_job,
     JobKind.REWRITE: run_rewrite_job,
     JobKind.SCRUB: after_erasure,

@@ -5,6 +5,7 @@ from operator import getitem
 
 import pytest
 
+from tests.hub import ROOT
 from tests.releases import breaks, interface
 from tests.releases.stored import RELEASES, read
 
@@ -18,8 +19,10 @@ def test_the_api_honours_its_schema(release):
 
 
 @each_release
-def test_its_commands_flags_and_settings_are_still_there(release):
-    assert set(read(release, "interface.json")["names"]) - set(interface.names()) == set()
+def test_its_commands_flags_and_settings_are_still_there_or_have_an_upgrade_step(release):
+    gone = set(read(release, "interface.json")["names"]) - set(interface.names())
+    changelog = (ROOT / "CHANGELOG.md").read_text("utf-8")
+    assert [name for name in gone if f"`{name}` is gone" not in changelog] == []
 
 
 @each_release

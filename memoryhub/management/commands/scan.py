@@ -9,7 +9,6 @@ from memoryhub.housekeeping import keep_house
 from memoryhub.management.base import HubCommand
 from memoryhub.models import Judgement, Proposal, Workspace
 from memoryhub.search.embedding import notice_missing_vectors
-from memoryhub.search.pgvector_sync import sync_next
 from memoryhub.vocabulary import JobKind
 from memoryhub.worker.runner import help_with
 
@@ -36,8 +35,6 @@ class Command(HubCommand):
         for workspace in Workspace.objects.all():
             notice_missing_vectors(workspace)
             self._finish(workspace, kinds)
-            while sync_next(workspace):
-                self.report(f"{workspace}: copying vectors to pgvector.")
             if not index_only:
                 keep_house(workspace, grace=not no_grace)
                 # Retiring a proposal puts its memories back in the queue.

@@ -34,7 +34,6 @@ CHECKS = {
     "disk": Check("configuration.check_disk"),
     "database": Check("services.check_database", ("settings",)),
     "migrations": Check("services.check_migrations", ("database",)),
-    "pgvector": Check("services.check_pgvector", ("migrations",)),
     "redis": Check("services.check_redis", ("settings",)),
     "processes": Check("services.check_processes", ("settings", "data_folder")),
     "jobs": Check("services.check_jobs", ("migrations", "data_folder")),

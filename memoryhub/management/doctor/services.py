@@ -16,18 +16,10 @@ from memoryhub.core.heartbeats import Service, count_alive
 from memoryhub.core.jobs import workers_are_stalled
 from memoryhub.core.model_status import ModelState, engine_status
 from memoryhub.management.doctor.findings import Finding, fault, first_line, ok, warning
-from memoryhub.models import Embedding
 from memoryhub.reports.monitoring import Schema, failed_jobs, schema_state
-from memoryhub.search import pgvector
-from memoryhub.search.pgvector import Extension
 
 RESTORE = "Stop memoryhub, move the file aside, and run: memoryhub backup restore FILE"
 BACK_UP = "memoryhub backup create"
-TO_GET_PGVECTOR = {
-    Extension.MISSING: "Install pgvector 0.7 or newer on the database's server.",
-    Extension.AVAILABLE: "If this stays, run in the database, as a superuser: CREATE EXTENSION vector",
-    Extension.TOO_OLD: "Install pgvector 0.7 or newer, and run: ALTER EXTENSION vector UPDATE",
-}
 WEAK_SECRET_KEY = "security.W009"
 SHORTEST_TOKEN = 16
 
@@ -107,17 +99,6 @@ def check_migrations() -> Iterator[Finding]:
             yield fault("The database is not migrated.", "Run: memoryhub migrate")
         case Schema.NEWER:
             yield fault("The database was written by a newer memoryhub.", "Upgrade this installation.")
-
-
-def check_pgvector() -> Iterator[Finding]:
-    if not pgvector.is_wanted():
-        yield ok("Vectors are searched in memory.")
-    elif (state := pgvector.extension_state()) is Extension.READY:
-        yield ok(f"pgvector searches the scopes that have {settings.PGVECTOR_FROM:,} vectors or more.")
-    elif Embedding.objects.all()[settings.PGVECTOR_FROM - 1 :].exists():
-        yield warning("The store is large, and each process holds its vectors in memory.", TO_GET_PGVECTOR[state])
-    else:
-        yield ok("The store is small enough to do without pgvector.")
 
 
 def check_backups() -> Iterator[Finding]:
