@@ -14,8 +14,8 @@ from memoryhub.inference.files import fetch_model, find_model
 from memoryhub.inference.local import Embedder
 from memoryhub.inference.vectors import Floats
 
-# Two runtimes round differently. Two models are nowhere near this.
-SAME_MODEL = 0.999
+# Ours computes in 8-bit integers, and the peers in floats. Two models are nowhere near this.
+SAME_MODEL = 0.99
 
 
 def vectors_of(texts: Sequence[str]) -> Floats:

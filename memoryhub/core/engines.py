@@ -51,7 +51,9 @@ class _Slot(Generic[Model]):
             return self._model
 
 
-_embedder, _judge, _reader, _sifter = _Slot(Embedder), _Slot(Judge), _Slot(Reader), _Slot(Sifter)
+# 8-bit integers double an embedder's speed, but only the default one is known to stay accurate in them.
+_embedder = _Slot(lambda folder: Embedder(folder, in_int8=has_default_embedder()))
+_judge, _reader, _sifter = _Slot(Judge), _Slot(Reader), _Slot(Sifter)
 _query_embedder, _reranker = _Slot(partial(Embedder, adapter=QUERY_ADAPTER)), _Slot(Reranker)
 
 

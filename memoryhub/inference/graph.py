@@ -18,8 +18,6 @@ DATA_FILE = "weights.bin"
 # The runtime maps large tensors from the data file, which needs them to start on a page.
 PAGE = 65_536
 
-# Seven bits, since processors without VNNI add two products in 16 bits and would overflow with eight.
-
 
 class Graph:
     """Each method adds nodes and returns the name of their result. Large tensors go straight to `data`."""
@@ -67,8 +65,10 @@ class Graph:
 
     def linear(self, x: str, name: str, scale: float = 1.0) -> str:
         weight, bias = (self.weights[f"{name}.{part}"] * np.float32(scale) for part in ("weight", "bias"))
-        product = self._int8_product(x, weight) if self._in_int8 else self.op("MatMul", x, self.floats(weight.T))
-        return self.op("Add", product, self.floats(bias))
+        return self.op("Add", self._product(x, weight), self.floats(bias))
+
+    def _product(self, x: str, weight: Floats) -> str:
+        return self._int8_product(x, weight) if self._in_int8 else self.op("MatMul", x, self.floats(weight.T))
 
     def _int8_product(self, x: str, weight: Floats) -> str:
         """Each token has its own scale. With one for all, a few huge activations would round the rest to nothing."""
@@ -99,12 +99,10 @@ class Graph:
 
     def attention(self, x: str, lengths: str, name: str) -> str:
         """Plain self-attention, in the runtime's one node for it. Tokens beyond a text's length are ignored."""
-        weight, bias = (
-            np.concatenate([self.weights[f"{name}.{role}.{part}"] for role in ("query", "key", "value")])
-            for part in ("weight", "bias")
-        )
-        inputs = (x, self.floats(weight.T), self.floats(bias), lengths)
-        return self.op("Attention", *inputs, num_heads=self.heads, domain=RUNTIME_DOMAIN)
+        roles = [f"{name}.{role}" for role in ("query", "key", "value")]
+        products = (self._product(x, self.weights[f"{role}.weight"]) for role in roles)
+        bias = self.floats(np.concatenate([self.weights[f"{role}.bias"] for role in roles]))
+        return self.op("MultiHeadAttention", *products, bias, lengths, num_heads=self.heads, domain=RUNTIME_DOMAIN)
 
     def finish_layer(self, x: str, attended: str, layer: str) -> str:
         """Everything in a layer after its attention."""

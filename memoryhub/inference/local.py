@@ -19,8 +19,8 @@ MOST_PAIR_TOKENS = 256
 
 
 class Embedder:
-    def __init__(self, folder: Path, adapter: Path | None = None) -> None:
-        self._network = Network(folder, most_tokens=MOST_TEXT_TOKENS, adapter=adapter)
+    def __init__(self, folder: Path, adapter: Path | None = None, *, in_int8: bool = True) -> None:
+        self._network = Network(folder, most_tokens=MOST_TEXT_TOKENS, adapter=adapter, in_int8=in_int8)
 
     def __call__(self, texts: Sequence[str]) -> Floats:
         """A vector of length one for each text: the mean of its tokens."""

@@ -1,6 +1,8 @@
 import hashlib
 import json
+import os
 import shutil
+import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -18,7 +20,7 @@ from memoryhub.inference.weights import Integers, Weights
 from memoryhub.vocabulary import gettext as _
 
 # Raise it when a graph's structure changes, so that cached ones are built again.
-GRAPH_VERSION = 2
+GRAPH_VERSION = 3
 GRAPH_FILE = "graph.onnx"
 # Larger batches are no faster on a CPU, and have more padding.
 TOKENS_PER_BATCH = 384
@@ -27,9 +29,8 @@ TOKENS_PER_BATCH = 384
 class Network:
     """One loaded model. Any number of threads may use it at once."""
 
-    def __init__(self, folder: Path, *, most_tokens: int, adapter: Path | None = None) -> None:
-        """With an adapter it runs in 8-bit integers, as the adapter was trained."""
-        self._adapter = adapter
+    def __init__(self, folder: Path, *, most_tokens: int, adapter: Path | None = None, in_int8: bool = True) -> None:
+        self._adapter, self._in_int8 = adapter, in_int8
         try:
             self.config = json.loads((folder / files.CONFIG).read_text(encoding="utf-8"))
             if self.config.get("model_type") not in ARCHITECTURES:
@@ -62,7 +63,7 @@ class Network:
     def _graph(self, folder: Path) -> Path:
         """Built on first use, then kept in the user's cache folder."""
         source = (folder / files.WEIGHTS).resolve()
-        identity = f"{GRAPH_VERSION} {source} {source.stat().st_size} {source.stat().st_mtime_ns}"
+        identity = f"{GRAPH_VERSION} {self._in_int8} {source} {source.stat().st_size} {source.stat().st_mtime_ns}"
         if self._adapter:
             identity += digest_of_file(self._adapter)
         cached = user_cache_path("memoryhub", appauthor=False) / hashlib.sha256(identity.encode()).hexdigest()[:16]
@@ -80,7 +81,7 @@ class Network:
         shutil.rmtree(unfinished, ignore_errors=True)
         unfinished.mkdir()
         with (unfinished / DATA_FILE).open("wb") as data:
-            graph = Graph(self.config, self._weights, data, in_int8=bool(self._adapter))
+            graph = Graph(self.config, self._weights, data, in_int8=self._in_int8)
             graph.save(self._architecture.build(graph), unfinished / GRAPH_FILE)
         unfinished.rename(cached)
 
@@ -92,6 +93,9 @@ def digest_of_file(path: Path) -> str:
 def _session_for(graph: Path) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 3
+    # Left to itself, the runtime takes every core of the machine, even those that the process may not use.
+    if sys.platform == "linux" and (cores := len(os.sched_getaffinity(0))) != os.cpu_count():
+        options.intra_op_num_threads = cores
     # These two would keep the buffers of the largest batch ever seen.
     options.enable_mem_pattern = options.enable_cpu_mem_arena = False
     # A thread that spins between two nodes need not be woken. Any longer, and it would keep a core from others.

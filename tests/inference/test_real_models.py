@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from tokenizers import Tokenizer, Truncation
 
-from memoryhub.inference.files import JUDGE, TOKENIZER, find_model
-from memoryhub.inference.local import MOST_PAIR_TOKENS
+from memoryhub.inference.files import EMBEDDER, JUDGE, TOKENIZER, find_model
+from memoryhub.inference.local import MOST_PAIR_TOKENS, Embedder
 from memoryhub.inference.network import Network
 from memoryhub.inference.tokenising import load_tokeniser
 
@@ -23,11 +23,14 @@ LONG = "The ferry leaves at nine from the second pier. " * 18
 def test_the_embedder_matches_the_reference(embedder):
     expected = [[-0.071016, -0.070091, -0.031270], [-0.124483, -0.049678, -0.015635], [0.126546, 0.020630, 0.053796]]
 
-    assert embedder([TUESDAY, NO_INSTALL, LONG])[:, :3] == pytest.approx(np.array(expected), abs=1e-4)
+    in_floats = Embedder(find_model(EMBEDDER, None), in_int8=False)([TUESDAY, NO_INSTALL, LONG])
+
+    assert in_floats[:, :3] == pytest.approx(np.array(expected), abs=1e-4)
+    assert np.vecdot(embedder([TUESDAY, NO_INSTALL, LONG]), in_floats).min() > 0.995
 
 
 def test_the_judges_base_matches_the_reference(judge):
-    base = Network(find_model(JUDGE, None), most_tokens=MOST_PAIR_TOKENS)
+    base = Network(find_model(JUDGE, None), most_tokens=MOST_PAIR_TOKENS, in_int8=False)
     pairs = [(TUESDAY, THURSDAY), (NO_INSTALL, PORTABLE), (LONG, "The ferry leaves at nine.")]
     expected = [[0.0015, 0.0379, 0.9605], [0.0129, 0.0596, 0.9275], [0.9498, 0.0245, 0.0257]]
 
