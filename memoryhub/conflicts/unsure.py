@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, QuerySet
 
 from memoryhub.conflicts.grouping import Pair, undecided
 from memoryhub.core import access
 from memoryhub.core.access import Actor
 from memoryhub.core.locks import locked
+from memoryhub.core.prepared import prepared
 from memoryhub.models import Memory, ProposalItem, UnsurePair, Workspace
 from memoryhub.vocabulary import ProposalKind, ProposalStatus
 
@@ -43,11 +44,16 @@ def drop_outdated_pairs(workspace: Workspace) -> None:
 
 
 def likely_successors(memory_ids: Collection[UUID]) -> dict[UUID, list[UUID]]:
-    pairs = UnsurePair.objects.current().filter(older__in=memory_ids, conflict__gte=WORTH_A_WARNING)
     successors = defaultdict(list)
-    for older, newer in pairs.values_list("older_id", "newer_id"):
+    for older, newer in _worth_a_warning(ids=memory_ids):
         successors[older].append(newer)
     return successors
+
+
+@prepared
+def _worth_a_warning(*, ids: Collection[UUID]) -> QuerySet[UnsurePair, tuple[UUID, UUID]]:
+    pairs = UnsurePair.objects.current().filter(older__in=ids, conflict__gte=WORTH_A_WARNING)
+    return pairs.values_list("older_id", "newer_id")
 
 
 def next_to_read(actor: Actor, *, user_id: str, after: UUID | None, limit: int) -> list[UnsurePair]:

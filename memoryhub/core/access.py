@@ -3,7 +3,7 @@
 Objects are fetched only through here. What an actor may not see is "not found", whether or not it exists.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 from uuid import UUID
@@ -12,6 +12,7 @@ from django.db.models import Exists, Model, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from memoryhub.core.prepared import prepared
 from memoryhub.errors import Forbidden, NotFound, Unauthenticated
 from memoryhub.models import (
     Changeset,
@@ -114,12 +115,13 @@ def actor_holding(token: Token | None) -> Actor:
 
 
 def _usable_token(secret: str) -> Token | None:
+    return next((token for token in _tokens_with(digest=digest_of_secret(secret)) if not token.is_revoked), None)
+
+
+@prepared
+def _tokens_with(*, digest: str) -> QuerySet[Token]:
     # Every request pays for each join, and most come from agents.
-    try:
-        token = Token.objects.select_related("workspace", "agent").get(digest=digest_of_secret(secret))
-    except Token.DoesNotExist:
-        return None
-    return None if token.is_revoked else token
+    return Token.objects.select_related("workspace", "agent").filter(digest=digest)
 
 
 def _active_membership_of(token: Token) -> Membership | None:
@@ -210,7 +212,11 @@ def require_own(actor: Actor, row: Scoped) -> None:
 
 
 def _within_pins(actor: Actor) -> Q:
-    return Q(**{f"{label}__in": ("", pin) for label, pin in actor.pins.items()})
+    return _within(actor.pins)
+
+
+def _within(pins: Mapping[str, str]) -> Q:
+    return Q(**{f"{label}__in": ("", pin) for label, pin in pins.items()})
 
 
 def hidden_among(actor: Actor, ids: Collection[UUID]) -> set[UUID]:
@@ -223,7 +229,20 @@ def hidden_among(actor: Actor, ids: Collection[UUID]) -> set[UUID]:
 
 
 def visible_memories(actor: Actor) -> MemoryQuerySet:
-    return Memory.objects.filter(_within_pins(actor), workspace=actor.workspace, erased_at=None)
+    return _visible_memories(actor.workspace.slug, actor.pins)
+
+
+def visible_among(actor: Actor, ids: Collection[UUID]) -> list[Memory]:
+    return _visible_among(slug=actor.workspace.slug, ids=ids, **actor.pins)
+
+
+@prepared
+def _visible_among(*, slug: str, ids: Collection[UUID], **pins: str) -> MemoryQuerySet:
+    return _visible_memories(slug, pins).filter(pk__in=ids)
+
+
+def _visible_memories(slug: str, pins: Mapping[str, str]) -> MemoryQuerySet:
+    return Memory.objects.filter(_within(pins), workspace=slug, erased_at=None)
 
 
 def visible_conversations(actor: Actor, *, or_deleted: bool = False) -> QuerySet[Conversation]:

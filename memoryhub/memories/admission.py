@@ -6,7 +6,7 @@ from enum import StrEnum, auto
 from typing import Any
 from uuid import UUID
 
-from django.db.models import F, Q
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from pydantic_core import to_jsonable_python
@@ -14,6 +14,7 @@ from pydantic_core import to_jsonable_python
 from memoryhub import limits
 from memoryhub.core.access import Actor
 from memoryhub.core.paging import batched
+from memoryhub.core.prepared import prepared
 from memoryhub.errors import Outdated, TooMany
 from memoryhub.language import terms
 from memoryhub.memories.screening import unseen_destinations
@@ -261,11 +262,16 @@ def _refusal(limit: str) -> TooMany:
 def repeating_withdrawn(workspace: Workspace, memories: Sequence[Memory]) -> list[Memory]:
     """Those that say what was withdrawn, under whatever agent, run or kind. Another user's words do not count."""
     claims = [memory.claim() for memory in memories]
-    # Filtering on the workspace in Python keeps the database on the claim's index.
-    found = WithdrawnClaim.objects.filter(claim__in=claims, changeset__undone_at=None)
-    withdrawn = set(found.values_list("claim", "changeset__workspace", "user_key"))
+    withdrawn = set(_withdrawn(claims=claims))
     return [
         memory
         for memory, claim in zip(memories, claims, strict=True)
         if withdrawn & {(claim, workspace.pk, ""), (claim, workspace.pk, WithdrawnClaim.key_of(memory.user_id))}
     ]
+
+
+@prepared
+def _withdrawn(*, claims: list[str]) -> QuerySet[WithdrawnClaim, tuple[str, str, str]]:
+    # Filtering on the workspace in Python keeps the database on the claim's index.
+    found = WithdrawnClaim.objects.filter(claim__in=claims, changeset__undone_at=None)
+    return found.values_list("claim", "changeset__workspace", "user_key")

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from typing import Any
 from uuid import UUID
 
@@ -19,7 +19,7 @@ from memoryhub.models import Conversation, Memory, SearchEntry, Signal, Turn, Ve
 from memoryhub.models.base import digest_of
 from memoryhub.models.memories import MemoryQuerySet
 from memoryhub.search.index import Entry, Index
-from memoryhub.search.scopes import Scope, put_entries, put_vectors, terms_of
+from memoryhub.search.scopes import Scope, new_vectors, put_entries, terms_of
 from memoryhub.vocabulary import SignalKind, Status
 
 
@@ -102,8 +102,8 @@ def index_at(workspace: Workspace, scope: Scope, moment: datetime, *, with_vecto
         for version in Version.objects.current_at(moment).filter(memory__in=memories.filter(updated_at__gt=moment)):
             index.put(_entry_of(version))
     put_entries(index, SearchEntry.objects.filter(item_id__in=unchanged))
-    if with_vectors:
-        put_vectors(index, scope.embeddings(workspace))
+    for one in chain.from_iterable(new_vectors(workspace, scope, after=0)) if with_vectors else ():
+        index.put_vector(one.item_id, one.digest, one.vector)
     return index
 
 

@@ -3,13 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
+from typing import Any
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from memoryhub.core import access
 from memoryhub.core.access import Actor
 from memoryhub.core.paging import Page, page_of
+from memoryhub.core.prepared import prepared
 from memoryhub.models import Memory, ProposalItem
 from memoryhub.models.memories import MemoryQuerySet
 from memoryhub.schemas import MemoryFilter
@@ -53,11 +56,10 @@ def load_disputes(
     A reader with a pinned token learns of no rival beyond its pins.
     """
     memories = list(memories)
-    items = ProposalItem.objects.in_dispute(for_user=for_user, as_of=as_of)
-    items = items.filter(memory__in=[memory.id for memory in memories]).order_by()
+    places = _in_dispute(ids=[memory.id for memory in memories], for_user=for_user, as_of=as_of)
     rivals: defaultdict[UUID, set[UUID]] = defaultdict(set)
     doubted = []
-    for memory_id, peers, proposal_id, rule in items.values_list("memory_id", "peers", "proposal_id", "proposal__rule"):
+    for memory_id, peers, proposal_id, rule in places:
         rivals[memory_id].update(map(UUID, peers))
         if rule in RAISED_BY_HAND and not peers:
             doubted.append((memory_id, proposal_id))
@@ -66,6 +68,12 @@ def load_disputes(
     for memory in memories:
         memory.conflicts_with = sorted(rivals[memory.id] - hidden)
         memory.doubted_for = fellows.get(memory.id, ())
+
+
+@prepared
+def _in_dispute(*, ids: list[UUID], for_user: str | None, as_of: datetime | None) -> QuerySet[ProposalItem, Any]:
+    items = ProposalItem.objects.in_dispute(for_user=for_user, as_of=as_of).filter(memory__in=ids).order_by()
+    return items.values_list("memory_id", "peers", "proposal_id", "proposal__rule")
 
 
 def _fellows(places: list[tuple[UUID, UUID]]) -> dict[UUID, list[UUID]]:

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from uuid import UUID
 
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 
 from memoryhub.core.access import Actor
+from memoryhub.core.prepared import prepared
 from memoryhub.memories.admission import Hold, has_room_to_ask, require_room, risk_of
 from memoryhub.models import Decision, Memory, ProposalItem, Signal, Workspace
 from memoryhub.proposals import Finding, open_proposals
@@ -71,7 +72,12 @@ def _why_held(workspace: Workspace, memory: Memory) -> Hold:
 
 def doubted_among(memories: Sequence[Memory]) -> set[UUID]:
     """Those that may have a doubt to answer."""
-    return set(Signal.objects.filter(memory__in=memories, kind__in=COUNTER_SIGNALS).values_list("memory_id", flat=True))
+    return set(_doubted(ids=[memory.id for memory in memories]))
+
+
+@prepared
+def _doubted(*, ids: list[UUID]) -> QuerySet[Signal, UUID]:
+    return Signal.objects.filter(memory__in=ids, kind__in=COUNTER_SIGNALS).values_list("memory_id", flat=True)
 
 
 def doubts_about(memory: Memory) -> list[Signal]:

@@ -96,8 +96,10 @@ def find_filtered(actor: Actor, query: FilteredQuery, vector: Floats | None) -> 
 
 def load_memories(actor: Actor, query: RecallQuery, ids: Iterable[UUID]) -> list[Memory]:
     """As the query's user sees them, at the query's moment."""
-    memories = access.visible_memories(actor).filter(pk__in=list(ids))
-    loaded = memories_at(memories, query.as_of) if query.as_of else list(memories)
+    if query.as_of:
+        loaded = memories_at(access.visible_memories(actor).filter(pk__in=list(ids)), query.as_of)
+    else:
+        loaded = access.visible_among(actor, list(ids))
     if unused := expired_unused(loaded):
         loaded = [memory for memory in loaded if memory.id not in unused]
     if (actor.pinned_user_id or query.user_id) and not query.address_prefix:

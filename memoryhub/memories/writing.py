@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -15,6 +16,7 @@ from memoryhub.core.access import Actor
 from memoryhub.core.bulk_insert import Columns, columns_of, insert_all, insert_columns
 from memoryhub.core.locks import locked
 from memoryhub.core.paging import batched
+from memoryhub.core.prepared import prepared
 from memoryhub.errors import InTheWay, Outdated
 from memoryhub.memories.proposing import propose_for
 from memoryhub.memories.reporting import renew
@@ -163,7 +165,7 @@ class Write:
         keys = [memory.repeat_key for memory in memories if memory.status in LIVE_STATUSES]
         if len(set(keys)) < len(keys):
             raise Outdated(_("This would leave two memories that say the same thing."))
-        holders = Memory.objects.filter(workspace=self.actor.workspace, repeat_key__in=keys, status__in=LIVE_STATUSES)
+        holders = _live_with(slug=self.actor.workspace.slug, keys=keys)
         ours = {memory.pk for memory in memories}
         twins = [twin for twin in holders if twin.pk not in ours]
         for twin in twins:
@@ -174,6 +176,11 @@ class Write:
             clock = Actor(kind=ActorKind.SYSTEM, name="expiry", workspace=self.actor.workspace)
             with writing(clock, Event.MEMORY_EXPIRED) as write:
                 write.revise_all([(twin, {"status": Status.EXPIRED}) for twin in twins])
+
+
+@prepared
+def _live_with(*, slug: str, keys: list[str]) -> QuerySet[Memory]:
+    return Memory.objects.filter(workspace=slug, repeat_key__in=keys, status__in=LIVE_STATUSES)
 
 
 def can_step_aside(memory: Memory) -> bool:

@@ -16,6 +16,9 @@ from memoryhub.search.index import Index, Selection
 from memoryhub.search.timeline import NO_CONVERSATION
 from memoryhub.search.vectors import Vector
 
+# A few hundred vectors show what is usual as well as all of them.
+SAMPLE = 500
+
 
 class Corpus:
     """Its slots are those of the indexes, laid end to end. At least one index must hold something."""
@@ -27,7 +30,6 @@ class Corpus:
         self.size = sum(map(len, self._indexes))
         self.mean_length = max(sum(index.total_length for index in self._indexes) / self.size, 1)
         self.has_turns = any(len(index.timeline) for index in self._indexes)
-        self.has_store = any(index.store for index in self._indexes)
         self.selected: Mask = np.concatenate([index.selected(selection) for index in self._indexes])
 
     def id_at(self, slot: int) -> UUID:
@@ -47,18 +49,31 @@ class Corpus:
     def frequency(self, term: str) -> int:
         return sum(index.frequency(term) for index in self._indexes)
 
-    def comparable_with(self, vector: Vector) -> Mask:
-        return np.concatenate([index.comparable_with(vector) for index in self._indexes])
+    def measurable(self, vector: Vector | None) -> Mask:
+        """The selected slots whose vectors can be compared with this one."""
+        if vector is None:
+            return np.zeros_like(self.selected)
+        mask: Mask = self.selected & np.concatenate([index.comparable_with(vector) for index in self._indexes])
+        return mask
 
-    def cosines(self, vector: Vector, needed: Slots) -> Scores:
-        """As `Index.cosines`."""
-        parts = []
-        for index, start in zip(self._indexes, self._starts, strict=True):
-            end = start + len(index.ids)
-            parts.append(
-                index.cosines(vector, self.selected[start:end], needed[(needed >= start) & (needed < end)] - start)
-            )
-        return np.concatenate(parts)
+    def sample(self, vector: Vector) -> Slots:
+        """Of the measurable slots, evenly spread."""
+        slots = np.flatnonzero(self.measurable(vector))
+        return slots[:: len(slots) // SAMPLE + 1]
+
+    def near(self, vector: Vector) -> Slots:
+        """As `Index.near`."""
+        parts = zip(self._indexes, self._starts, np.split(self.selected, self._starts[1:]), strict=True)
+        return np.concatenate([index.near(vector, selected) + start for index, start, selected in parts])
+
+    def cosines(self, vector: Vector) -> Scores:
+        """NaN where there is no vector."""
+        return np.concatenate([index.cosines(vector) for index in self._indexes])
+
+    def cosines_at(self, vector: Vector, slots: Slots) -> Scores:
+        """The slots must be in order."""
+        parts = zip(self._indexes, self._starts, np.split(slots, slots.searchsorted(self._starts[1:])), strict=True)
+        return np.concatenate([index.cosines(vector, own - start) for index, start, own in parts])
 
     def spoken_by_any(self, terms: Set[str]) -> Mask:
         """The turns of the speakers whom the terms name."""

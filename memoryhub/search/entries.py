@@ -6,11 +6,12 @@ from datetime import UTC
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, QuerySet
 
 from memoryhub.core.bulk_insert import Columns, columns_of, insert_columns
 from memoryhub.core.jobs import enqueue
 from memoryhub.core.paging import batched, in_chunks
+from memoryhub.core.prepared import prepared
 from memoryhub.models import Conversation, Embedding, Memory, ProposalItem, SearchEntry, Turn, Workspace
 from memoryhub.models.base import digest_of, new_id
 from memoryhub.models.memories import expired_unused
@@ -137,13 +138,11 @@ def _latest_losers(winners: Collection[UUID]) -> list[tuple[UUID, _Loser]]:
     by_winner = defaultdict(list)
     losers: defaultdict[UUID, dict[UUID, _Loser]] = defaultdict(dict)
     for batch in batched(winners):
-        lost = ProposalItem.objects.filter(lost_to__in=batch, proposal__status=ProposalStatus.APPLIED)
-        for winner, item_id, status in lost.order_by("-id").values_list("lost_to", "id", "memory__status"):
+        for winner, item_id, status in _lost_to(winners=batch):
             if status != Status.DELETED:
                 by_winner[winner].append(item_id)
         # Filtering on the status in Python keeps the database on the successor's index.
-        replaced = Memory.objects.filter(successor_id__in=batch).order_by()
-        for one in replaced.values("successor_id", "status", "id", "user_id", "text"):
+        for one in _succeeded_by(successors=batch):
             if one["status"] == Status.SUPERSEDED and one["successor_id"]:
                 losers[one["successor_id"]][one["id"]] = _Loser(one["id"], one["user_id"], one["text"])
     latest = [item_id for ids in by_winner.values() for item_id in ids[:LATEST_LOSERS]]
@@ -151,3 +150,15 @@ def _latest_losers(winners: Collection[UUID]) -> list[tuple[UUID, _Loser]]:
         if item.lost_to:
             losers[item.lost_to][item.memory_id] = _Loser(item.memory_id, item.version.user_id, item.clause.text)
     return [(winner, one) for winner, its in losers.items() for one in sorted(its.values())[-LATEST_LOSERS:]]
+
+
+@prepared
+def _lost_to(*, winners: Collection[UUID]) -> QuerySet[ProposalItem, Any]:
+    lost = ProposalItem.objects.filter(lost_to__in=winners, proposal__status=ProposalStatus.APPLIED)
+    return lost.order_by("-id").values_list("lost_to", "id", "memory__status")
+
+
+@prepared
+def _succeeded_by(*, successors: Collection[UUID]) -> QuerySet[Memory, Any]:
+    replaced = Memory.objects.filter(successor_id__in=successors).order_by()
+    return replaced.values("successor_id", "status", "id", "user_id", "text")

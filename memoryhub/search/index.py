@@ -15,13 +15,17 @@ from numpy.typing import NDArray
 
 from memoryhub.search.arrays import NO_SLOTS, Mask, Scores, Slots, best, view
 from memoryhub.search.timeline import Timeline
-from memoryhub.search.vectors import IN_STORE, NO_ROW, Store, Vector, Vectors, ask_store
+from memoryhub.search.vectors import NO_ROW, Sketches, Vector, Vectors
 from memoryhub.vocabulary import Tier
 
 UNSET = 0
 # The usual constants.
 SATURATION = 1.2
 LENGTH_PENALTY = 0.75
+# Up to this many entries, to measure them all is as quick as to choose among them.
+READ_WHOLE_UP_TO = 20_000
+# Of more, so many are chosen by their sketches.
+BY_SKETCH = 1_000
 
 
 @dataclass(slots=True)
@@ -104,8 +108,8 @@ class Index:
         self._ends = array("d")
         self._expiries = array("d")
         self._digests: list[str] = []
-        self.store: Store | None = None
         self._vectors = Vectors()
+        self._sketches = Sketches()
         self._rows = array("i")
         for entry in entries:
             self.put(entry)
@@ -140,50 +144,40 @@ class Index:
         self._ends.append(entry.valid_until.timestamp() if entry.valid_until else math.inf)
         self._expiries.append(entry.expires_at.timestamp() if entry.expires_at else math.inf)
         self._digests.append(entry.digest)
-        self._rows.append(self._vectors.row_of(entry.item_id, entry.digest))
+        self._rows.append(row := self._vectors.row_of(entry.item_id, entry.digest))
+        if row != NO_ROW:
+            self._sketches.put(slot, self._vectors[row])
 
-    def use_store(self, store: Store) -> None:
-        """Before any vector is put."""
-        self.store, self._vectors = store, Vectors(store.dimensions)
-
-    def put_vector(self, item_id: UUID, digest: str, vector: Vector | None) -> None:
-        """It may come before or after its entry, and counts only while their digests agree. None: the store has it."""
-        if vector is not None and not self._vectors.fits(vector):
+    def put_vector(self, item_id: UUID, digest: str, vector: Vector) -> None:
+        """It may come before or after its entry, and counts only while their digests agree."""
+        if not self._vectors.fits(vector):
             return
         row = self._vectors.put(item_id, digest, vector)
         if (slot := self._slots.get(item_id)) is not None and self._digests[slot] == digest:
             self._rows[slot] = row
-
-    @property
-    def vectors_held(self) -> int:
-        return len(self._vectors)
+            self._sketches.put(slot, vector)
 
     def vector_of(self, item_id: UUID) -> Vector | None:
-        row = self._row_of(item_id)
-        if self.store and row == IN_STORE:
-            return self.store.vector_of(item_id)
-        return None if row == NO_ROW else self._vectors[row]
+        slot = self._slots.get(item_id)
+        return None if slot is None or self._rows[slot] == NO_ROW else self._vectors[self._rows[slot]]
 
     def comparable_with(self, vector: Vector) -> Mask:
         mask: Mask = (view(self._rows) != NO_ROW) & self._vectors.fits(vector)
         return mask
 
-    def cosines(self, vector: Vector, selected: Mask, needed: Slots = NO_SLOTS) -> Scores:
-        """For each slot; NaN where there is no vector.
+    def cosines(self, vector: Vector, slots: Slots | slice = slice(None)) -> Scores:
+        """NaN where there is no vector."""
+        return self._vectors.cosines(vector, view(self._rows)[slots])
 
-        Of those in the store, only the selected ones that are near or needed are measured. The rest get `UNMEASURED`.
-        """
-        if not self._vectors.fits(vector):
-            return np.full(len(self.ids), np.nan, np.float32)
-        cosines = self._vectors.cosines(vector, view(self._rows))
-        if self.store:
-            eligible = selected & (view(self._rows) == IN_STORE)
-            stored = ask_store(self.store, vector, ids=self.ids, slots=self._slots, eligible=eligible, needed=needed)
-            cosines[list(stored)] = list(stored.values())
-        return cosines
+    def near(self, vector: Vector, selected: Mask) -> Slots:
+        """The selected slots that are worth measuring: all that have a vector, unless those are many."""
+        eligible = selected & self.comparable_with(vector)
+        if np.count_nonzero(eligible) <= READ_WHOLE_UP_TO:
+            return np.flatnonzero(eligible)
+        return self._sketches.near(vector, eligible, BY_SKETCH)
 
     def holding(self, term: str) -> Slots:
-        """The live slots in which a term occurs."""
+        """The live slots in which a term occurs, in order."""
         slots = view(self._postings.get(term, array("I"))).astype(np.intp)
         return np.compress(view(self._alive)[slots], slots) if term in self._dead_postings else slots
 
@@ -222,10 +216,6 @@ class Index:
             listed[[self._slots[item_id] for item_id in self._slots.keys() & selection.among]] = True
             mask &= listed
         return mask
-
-    def _row_of(self, item_id: UUID) -> int:
-        slot = self._slots.get(item_id)
-        return NO_ROW if slot is None else self._rows[slot]
 
     def _code(self, label: str) -> int:
         return self._codes.setdefault(label, len(self._codes))

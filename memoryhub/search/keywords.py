@@ -50,16 +50,28 @@ class KeywordMatch(NamedTuple):
 
 
 def match_keywords(corpus: Corpus, query: str) -> KeywordMatch:
-    weights = {term: emphasis * weight_of(corpus, term) for term, emphasis in emphases(query).items()}
-    total = sum(weight for term, weight in weights.items() if not _is_accidental(corpus, term))
-    total = min(total, ENOUGH_TERMS * _rarity(corpus, holders=1))
-    shares = {term: weight / total for term, weight in weights.items() if corpus.frequency(term)}
-    own = np.zeros(corpus.slot_count, dtype=np.float32)
-    for term, share in shares.items():
-        own[corpus.holding(term)] += share
-    in_context = _with_neighbours(corpus, shares) if corpus.has_turns else own
+    weights = weights_of(corpus, query)
+    own = held_shares(corpus, weights)
+    in_context = _with_neighbours(corpus, _shares(corpus, weights)) if corpus.has_turns else own
     factors = length_factors(corpus.lengths, corpus.mean_length, LENGTH_PENALTY)
     return KeywordMatch(weights, own * corpus.selected, in_context * corpus.selected, factors)
+
+
+def weights_of(corpus: Corpus, query: str) -> dict[str, float]:
+    return {term: emphasis * weight_of(corpus, term) for term, emphasis in emphases(query).items()}
+
+
+def held_shares(corpus: Corpus, weights: Mapping[str, float]) -> Scores:
+    held = np.zeros(corpus.slot_count, dtype=np.float32)
+    for term, share in _shares(corpus, weights).items():
+        held[corpus.holding(term)] += share
+    return held
+
+
+def _shares(corpus: Corpus, weights: Mapping[str, float]) -> dict[str, float]:
+    total = sum(weight for term, weight in weights.items() if not _is_accidental(corpus, term))
+    total = min(total, ENOUGH_TERMS * _rarity(corpus, holders=1))
+    return {term: weight / total for term, weight in weights.items() if corpus.frequency(term)}
 
 
 def weight_of(corpus: Corpus, term: str) -> float:

@@ -1,6 +1,5 @@
 """How close in meaning each entry is to a query, measured against what is usual in the scope."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +8,8 @@ from memoryhub.search.arrays import Scores
 from memoryhub.search.corpus import Corpus
 from memoryhub.search.vectors import Vector
 
-# Fewer vectors than this cannot show what is usual, and a few hundred show it as well as all of them.
+# Fewer vectors than this cannot show what is usual.
 FEWEST_TO_ADAPT = 30
-SAMPLE = 500
 # With the default embedder: the cosine of unrelated texts, and how far above it chance seldom reaches.
 UNRELATED = 0.05
 SMALL_SCOPE_MARGIN = 0.25
@@ -27,7 +25,7 @@ SMALLEST_MARGIN = 0.01
 
 class MeaningMatch(NamedTuple):
     cosines: Scores
-    """NaN where a vector is missing, and `UNMEASURED` where a store was not asked."""
+    """NaN where a vector is missing."""
     lift: Scores
     """0 for a cosine that is usual or missing, and 1 for the highest that chance would explain."""
 
@@ -37,21 +35,16 @@ class MeaningMatch(NamedTuple):
         return self.lift / max(float(self.lift.max()), 1.0)
 
 
-def match_meaning(corpus: Corpus, vector: Vector | None, promising: Sequence[int]) -> MeaningMatch:
-    """The promising slots are measured even if they are not among the nearest."""
+def match_meaning(corpus: Corpus, vector: Vector | None) -> MeaningMatch:
     if vector is None:
         return MeaningMatch(np.full(corpus.slot_count, np.nan, np.float32), np.zeros(corpus.slot_count, np.float32))
-    comparable = np.flatnonzero(corpus.selected & corpus.comparable_with(vector))
-    sample = comparable[:: len(comparable) // SAMPLE + 1]
-    cosines = corpus.cosines(vector, needed=np.union1d(sample, np.array(promising, np.intp)))
-    usual, margin = _background(cosines[sample])
+    cosines = corpus.cosines(vector)
+    usual, margin = _background(cosines[corpus.sample(vector)])
     return MeaningMatch(cosines, np.fmax((cosines - usual) / margin, np.float32(0)) * corpus.selected)
 
 
 def _background(sample: Scores) -> tuple[float, float]:
     """The usual cosine, and the margin above it that chance explains."""
-    # A store may have lost a vector since the index last caught up.
-    sample = sample[np.isfinite(sample)]
     if len(sample) < FEWEST_TO_ADAPT:
         return UNRELATED, SMALL_SCOPE_MARGIN
     usual, deviation = float(sample.mean()), float(sample.std())

@@ -1,6 +1,6 @@
 """What is relevant to a query, by keywords and meaning together; and the look-ups behind finding pairs."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 from uuid import UUID
 
@@ -12,6 +12,7 @@ from memoryhub.search.corpus import Corpus
 from memoryhub.search.index import Hit, Index, Selection, rarity_of
 from memoryhub.search.keywords import KeywordMatch, match_keywords, questions_in, weight_of
 from memoryhub.search.meaning import MeaningMatch, match_meaning
+from memoryhub.search.shortlist import narrowed
 from memoryhub.search.vectors import Vector
 
 # Keywords have the larger part: a small embedder blurs names and numbers.
@@ -27,8 +28,6 @@ CUT_IN_DOUBT = 0.9
 CUT_WHEN_CERTAIN = 0.1
 # The cut falls with this power of the evidence.
 DOUBT_DECAY = 2
-# Of vectors that are in a store, those of this many best keyword matches are measured, besides the nearest.
-PROMISING = 300
 # Links are followed from a few of the best turns, to turns that already match a little.
 SOURCES = 5
 TARGETS = 60
@@ -49,7 +48,7 @@ class Ranked(NamedTuple):
     keywords: float
     """The share of the query's terms, weighed by rarity, that the entry holds itself."""
     meaning: float | None
-    """The cosine, if both vectors are there and it was measured."""
+    """The cosine, if both vectors are there."""
     nearby: float
     """The part of the score that other turns added."""
     answers: float | None = None
@@ -70,9 +69,10 @@ def rank(
     """
     if not any(map(len, indexes)):
         return []
-    corpus = Corpus(indexes, selection)
-    wordings = {question: match_keywords(corpus, question) for question in questions_in(query)}
-    meaning = match_meaning(corpus, vector, _promising(wordings.values()) if corpus.has_store else ())
+    questions = questions_in(query)
+    corpus = narrowed(Corpus(indexes, selection), questions, vector)
+    wordings = {question: match_keywords(corpus, question) for question in questions}
+    meaning = match_meaning(corpus, vector)
     answers = [
         one
         for question, keywords in wordings.items()
@@ -88,10 +88,9 @@ def nearest(indexes: Sequence[Index], vector: Vector, selection: Selection, limi
     """By cosine, however low."""
     hits = []
     for index in indexes:
-        selected = index.selected(selection)
-        cosines = index.cosines(vector, selected)
-        slots = best(cosines, selected & np.isfinite(cosines), limit)
-        hits += [Hit(index.ids[slot], float(cosines[slot])) for slot in slots]
+        slots = index.near(vector, index.selected(selection))
+        cosines = index.cosines(vector, slots)
+        hits += [Hit(index.ids[slots[one]], float(cosines[one])) for one in best(cosines, np.isfinite(cosines), limit)]
     return sorted(hits, key=lambda hit: (hit.score, hit.item_id), reverse=True)[:limit]
 
 
@@ -99,9 +98,9 @@ def likest(indexes: Sequence[Index], text: str, vector: Vector | None, selection
     """What a new text may replace or repeat, likeliest first. A correction seldom keeps the old words."""
     if not any(map(len, indexes)):
         return []
-    corpus = Corpus(indexes, selection)
+    corpus = narrowed(Corpus(indexes, selection), [text], vector)
     keywords = match_keywords(corpus, text)
-    cosines = match_meaning(corpus, vector, _promising([keywords]) if corpus.has_store else ()).cosines
+    cosines = match_meaning(corpus, vector).cosines
     wording = keywords.own * keywords.length_factors
     # What was written a moment ago has no vector yet, and its keywords speak for it.
     scores = np.where(np.isnan(cosines), wording, np.fmax(cosines, 0)) + WORDING_BESIDE_MEANING * wording
@@ -117,11 +116,6 @@ def rarity_in(indexes: Sequence[Index]) -> Callable[[str], float]:
     """BM25's inverse document frequency. Use it only while the indexes stay as they are."""
     size = sum(map(len, indexes))
     return lambda term: rarity_of(sum(index.frequency(term) for index in indexes), size)
-
-
-def _promising(wordings: Iterable[KeywordMatch]) -> list[int]:
-    scores = (keywords.in_context * keywords.length_factors for keywords in wordings)
-    return [slot for one in scores for slot in best(one, one > 0, PROMISING)]
 
 
 def _answers(

@@ -1,19 +1,33 @@
 """What one index covers, and how its rows are read into it."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields
+from functools import partial
+from typing import Any, NamedTuple
+from uuid import UUID
 
 import numpy as np
 from django.db.models import Q, QuerySet
 
 from memoryhub.core.engines import vector_space
+from memoryhub.core.prepared import prepared
 from memoryhub.language import terms
 from memoryhub.models import Embedding, SearchEntry, Workspace
 from memoryhub.models.memories import Content
 from memoryhub.search.index import Entry, Index
+from memoryhub.search.vectors import Vector
 from memoryhub.vocabulary import Tier
 
-VECTORS_PER_READ = 2_000
+# Vectors are bulky, and searches wait while what was read is put into their index.
+ROWS_PER_READ = 2_000
 ENTRY_COLUMNS = [column.name for column in fields(Entry)]
+
+
+class StoredVector(NamedTuple):
+    item_id: UUID
+    digest: str
+    vector: Vector
+    id: int
 
 
 def analysed(*texts: str) -> str:
@@ -33,36 +47,54 @@ class Scope:
     """Empty for what has no user; None for what has any user, for the workers and for filters that ask for everyone."""
     archive: bool = False
 
-    def entries(self, workspace: Workspace) -> QuerySet[SearchEntry]:
+    def entries(self, workspace: Workspace | str) -> QuerySet[SearchEntry]:
         entries = SearchEntry.objects.filter(self._of_user, workspace=workspace)
         return entries.filter(tier=Tier.ARCHIVE) if self.archive else entries.exclude(tier=Tier.ARCHIVE)
 
-    def embeddings(self, workspace: Workspace) -> QuerySet[Embedding]:
-        return Embedding.objects.filter(self._of_user, workspace=workspace, archive=self.archive, space=vector_space())
+    def embeddings(self, workspace: Workspace | str, space: str) -> QuerySet[Embedding]:
+        return Embedding.objects.filter(self._of_user, workspace=workspace, archive=self.archive, space=space)
 
     @property
     def _of_user(self) -> Q:
         return ~Q(user_id="") if self.user_id is None else Q(user_id=self.user_id)
 
 
-def put_entries(index: Index, entries: QuerySet[SearchEntry]) -> int:
-    """Returns the last id, or 0 if there were none."""
-    entry = None
+def put_entries(index: Index, entries: QuerySet[SearchEntry]) -> None:
     for values in entries.order_by("id").values_list(*ENTRY_COLUMNS):
-        index.put(entry := Entry(*values))
-    return entry.id if entry else 0
+        index.put(Entry(*values))
 
 
-def put_vectors(index: Index, embeddings: QuerySet[Embedding]) -> int:
-    """Returns the last id, or 0 if there were none. It reads a little at a time, since vectors are bulky."""
-    last_id = 0
-    rows = embeddings.order_by("id").values_list("id", "item_id", "digest", "vector")
-    while True:
-        chunk = list(rows.filter(id__gt=last_id)[:VECTORS_PER_READ])
-        for last_id, item_id, digest, vector in chunk:  # noqa: B007
-            index.put_vector(item_id, digest, np.frombuffer(vector, "<f4"))
-        if len(chunk) < VECTORS_PER_READ:
-            return last_id
+def new_entries(workspace: Workspace, scope: Scope, *, after: int) -> Iterator[list[Entry]]:
+    for rows in _in_chunks(partial(_entries_after, slug=workspace.slug, **vars(scope)), after):
+        yield [Entry(*row) for row in rows]
+
+
+def new_vectors(workspace: Workspace, scope: Scope, *, after: int) -> Iterator[list[StoredVector]]:
+    for rows in _in_chunks(partial(_vectors_after, slug=workspace.slug, space=vector_space(), **vars(scope)), after):
+        yield [StoredVector(item_id, digest, np.frombuffer(vector, "<f4"), pk) for item_id, digest, vector, pk in rows]
+
+
+def _in_chunks(read: Callable[..., list[Any]], after: int) -> Iterator[list[Any]]:
+    """Each row ends with its id."""
+    while rows := read(after=after):
+        yield rows
+        if len(rows) < ROWS_PER_READ:
+            return
+        after = rows[-1][-1]
+
+
+@prepared
+def _entries_after(*, slug: str, user_id: str | None, archive: bool, after: int) -> QuerySet[SearchEntry, Any]:
+    entries = Scope(user_id, archive).entries(slug).filter(id__gt=after)
+    return entries.order_by("id").values_list(*ENTRY_COLUMNS)[:ROWS_PER_READ]
+
+
+@prepared
+def _vectors_after(
+    *, slug: str, user_id: str | None, archive: bool, space: str, after: int
+) -> QuerySet[Embedding, Any]:
+    embeddings = Scope(user_id, archive).embeddings(slug, space).filter(id__gt=after)
+    return embeddings.order_by("id").values_list(*StoredVector._fields)[:ROWS_PER_READ]
 
 
 def scopes_for(user_id: str, *, archive: bool = False) -> list[Scope]:

@@ -1,51 +1,26 @@
-"""An index's vectors: in one matrix, which is searched exactly, or in a store elsewhere."""
+"""An index's vectors, and the sketches by which the near ones are found without reading them all."""
 
-import math
-from collections.abc import Mapping, Sequence
-from typing import Protocol
 from uuid import UUID
 
 import numpy as np
 from numpy.typing import NDArray
 
-from memoryhub.search.arrays import Mask, Slots
+from memoryhub.search.arrays import Mask, Scores, Slots
 
 Vector = NDArray[np.float32]
 
 NO_ROW = -1
-IN_STORE = -2
-# The cosine of a vector that a store was not asked about, and did not find near.
-UNMEASURED = -np.inf
-NEAREST = 100
-# pgvector's limit.
-MOST_NEAREST = 1000
-
-
-class Store(Protocol):
-    """Holds vectors, so that an index need not."""
-
-    @property
-    def dimensions(self) -> int: ...
-
-    def nearest(self, vector: Vector, count: int) -> dict[UUID, float]:
-        """With their cosines. It may miss a few."""
-
-    def cosines(self, vector: Vector, item_ids: Sequence[UUID]) -> dict[UUID, float]: ...
-
-    def vector_of(self, item_id: UUID) -> Vector | None: ...
+# So many sketches fit a core's own cache.
+SKETCHES_AT_ONCE = 16_384
+FARTHEST = np.iinfo(np.uint16).max
 
 
 class Vectors:
     """Rows only append. An item has one for each text it has had, so vectors and entries may arrive in any order."""
 
-    def __init__(self, dimensions: int = 0) -> None:
+    def __init__(self) -> None:
         self._rows: dict[tuple[UUID, str], int] = {}
-        self._matrix: Vector = np.empty((0, dimensions), dtype=np.float32)
-        self._count = 0
-
-    def __len__(self) -> int:
-        """How many are in the matrix."""
-        return self._count
+        self._matrix: Vector = np.empty((0, 0), dtype=np.float32)
 
     def __getitem__(self, row: int) -> Vector:
         return np.array(self._matrix[row])
@@ -57,49 +32,62 @@ class Vectors:
     def row_of(self, item_id: UUID, digest: str) -> int:
         return self._rows.get((item_id, digest), NO_ROW)
 
-    def put(self, item_id: UUID, digest: str, vector: Vector | None) -> int:
-        """None says that it is in the store. Returns the vector's row."""
-        if vector is None:
-            return self._rows.setdefault((item_id, digest), IN_STORE)
-        if (row := self.row_of(item_id, digest)) < 0:
-            if self._count == len(self._matrix):
-                self._grow(len(vector))
-            row = self._rows[item_id, digest] = self._count
-            self._count += 1
+    def put(self, item_id: UUID, digest: str, vector: Vector) -> int:
+        """Returns the vector's row."""
+        row = self._rows.setdefault((item_id, digest), len(self._rows))
+        if row == len(self._matrix):
+            larger = np.empty((2 * row + 1, len(vector)), dtype=np.float32)
+            larger[:row] = self._matrix.reshape(-1, len(vector))
+            self._matrix = larger
         self._matrix[row] = vector
         return row
 
-    def cosines(self, vector: Vector, rows: NDArray[np.int32]) -> NDArray[np.float32]:
-        # IN_STORE and NO_ROW, being negative, pick the two places at the end.
-        by_row = np.empty(self._count + 2, np.float32)
-        by_row[IN_STORE], by_row[NO_ROW] = UNMEASURED, np.nan
-        if self._count:
-            # A matrix product would wake BLAS's threads, which then spin on the cores that the embedder needs next.
-            np.vecdot(self._matrix[: self._count], vector, out=by_row[: self._count])
-        return by_row.take(rows)
+    def cosines(self, vector: Vector, rows: NDArray[np.int32]) -> Scores:
+        """NaN for `NO_ROW`."""
+        count = len(self._rows)
+        if not (count and self.fits(vector)):
+            return np.full(len(rows), np.nan, np.float32)
+        # A matrix product would wake BLAS's threads, which then spin on the cores that the embedder needs next.
+        if 2 * len(rows) < count:
+            cosines: Scores = np.vecdot(self._matrix.take(rows, axis=0), vector)
+        else:
+            cosines = np.vecdot(self._matrix[:count], vector).take(rows)
+        cosines[rows == NO_ROW] = np.nan
+        return cosines
 
-    def _grow(self, dimensions: int) -> None:
-        larger = np.empty((2 * self._count + 1, dimensions), dtype=np.float32)
-        larger[: self._count] = self._matrix.reshape(-1, dimensions)
-        self._matrix = larger
 
+class Sketches:
+    """For each slot, the signs of its vector's numbers. The more of them two vectors share, the nearer they tend to be.
 
-def ask_store(
-    store: Store, vector: Vector, *, ids: Sequence[UUID], slots: Mapping[UUID, int], eligible: Mask, needed: Slots
-) -> dict[int, float]:
-    """By slot: the cosines of the eligible slots that are needed, or among the nearest.
-
-    The store knows nothing of what is eligible. If its nearest would hold too little of that, all of it is measured.
+    A sketch owes nothing to other vectors, so every process finds the same ones, in whatever order it has read them.
     """
 
-    def by_slot(cosines: Mapping[UUID, float]) -> dict[int, float]:
-        return {slots[one]: cosine for one, cosine in cosines.items() if one in slots and eligible[slots[one]]}
+    def __init__(self) -> None:
+        self._words = np.empty((0, 0), np.uint64)
 
-    count = int(np.count_nonzero(eligible))
-    if not count:
-        return {}
-    reach = math.ceil(NEAREST * len(slots) / count)
-    near = by_slot(store.nearest(vector, reach)) if reach <= MOST_NEAREST else {}
-    wanted = needed[eligible[needed]] if len(near) >= NEAREST // 2 else np.flatnonzero(eligible)
-    rest = [ids[slot] for slot in wanted.tolist() if slot not in near]
-    return near | by_slot(store.cosines(vector, rest)) if rest else near
+    def put(self, slot: int, vector: Vector) -> None:
+        sketch, room = _bits(vector > 0), self._words.shape[1]
+        if slot >= room:
+            larger = np.zeros((len(sketch), 2 * slot + 1), np.uint64)
+            larger[:, :room] = self._words.reshape(len(sketch), room)
+            self._words = larger
+        self._words[:, slot] = sketch
+
+    def near(self, vector: Vector, eligible: Mask, count: int) -> Slots:
+        """At least so many of the eligible slots, which must be more than that and all have a vector."""
+        sketch, sketched = _bits(vector > 0)[:, None], self._words[:, : len(eligible)]
+        # Where the vector's own number is small, a sign says little.
+        telling = _bits(abs(vector) >= np.median(abs(vector)))[:, None]
+        distances = np.full(sketched.shape[1], FARTHEST, np.uint16)
+        for start in range(0, len(distances), SKETCHES_AT_ONCE):
+            part = slice(start, start + SKETCHES_AT_ONCE)
+            differing = sketched[:, part] ^ sketch
+            differing &= telling
+            np.bitwise_count(differing).sum(axis=0, dtype=np.uint16, out=distances[part])
+        distances[~eligible[: len(distances)]] = FARTHEST
+        return np.flatnonzero(distances <= np.partition(distances, count)[count])
+
+
+def _bits(flags: Mask) -> NDArray[np.uint64]:
+    packed = np.packbits(flags).tobytes()
+    return np.frombuffer(packed + bytes(-len(packed) % 8), np.uint64)

@@ -42,7 +42,7 @@ def test_a_vector_of_another_size_is_neither_stored_nor_compared():
     index.put_vector(FIRST, "ferry", longer)
 
     assert vector_of([index], FIRST) == pytest.approx(vector_at(0.8))
-    assert np.isnan(index.cosines(longer, index.selected(EVERYTHING))).all()
+    assert np.isnan(index.cosines(longer)).all()
 
 
 def test_nearest_orders_the_live_entries_that_have_a_vector():

@@ -1,0 +1,87 @@
+"""Queries whose SQL is built once. For a look-up by key, building it takes the ORM ten times as long as the answer."""
+
+from collections.abc import Callable, Collection, Mapping
+from copy import copy
+from datetime import datetime
+from functools import lru_cache
+from typing import Any, NamedTuple, ParamSpec, TypeVar
+from uuid import UUID
+
+from django.core.exceptions import EmptyResultSet
+from django.db import DEFAULT_DB_ALIAS, connections, models
+from django.db.models import Expression, QuerySet
+
+Arguments = ParamSpec("Arguments")
+Row = TypeVar("Row")
+
+# For each query. A list of each length is another shape.
+MOST_SHAPES = 128
+FIELDS: dict[type, "models.Field[Any, Any]"] = {
+    datetime: models.DateTimeField(),
+    int: models.BigIntegerField(),
+    str: models.TextField(),
+    UUID: models.UUIDField(),
+}
+
+
+class Blank(NamedTuple):
+    """Where an argument's value goes, or its values if it has a length."""
+
+    name: str
+    kind: type
+    length: int | None = None
+
+    def filled(self, arguments: Mapping[str, Any], connection: Any) -> list[Any]:
+        values = [arguments[self.name]] if self.length is None else arguments[self.name]
+        return [FIELDS[self.kind].get_db_prep_value(value, connection) for value in values]
+
+
+class Placeholder(Expression):
+    def __init__(self, blank: Blank) -> None:
+        super().__init__(FIELDS[blank.kind])
+        self.blank = blank
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
+        length = self.blank.length
+        return "%s" if length is None else f"({', '.join(['%s'] * length)})", [self.blank]
+
+
+def prepared(build: Callable[Arguments, QuerySet[Any, Row]]) -> Callable[Arguments, list[Row]]:
+    """Turns a function that builds a queryset from keyword arguments into one that gives its rows.
+
+    It runs once for each shape of its arguments, and is given placeholders for all but booleans and empty values. So it
+    may ask whether an argument is empty and nothing more, and must read nothing else that changes, such as the time.
+    """
+
+    @lru_cache(MOST_SHAPES)
+    def compiled(shape: tuple[tuple[str, object], ...]) -> tuple[QuerySet[Any, Row], Any, str, tuple[Any, ...]]:
+        arguments = {name: Placeholder(value) if isinstance(value, Blank) else value for name, value in shape}
+        queryset = build(**arguments)  # type: ignore[call-arg,arg-type]
+        compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
+        sql, params = compiler.as_sql()
+        return queryset, compiler, sql, params
+
+    def rows(*_none: Arguments.args, **arguments: Arguments.kwargs) -> list[Row]:
+        try:
+            template, compiler, sql, params = compiled(tuple(map(_shape_of, arguments.items())))
+        except EmptyResultSet:
+            return []
+        # Threads share what was compiled, and each has a connection of its own.
+        queryset, compiler, connection = template.all(), copy(compiler), connections[DEFAULT_DB_ALIAS]
+        filled = [one.filled(arguments, connection) if isinstance(one, Blank) else [one] for one in params]
+        compiler.connection, compiler.as_sql = connection, lambda: (sql, [one for some in filled for one in some])
+        queryset.query.get_compiler = lambda *_arguments, **_options: compiler  # type: ignore[method-assign]
+        return list(queryset)
+
+    return rows
+
+
+def _shape_of(argument: tuple[str, object]) -> tuple[str, object]:
+    name, value = argument
+    if isinstance(value, Collection) and not isinstance(value, str):
+        return name, Blank(name, _kind_of(next(iter(value))), len(value)) if value else ()
+    return name, Blank(name, _kind_of(value)) if value and value is not True else value
+
+
+def _kind_of(value: object) -> type:
+    return next(kind for kind in FIELDS if isinstance(value, kind))
