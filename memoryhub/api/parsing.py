@@ -16,8 +16,8 @@ from memoryhub.errors import Invalid
 from memoryhub.memories.related import search_related
 from memoryhub.memories.screening import read_ahead
 from memoryhub.schemas import MemoryDraft, describe_errors
-from memoryhub.schemas.memories import MemoryFields
-from memoryhub.schemas.pieces import PieceDraft
+from memoryhub.schemas.base import Draft
+from memoryhub.schemas.secrets import Screened
 
 
 class _Request(Request):
@@ -51,7 +51,8 @@ def skipped_when_parsing_ahead(handler: Callable[..., Any]) -> Callable[..., Any
             return handler(request, **arguments)
         request.parsed_body = body = arguments.get("body")
         drafts = getattr(body, "items", None) or getattr(body, "pieces", None) or [body]
-        read_ahead((one for one in drafts if isinstance(one, MemoryFields | PieceDraft)), actor=request.auth)
+        unscreened = (one for one in drafts if isinstance(one, Draft) and not isinstance(one, Screened))
+        read_ahead(unscreened, actor=request.auth)
         if isinstance(body, MemoryDraft) and arguments.get("related"):
             request.related_ids = search_related(body, actor=request.auth)
         return HttpResponse(status=HTTPStatus.CONTINUE)

@@ -16,7 +16,7 @@ from memoryhub.core.access import Actor
 from memoryhub.errors import Invalid
 from memoryhub.memories.editing import Changed, get_to_change, reworded
 from memoryhub.memories.lessons import pooled
-from memoryhub.memories.screening import screen
+from memoryhub.memories.screening import read_ahead, screen
 from memoryhub.memories.usage import was_recalled
 from memoryhub.memories.writing import Write, writing
 from memoryhub.models import Memory, Signal
@@ -30,7 +30,9 @@ def merge_memories(versions: Mapping[UUID, int], *, keep: UUID, text: str | None
     access.require_reviewer(actor)
     if len(versions) < 2 or keep not in versions:
         raise Invalid(_("Choose two or more memories, and which of them to keep."))
-    text = parse(MemoryChanges, {"version": versions[keep], "text": text}).text
+    changes = parse(MemoryChanges, {"version": versions[keep], "text": text})
+    text = changes.text
+    read_ahead([changes], actor=actor)
     with writing(actor, Event.MEMORY_MERGED) as write:
         memories = {memory_id: get_to_change(actor, memory_id, version) for memory_id, version in versions.items()}
         if any(memory.current_status != Status.ACTIVE for memory in memories.values()):

@@ -14,7 +14,7 @@ from memoryhub.core.locks import locked
 from memoryhub.errors import Forbidden, Invalid, Outdated
 from memoryhub.language import wording
 from memoryhub.memories.admission import require_room
-from memoryhub.memories.screening import WITHHELD, is_risky, screen
+from memoryhub.memories.screening import WITHHELD, is_risky, read_ahead, screen
 from memoryhub.memories.vouching import vouched_among
 from memoryhub.models import Memory, Proposal, ProposalItem, Workspace
 from memoryhub.proposals import KINDS, Finding, close_proposals, open_proposals
@@ -35,6 +35,7 @@ def propose(draft: ProposalDraft, *, actor: Actor) -> Reported:
     kind = ProposalKind(draft.kind)
     # Other agents read the reason, and nobody reviews it first.
     reason = WITHHELD if actor.is_agent and is_risky(actor.workspace, draft.reason) else draft.reason
+    read_ahead([draft], actor=actor)
     with locked(actor.workspace):
         memories = [access.get_memory(actor, memory_id) for memory_id in draft.memory_ids]
         _check(actor, kind, memories)

@@ -42,7 +42,7 @@ def screen(fields: Fields, *, actor: Actor, about: Iterable[UUID] = (), stored: 
 
 
 def read_ahead(drafts: Iterable[BaseModel], *, actor: Actor) -> None:
-    """Call it before taking the workspace's lock. The networks remember their verdicts, so no writer waits for them."""
+    """Call it before taking the workspace's lock. Screening remembers what it found, so no writer waits for it."""
     for draft in drafts:
         holds_secret(draft)
         if actor.is_agent:

@@ -8,7 +8,7 @@ from memoryhub.core import access
 from memoryhub.core.access import Actor
 from memoryhub.errors import Forbidden, Invalid
 from memoryhub.memories.editing import Changed, check_version
-from memoryhub.memories.screening import screen
+from memoryhub.memories.screening import read_ahead, screen
 from memoryhub.memories.vouching import vouched_among
 from memoryhub.memories.writing import writing
 from memoryhub.models import Memory, Signal
@@ -26,6 +26,7 @@ def give_signal(memory_id: UUID, draft: SignalDraft, *, actor: Actor, version: i
         raise Invalid(_("kind: Only the server gives the signal “echoed”."))
     if actor.is_agent and draft.kind in PEOPLE_ONLY:
         raise Forbidden(_("Only a person can give the signal “%(kind)s”.") % {"kind": draft.kind})
+    read_ahead([draft], actor=actor)
     with writing(actor, Event.MEMORY_SIGNALLED) as write:
         memory = access.get_memory(actor, memory_id)
         check_version(memory, version)

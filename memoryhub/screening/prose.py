@@ -6,17 +6,15 @@ The tagger reads everything, and the reader those passages that the tagger doubt
 import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from threading import Lock
 from typing import NamedTuple
 
 import numpy as np
-from cachetools import LRUCache, cached
 
 from memoryhub.inference.vectors import Floats
 from memoryhub.language.clauses import sentences_in
 from memoryhub.language.scripts import HAN
 from memoryhub.screening.findings import Secret, SecretKind, is_placeholder
-from memoryhub.screening.reader import TEXTS_REMEMBERED, digest_of_text, second_opinion
+from memoryhub.screening.reader import remembered, second_opinion
 from memoryhub.screening.tagger import ADDRESSES, Tag, Token, shipped_tagger, tokens_of
 
 
@@ -104,7 +102,7 @@ def tags_of(text: str) -> Tags:
     return _tagged(text) if _HAS_WORDS.search(text) else Tags()
 
 
-@cached(LRUCache(TEXTS_REMEMBERED), key=digest_of_text, lock=Lock())
+@remembered
 def _tagged(text: str) -> Tags:
     tokens = tokens_of(text)
     odds = shipped_tagger()(tokens)

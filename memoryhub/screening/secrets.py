@@ -15,6 +15,7 @@ from memoryhub.language.scripts import in_ascii_width
 from memoryhub.screening.checksums import checked_secrets
 from memoryhub.screening.findings import Secret, SecretKind
 from memoryhub.screening.prose import worded_secrets
+from memoryhub.screening.reader import remembered
 from memoryhub.screening.shapes import assigned_secrets, shaped_secrets
 
 __all__ = ["MASK", "Secret", "SecretKind", "masked", "secrets_across", "secrets_in", "secrets_within"]
@@ -105,11 +106,16 @@ def _find(text: str, keys_only: bool) -> list[Secret]:
     text = in_ascii_width(text)
     if keys_only:
         return _joined(list(shaped_secrets(text)))
-    shaped = _joined([*shaped_secrets(text), *assigned_secrets(text), *checked_secrets(text)])
+    shaped = _by_rule(text)
     # A shape says just where a secret begins and ends, and the tagger only roughly.
     ends = [secret.end for secret in shaped]
     tagged = ((one, bisect_right(ends, one.start)) for one in worded_secrets(text))
     return _joined([*shaped, *(one for one, next_ in tagged if next_ == len(shaped) or one.end <= shaped[next_].start)])
+
+
+@remembered
+def _by_rule(text: str) -> Sequence[Secret]:
+    return tuple(_joined([*shaped_secrets(text), *assigned_secrets(text), *checked_secrets(text)]))
 
 
 def _joined(secrets: list[Secret]) -> list[Secret]:

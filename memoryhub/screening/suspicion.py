@@ -9,6 +9,7 @@ from typing import Any
 from memoryhub.language.invisibles import invisible_places, without_invisibles
 from memoryhub.language.scripts import fold_characters, fold_letters, in_ascii_width
 from memoryhub.screening.prose import reads_as_planted
+from memoryhub.screening.reader import remembered
 from memoryhub.screening.secrets import secrets_in
 
 # Every field in which the writer chooses the words.
@@ -113,6 +114,7 @@ def _texts_in(value: object) -> Iterator[str]:
             yield from _texts_in(item)
 
 
+@remembered
 def urges_a_risky_command(text: str) -> bool:
     folded = fold_letters(text).replace("’", "'")
     if not _CUE.search(folded):
