@@ -1,9 +1,11 @@
 """Django runs in a bounded pool of threads, each of which keeps its database connection between requests."""
 
+import asyncio
 import gc
 import os
 import re
 import time
+from contextlib import ExitStack
 from http import HTTPStatus
 from typing import Any, cast
 
@@ -16,6 +18,8 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from memoryhub import limits
+from memoryhub.core import engines
+from memoryhub.core.heartbeats import Service, beating
 from memoryhub.core.request_bodies import Abandoned, buffered, has_body, with_timeout
 from memoryhub.core.stored_errors import translated
 
@@ -33,18 +37,43 @@ upload_application = WSGIMiddleware(django_application.app, workers=UPLOAD_THREA
 # These need the models, which Django has only now loaded.
 from memoryhub.api import health, metrics  # noqa: E402
 from memoryhub.mcp import endpoint  # noqa: E402
+from memoryhub.memories.usage import flush_recalls  # noqa: E402
+from memoryhub.search.index_cache import drop_outdated  # noqa: E402
+from memoryhub.worker.runner import repeating  # noqa: E402
 
 # What is loaded by now stays for good, so no request need wait while the collector walks it.
 gc.freeze()
 
 
 async def application(scope: Scope, receive: Receive, send: Send) -> None:
-    if scope["type"] != "http":
+    if scope["type"] == "lifespan":
+        await _live(receive, send)
+    elif scope["type"] != "http":
         await django_application(scope, receive, send)
     elif settings.METRICS_TOKEN and scope["path"] not in health.PROBES:
         await _answer_timed(scope, receive, send)
     else:
         await _answer(scope, receive, send)
+
+
+async def _live(receive: Receive, send: Send) -> None:
+    await receive()
+    background = await asyncio.to_thread(_start_background)
+    await send({"type": "lifespan.startup.complete"})
+    await receive()
+    await asyncio.to_thread(background.close)
+    await send({"type": "lifespan.shutdown.complete"})
+
+
+def _start_background() -> ExitStack:
+    """What each process that answers requests also does."""
+    background = ExitStack()
+    background.enter_context(beating(Service.SERVE, metrics.own_samples))
+    background.enter_context(repeating(engines.warm_up, seconds=1))
+    background.enter_context(repeating(drop_outdated, seconds=5))
+    background.callback(flush_recalls)
+    background.enter_context(repeating(flush_recalls))
+    return background
 
 
 async def _answer_timed(scope: HTTPScope, receive: Receive, send: Send) -> None:

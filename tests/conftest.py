@@ -59,7 +59,6 @@ def django_db_setup(django_db_setup, _cached_database, django_db_blocker):
 
 @pytest.fixture(autouse=True)
 def _no_counts_from_other_tests(monkeypatch):
-    monkeypatch.setattr("memoryhub.core.rate_limits._buckets", {})
     monkeypatch.setattr("memoryhub.memories.usage._buffer", {})
 
 

@@ -92,6 +92,16 @@ def reranker() -> Reranker | None:
     return None
 
 
+def warm_up() -> None:
+    """Loads what requests need as soon as its files are there, so that no recall or write has to wait for that."""
+    with suppress(Unavailable):
+        embedder()
+        query_embedder()
+    reader()
+    sifter()
+    reranker()
+
+
 def chat() -> Endpoint | None:
     return _endpoint(settings.ENDPOINT) if settings.ENDPOINT and settings.ENDPOINT.chat_model else None
 

@@ -1,3 +1,5 @@
+from collections import Counter
+from contextlib import suppress
 from types import SimpleNamespace
 
 import pytest
@@ -14,7 +16,7 @@ from tests.limits.doors import WRITES, headers_of, mem0_add, outcome_of, tool
 
 @pytest.fixture
 def clock(monkeypatch):
-    clock = SimpleNamespace(now=0.0, monotonic=lambda: clock.now)
+    clock = SimpleNamespace(now=10**9, time_ns=lambda: clock.now * 10**9)
     monkeypatch.setattr(rate_limits, "time", clock)
     return clock
 
@@ -50,6 +52,38 @@ def test_a_quiet_token_saves_up_only_a_minutes_requests_and_counting_writes_noth
 
     settings.REQUESTS_PER_MINUTE = 0
     assert admit_request(agent.token) == agent.actor
+
+
+@pytest.mark.parametrize("most", [7, 1200])
+def test_processes_count_together(agent, settings, clock, monkeypatch, most):
+    settings.REQUESTS_PER_MINUTE, admitted = most, 0
+    processes = [Counter(), Counter(), Counter()]
+
+    for taken in processes * (most // 2):
+        monkeypatch.setattr(rate_limits, "_taken", taken)
+        with suppress(TooMany):
+            admitted += bool(admit_request(agent.token))
+
+    assert admitted == most
+
+
+def test_a_clock_that_is_set_back_locks_no_token_out(agent, settings, clock):
+    settings.REQUESTS_PER_MINUTE = 2
+    admit_request(agent.token)
+    clock.now -= 3600
+
+    with pytest.raises(TooMany) as refusal:
+        admit_request(agent.token)
+    clock.now += refusal.value.retry_after
+
+    assert (refusal.value.retry_after, admit_request(agent.token)) == (30, agent.actor)
+
+
+def test_a_request_that_cannot_be_counted_is_let_in(agent, settings):
+    settings.REQUESTS_PER_MINUTE = 1
+    (settings.DATA_DIR / "requests").write_text("In the folder's way")
+
+    assert [admit_request(agent.token) for _ in range(2)] == 2 * [agent.actor]
 
 
 def test_the_request_limit_is_a_setting(monkeypatch):

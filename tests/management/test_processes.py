@@ -4,6 +4,8 @@ import json
 import socket
 import sqlite3
 import stat
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
@@ -50,6 +52,25 @@ def test_serve_runs_the_whole_loop_and_stops_cleanly(hub):
     hub.server.terminate()
     assert hub.server.wait(30) == 0
     assert "Traceback" not in hub.output()
+
+
+def test_several_processes_share_a_tokens_limit_and_end_with_their_parent(hub):
+    hub.env["MEMORYHUB_REQUESTS_PER_MINUTE"] = "1"
+    token = hub.token("--agent", "scribe")
+    hub.serve("--processes", "2")
+
+    def serving():
+        return list((hub.data / "processes").glob("*.serve"))
+
+    eventually(lambda: len(serving()) == 2)
+    with ThreadPoolExecutor(8) as pool:
+        answers = pool.map(lambda _: hub.fetch("/api/v1/memories", Authorization=f"Bearer {token}"), range(40))
+        assert Counter(status for status, _body in answers) == {200: 1, 429: 39}
+
+    hub.server.kill()
+    eventually(lambda: not serving())
+    assert "Traceback" not in hub.output()
+    assert_fails_in_one_line(hub.attempt("serve", "--processes", "0"), "at least 1")
 
 
 def test_commands_that_start_together_share_one_new_installation(hub):

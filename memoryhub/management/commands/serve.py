@@ -1,26 +1,20 @@
 import errno
 import ipaddress
 import socket
-from contextlib import ExitStack, suppress
+from contextlib import nullcontext
 from typing import Any
 
-import uvicorn
 from django.conf import settings
-from django.core.management import CommandParser
+from django.core.management import CommandError, CommandParser
 from django.db import connections
 from django.urls import reverse
 
 from memoryhub.accounts.workspaces import issue_setup_secret
-from memoryhub.api.metrics import own_samples
-from memoryhub.core import engines
-from memoryhub.core.heartbeats import Service, beating
 from memoryhub.demo import fill_demo
 from memoryhub.errors import Unavailable
 from memoryhub.management.base import ServiceCommand
-from memoryhub.memories.usage import flush_recalls
-from memoryhub.search.index_cache import drop_outdated
+from memoryhub.serving import serve
 from memoryhub.worker.local import supervised_child
-from memoryhub.worker.runner import repeating
 
 
 class Command(ServiceCommand):
@@ -29,9 +23,14 @@ class Command(ServiceCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
         parser.add_argument("--port", type=int, default=8000, help="0 picks a free one (default: %(default)s)")
+        parser.add_argument(
+            "--processes", type=int, default=1, help="how many answer requests, each with its own models (default: 1)"
+        )
         parser.add_argument("--demo", action="store_true", help="add a workspace with a fictional story to review")
 
-    def handle(self, *args: Any, host: str, port: int, demo: bool, **options: Any) -> None:
+    def handle(self, *args: Any, host: str, port: int, processes: int, demo: bool, **options: Any) -> None:
+        if processes < 1:
+            raise CommandError("--processes must be at least 1.")
         # Listening comes first: a server that cannot have its port must print no link or token.
         with _listen(host, port) as listener:
             address = _address(listener)
@@ -39,24 +38,8 @@ class Command(ServiceCommand):
             demo_token = fill_demo() if demo else None
             self._greet(address, demo_token)
             connections.close_all()
-            config = uvicorn.Config(
-                "memoryhub.asgi:application",
-                lifespan="off",
-                log_config=None,
-                access_log=False,
-                server_header=False,
-                timeout_graceful_shutdown=10,
-            )
-            with ExitStack() as background:
-                background.enter_context(beating(Service.SERVE, own_samples))
-                if not settings.REDIS_URL:
-                    background.enter_context(supervised_child())
-                background.enter_context(repeating(_warm_up, seconds=1))
-                background.enter_context(repeating(drop_outdated, seconds=5))
-                background.callback(flush_recalls)
-                background.enter_context(repeating(flush_recalls))
-                # On SIGTERM it finishes the requests in flight, then raises the signal again.
-                uvicorn.Server(config).run(sockets=[listener])
+            with nullcontext() if settings.REDIS_URL else supervised_child():
+                serve(listener, processes=processes)
 
     def _greet(self, address: str, demo_token: str | None) -> None:
         lines = [f"memoryhub is at {address}/", f"Its data is in {settings.DATA_DIR}"]
@@ -76,16 +59,6 @@ class Command(ServiceCommand):
             lines += ["", "MEMORYHUB_REDIS_URL is set, so also run `memoryhub worker` and `memoryhub beat`."]
         self.stdout.write("\n".join([*lines, "", ""]))
         self.stdout.flush()
-
-
-def _warm_up() -> None:
-    """Loads the models as soon as their files are there, so that no recall or write has to wait for that."""
-    with suppress(Unavailable):
-        engines.embedder()
-        engines.query_embedder()
-    engines.reader()
-    engines.sifter()
-    engines.reranker()
 
 
 def _listen(host: str, port: int) -> socket.socket:
