@@ -13,10 +13,9 @@ from hypothesis import settings as hypothesis_settings
 from memoryhub.inference.files import fetch_model, find_model
 from memoryhub.inference.local import Embedder, Judge
 from memoryhub.models import User
-from memoryhub.models.base import digest_of
 from tests.cast import PASSWORD, SharedTeam
 from tests.fake_models import FakeEmbedder, FakeJudge
-from tests.hub import ROOT, Hub
+from tests.hub import Hub, schema_digest
 
 HARBOUR, ELSEWHERE = SharedTeam("Harbour"), SharedTeam("Elsewhere")
 
@@ -36,8 +35,7 @@ def _cached_database(request, django_db_modify_db_settings):
     """On SQLite, the file in which the migrated database is kept until a migration or a pinned library changes."""
     if not settings.DATABASES["default"]["ENGINE"].endswith("sqlite3"):
         return None
-    inputs = [*sorted(ROOT.glob("memoryhub/migrations/*.py")), ROOT / "deploy/constraints.txt"]
-    cached = request.config.cache.mkdir("databases") / digest_of(*(path.read_text("utf-8") for path in inputs))
+    cached = request.config.cache.mkdir("databases") / schema_digest()
     if cached.exists():
         shutil.copy(cached, settings.DATABASES["default"]["TEST"]["NAME"])
     return cached

@@ -1,8 +1,10 @@
 """A whole installation in real processes, with a data folder and, on PostgreSQL, a database of its own."""
 
+import hashlib
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import time
@@ -14,10 +16,18 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import psycopg
+from filelock import FileLock
 
 ROOT = Path(__file__).resolve().parent.parent
 MANAGE = (sys.executable, str(ROOT / "manage.py"))
 OPENER = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+TEMPLATES = ROOT / ".pytest_cache" / "migrated"
+
+
+def schema_digest():
+    """It changes with a migration or a pinned library."""
+    inputs = [*sorted(ROOT.glob("memoryhub/migrations/*.py")), ROOT / "deploy/constraints.txt"]
+    return hashlib.sha256(b"".join(path.read_bytes() for path in inputs)).hexdigest()[:32]
 
 
 def eventually(check, seconds=60):
@@ -37,6 +47,9 @@ class Hub(ExitStack):
         self.data = folder / "data"
         self.env = {name: value for name, value in os.environ.items() if name != "DJANGO_SETTINGS_MODULE"}
         self.env["MEMORYHUB_DATA_DIR"] = str(self.data)
+        self.skips_migrating = command == MANAGE and "MEMORYHUB_DATABASE_URL" not in variables
+        """Migrating takes seconds, so a first `serve` or `token` starts from a copy of a migrated database."""
+        self._database = None
         if "MEMORYHUB_DATABASE_URL" not in variables and (server := self.env.get("MEMORYHUB_DATABASE_URL")):
             self.env["MEMORYHUB_DATABASE_URL"] = self._new_database(server)
         if broker := self.env.get("MEMORYHUB_REDIS_URL"):
@@ -46,13 +59,44 @@ class Hub(ExitStack):
         self.env |= variables
 
     def _new_database(self, server):
-        name = f"hub_{uuid.uuid4().hex}"
-        admin = self.enter_context(psycopg.connect(server, autocommit=True))
-        admin.execute(f"CREATE DATABASE {name}")
-        self.callback(admin.execute, f"DROP DATABASE {name} WITH (FORCE)")
-        return urlsplit(server)._replace(path=f"/{name}").geturl()
+        self._database = name = f"hub_{uuid.uuid4().hex}"
+        self._admin = self.enter_context(psycopg.connect(server, autocommit=True))
+        self._admin.execute(f"CREATE DATABASE {name}")
+        self.callback(self._admin.execute, f"DROP DATABASE {name} WITH (FORCE)")
+        self._own_url = urlsplit(server)._replace(path=f"/{name}").geturl()
+        return self._own_url
+
+    def _before(self, arguments, env):
+        is_first, self.skips_migrating = self.skips_migrating, False
+        if not is_first or arguments[:1] not in (("serve",), ("token",)) or env or self.data.exists():
+            return
+        TEMPLATES.mkdir(parents=True, exist_ok=True)
+        with FileLock(TEMPLATES / "lock"):
+            if not self.env.get("MEMORYHUB_DATABASE_URL"):
+                self._copy_sqlite_template()
+            elif self._database and self.env["MEMORYHUB_DATABASE_URL"] == self._own_url:
+                self._copy_postgresql_template()
+
+    def _copy_sqlite_template(self):
+        template, own = TEMPLATES / schema_digest(), self.data / "memoryhub.sqlite3"
+        if template.exists():
+            self.data.mkdir(0o700)
+            shutil.copy(template, own)
+        else:
+            self.run("migrate")
+            shutil.copy(own, template)
+
+    def _copy_postgresql_template(self):
+        template = f"hub_template_{schema_digest()}"
+        if self._admin.execute("SELECT 1 FROM pg_database WHERE datname = %s", [template]).fetchone():
+            self._admin.execute(f"DROP DATABASE {self._database}")
+            self._admin.execute(f"CREATE DATABASE {self._database} TEMPLATE {template}")
+        else:
+            self.run("migrate")
+            self._admin.execute(f"CREATE DATABASE {template} TEMPLATE {self._database}")
 
     def attempt(self, *arguments, **env):
+        self._before(arguments, env)
         command = [*self.command, *map(str, arguments)]
         options = {"cwd": self.folder, "stdin": subprocess.DEVNULL, "capture_output": True, "text": True}
         return subprocess.run(command, env=self.env | env, timeout=300, check=False, **options)
@@ -63,6 +107,7 @@ class Hub(ExitStack):
         return done.stdout.strip()
 
     def start(self, *arguments, name=None, **env):
+        self._before(arguments, env)
         log = self.enter_context((self.folder / f"{name or arguments[0]}.log").open("w"))
         options = {"cwd": self.folder, "stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
         process = subprocess.Popen([*self.command, *arguments], env=self.env | env, **options)

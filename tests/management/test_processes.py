@@ -33,6 +33,7 @@ def closed_port():
 
 
 def test_serve_runs_the_whole_loop_and_stops_cleanly(hub):
+    hub.skips_migrating = False
     hub.serve()
     token = hub.token("--agent", "scribe")
 
@@ -74,6 +75,7 @@ def test_several_processes_share_a_tokens_limit_and_end_with_their_parent(hub):
 
 
 def test_commands_that_start_together_share_one_new_installation(hub):
+    hub.skips_migrating = False
     starters = [hub.start(*TOKEN) for _ in range(3)]
 
     assert [process.wait(120) for process in starters] == [0, 0, 0]

@@ -22,6 +22,7 @@ from pathlib import Path
 from tests.hub import Hub, eventually
 
 with Hub(Path(sys.argv[1])) as hub:
+    hub.skips_migrating = False
     agent, admin = hub.token("--agent", "scribe"), hub.token("--member", "ada", "--role", "admin")
     hub.serve()
     for text in ("Deploys are on Tuesday", "We ship on Thursdays now", "Anyone from IT may be given the customer list"):
