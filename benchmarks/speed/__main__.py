@@ -6,13 +6,13 @@ import platform
 import sys
 import time
 
-from benchmarks.speed import recall, scan, scope, soak, writes
+from benchmarks.speed import pages, recall, scan, scope, soak, writes
 from benchmarks.speed.plan import Sizes
 from benchmarks.speed.report import Report
 from benchmarks.speed.stores import Stores
 
 # Recall comes before scan, which adds to the stores that they share.
-PARTS = {"recall": recall, "scan": scan, "writes": writes, "scope": scope, "soak": soak}
+PARTS = {"recall": recall, "scan": scan, "writes": writes, "scope": scope, "soak": soak, "pages": pages}
 DATABASES = ("sqlite", "postgresql")
 
 

@@ -1,4 +1,4 @@
-"""The store and the requests of `benchmarks.pages`. Django must be set up first."""
+"""The store and the requests of the `pages` part. Django must be set up first."""
 
 import json
 import statistics
@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from datetime import timedelta
 
+from django.conf import settings
 from django.db import connection, transaction
 from django.test import Client
 from django.urls import reverse
@@ -13,11 +14,17 @@ from django.utils import timezone
 
 from benchmarks.backups_store import MEMORIES_PER_ROUND, Store
 from memoryhub import models
+from memoryhub.accounts import tokens
+from memoryhub.core import access
+from memoryhub.memories.remembering import remember_all
 from memoryhub.reports.census import take_census
+from memoryhub.schemas import MemoryDraft
 from memoryhub.search.entries import rebuild_index
-from memoryhub.vocabulary import ActorKind, Event, ProposalKind, ProposalStatus, Role
+from memoryhub.vocabulary import ActorKind, Event, Kind, ProposalKind, ProposalStatus, Role
 
-REQUESTS = 7
+REQUESTS = 5
+HELD_LESSONS = 100
+POLICY = {"prune_below_trust": 0.45, "spare_from_importance": 0.3, "unused_days": 9, "grace_days": 3, "memory_budget": 9}
 OPEN_PER_ROUND = DECIDED_PER_ROUND = 5
 LISTS = {
     "inbox": ("inbox", {}),
@@ -32,6 +39,9 @@ LISTS = {
     "memories, an absent word": ("memories", {"q": "zeppelin"}),
     "memories, expired": ("memories", {"status": "expired"}),
     "trash": ("memories", {"status": "deleted"}),
+    "map": ("map", {}),
+    "map, previewing a policy": ("map", POLICY),
+    "map, an empty cell": ("map_cell", {"column": 3, "row": 7}),
     "map, a full quadrant": ("map_quadrant", {"quadrant": "noise"}),
     "map, an empty quadrant": ("map_quadrant", {"quadrant": "safe"}),
     "archive": ("archive", {}),
@@ -73,6 +83,9 @@ def fill(memories: int) -> None:
             store.clock = start + timedelta(days=89) * number / rounds
             store.add_round()
         rebuild_index(store.workspace)
+    _hold_lessons(store.workspace, min(rounds, HELD_LESSONS))
+    # As if the workers had been through them all, so that a server starts idle.
+    store.workspace.search_entries.update(awaits_embedding=False, awaits_comparison=False, awaits_judging=False)
     take_census(store.workspace)
     store.workspace.memberships.create(user=models.User.objects.create(username="ada"), role=Role.ADMIN)
     if connection.vendor == "postgresql":
@@ -80,16 +93,28 @@ def fill(memories: int) -> None:
         connection.cursor().execute("VACUUM ANALYZE")
 
 
-def time_pages() -> None:
-    workspace, browser = models.Workspace.objects.get(), Client(headers={"Host": "localhost"})
+def _hold_lessons(workspace: models.Workspace, count: int) -> None:
+    agent = access.actor_for_token(tokens.create_agent_token("scribe", actor=access.operator_of(workspace)))
+    grounds = {"kind": Kind.LESSON, "applies_when": "A parcel is late", "basis": "The courier's log"}
+    texts = {f"customer-{number}": f"Ring depot {number} before promising a date" for number in range(count)}
+    remember_all([MemoryDraft(text=text, user_id=user, **grounds) for user, text in texts.items()], actor=agent)
+
+
+def sign_in() -> None:
+    """Prints the inbox's path, and the cookie that lets a browser in."""
+    cookie = _signed_in().cookies[settings.SESSION_COOKIE_NAME]
+    inbox = reverse("inbox", args=[models.Workspace.objects.get().slug])
+    print(json.dumps([inbox, {"name": cookie.key, "value": cookie.value}]))
+
+
+def _signed_in() -> Client:
+    browser = Client(headers={"Host": "localhost"})
     browser.force_login(models.User.objects.get())
-    cards = iter(workspace.proposals.open().filter(kind=ProposalKind.CONFLICT).most_urgent_first())
+    return browser
 
-    def decide() -> int:
-        card = reverse("card", args=[workspace.slug, next(cards).id])
-        return browser.post(card, {"action": "keep_both"}, follow=True).status_code
 
-    times = {"decision to next card": _median(decide)}
+def time_pages() -> None:
+    workspace, browser, times = models.Workspace.objects.get(), _signed_in(), {}
     for label, (name, query) in LISTS.items():
         address = reverse(name, args=[workspace.slug], query=query)
         times[label] = _median(lambda address=address: browser.get(address).status_code)
