@@ -32,6 +32,7 @@ def measure(stores: Stores, sizes: Sizes, report: Report) -> None:
         for page in small:
             times = f"{large[page]:.0f} ms at {sizes.large_store:,} over {small[page]:.0f} ms at {sizes.small_store:,}"
             report.at_most(f"{page}, {times}", large[page] / small[page], MOST_GROWTH)
+        smaller.call(STORE, "settle()")
         report_decisions(smaller, sizes.questions // 4, report)
 
 

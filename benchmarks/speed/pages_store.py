@@ -5,7 +5,9 @@ import statistics
 import time
 from collections.abc import Callable
 from datetime import timedelta
+from unittest.mock import patch
 
+import numpy as np
 from django.conf import settings
 from django.db import connection, transaction
 from django.test import Client
@@ -13,12 +15,14 @@ from django.urls import reverse
 from django.utils import timezone
 
 from benchmarks.backups_store import MEMORIES_PER_ROUND, Store
+from benchmarks.speed.plan import WORKSPACE
 from memoryhub import models
 from memoryhub.accounts import tokens
-from memoryhub.core import access
+from memoryhub.core import access, engines
 from memoryhub.memories.remembering import remember_all
 from memoryhub.reports.census import take_census
 from memoryhub.schemas import MemoryDraft
+from memoryhub.search.embedding import embed_next
 from memoryhub.search.entries import rebuild_index
 from memoryhub.vocabulary import ActorKind, Event, Kind, ProposalKind, ProposalStatus, Role
 
@@ -57,6 +61,11 @@ LISTS = {
 class ReviewedStore(Store):
     """With merges and conflicts that wait, and as many that were decided."""
 
+    def __init__(self) -> None:
+        super().__init__()
+        self.workspace.delete()
+        self.workspace = models.Workspace.objects.create(slug=WORKSPACE, name="Harbour Books")
+
     def _add_proposals(self, versions: list[models.Version]) -> None:
         self.random.shuffle(versions)
         for number in range(OPEN_PER_ROUND + DECIDED_PER_ROUND):
@@ -84,8 +93,6 @@ def fill(memories: int) -> None:
             store.add_round()
         rebuild_index(store.workspace)
     _hold_lessons(store.workspace, min(rounds, HELD_LESSONS))
-    # As if the workers had been through them all, so that a server starts idle.
-    store.workspace.search_entries.update(awaits_embedding=False, awaits_comparison=False, awaits_judging=False)
     take_census(store.workspace)
     store.workspace.memberships.create(user=models.User.objects.create(username="ada"), role=Role.ADMIN)
     if connection.vendor == "postgresql":
@@ -100,10 +107,24 @@ def _hold_lessons(workspace: models.Workspace, count: int) -> None:
     remember_all([MemoryDraft(text=text, user_id=user, **grounds) for user, text in texts.items()], actor=agent)
 
 
+def settle() -> None:
+    """As if the workers had been through it and found nothing more. No page depends on what the vectors hold."""
+    workspace, generator = models.Workspace.objects.get(), np.random.default_rng(1)
+    length = len(engines.embedder()(["harbour"])[0])
+
+    def made_up(texts: list[str]) -> np.ndarray:
+        return generator.standard_normal((len(texts), length), np.float32) / length**0.5
+
+    with patch.object(engines, "embedder", return_value=made_up):
+        while embed_next(workspace):
+            pass
+    workspace.search_entries.update(awaits_comparison=False, awaits_judging=False)
+
+
 def sign_in() -> None:
     """Prints the inbox's path, and the cookie that lets a browser in."""
     cookie = _signed_in().cookies[settings.SESSION_COOKIE_NAME]
-    inbox = reverse("inbox", args=[models.Workspace.objects.get().slug])
+    inbox = reverse("inbox", args=[WORKSPACE])
     print(json.dumps([inbox, {"name": cookie.key, "value": cookie.value}]))
 
 
@@ -114,9 +135,9 @@ def _signed_in() -> Client:
 
 
 def time_pages() -> None:
-    workspace, browser, times = models.Workspace.objects.get(), _signed_in(), {}
+    browser, times = _signed_in(), {}
     for label, (name, query) in LISTS.items():
-        address = reverse(name, args=[workspace.slug], query=query)
+        address = reverse(name, args=[WORKSPACE], query=query)
         times[label] = _median(lambda address=address: browser.get(address).status_code)
     print(json.dumps(times))
 
