@@ -235,6 +235,8 @@ def retire_groundless(workspace: Workspace, proposals: ProposalQuerySet) -> None
 def compare_again(workspace: Workspace, proposals: Iterable[Proposal]) -> None:
     """Of two memories the later indexed looks at the other, so whichever found the pair is indexed last again."""
     compared = [proposal for proposal in proposals if KINDS[proposal.kind].found_by == JobKind.JUDGE]
+    if not compared:
+        return
     items = ProposalItem.objects.filter(proposal__in=compared).values_list("memory_id", "scores")
     in_turn = list(dict.fromkeys(memory_id for memory_id, _scores in sorted(items, key=lambda item: bool(item[1]))))
     for ids in batched(in_turn):

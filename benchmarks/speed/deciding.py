@@ -70,7 +70,7 @@ def _shuffle_inbox(server: Server) -> dict[UUID, str]:
     rows = server.database.execute("SELECT id, kind FROM memoryhub_proposal WHERE status = 'open'").fetchall()
     kinds = {UUID(str(key)): kind for key, kind in rows}
     for key in kinds:
-        server.database.execute(f"UPDATE memoryhub_proposal SET urgency = {key.int % 20} WHERE id = '{key.hex}'")
+        server.database.execute(f"UPDATE memoryhub_proposal SET urgency = {key.int % 1000} WHERE id = '{key.hex}'")
     server.database.commit()
     return kinds
 

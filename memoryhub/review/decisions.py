@@ -27,7 +27,7 @@ from memoryhub.proposals import (
 from memoryhub.review.kinds import handler_for
 from memoryhub.schemas import Choice
 from memoryhub.search.entries import heirs_of, index_memories
-from memoryhub.vocabulary import RAISED_BY_HAND, Event, JobKind, ProposalStatus
+from memoryhub.vocabulary import RAISED_BY_HAND, Event, JobKind, ProposalStatus, Status
 
 
 def decide(
@@ -97,8 +97,15 @@ def _carry_out(write: Write, proposal: Proposal, choice: Choice, batch_id: UUID 
     else:
         handler.apply(write, proposal, choice)
         # A proposal can hold more findings than one decision settles.
-        compare_again(write.actor.workspace, [proposal])
+        if not _leaves_one_successor(proposal):
+            compare_again(write.actor.workspace, [proposal])
     return decision
+
+
+def _leaves_one_successor(proposal: Proposal) -> bool:
+    """No pair is left then, and taking the others' place has already put that memory in the queue to be compared."""
+    active = {memory.id for memory in proposal.memories if memory.status == Status.ACTIVE}
+    return len(active) == 1 and any(memory.successor_id in active for memory in proposal.memories)
 
 
 def _why_closed(proposal: Proposal) -> str:

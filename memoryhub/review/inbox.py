@@ -116,6 +116,10 @@ def next_waiting(actor: Actor, wanted: InboxFilter, *, after: UUID) -> UUID | No
     return waiting(actor, wanted).most_urgent_first(after=after).values_list("pk", flat=True).first()
 
 
+def load_next_waiting(actor: Actor, wanted: InboxFilter, *, after: UUID) -> Proposal | None:
+    return waiting(actor, wanted).most_urgent_first(after=after).with_items().first()
+
+
 def proposals_about(actor: Actor, memory: Memory) -> list[Proposal]:
     return list(access.visible_proposals(actor).filter(pk__in=waiting_on([memory])).with_items().order_by("pk"))
 

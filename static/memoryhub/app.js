@@ -21,6 +21,11 @@ document.addEventListener("htmx:afterRequest", ({ detail }) => {
   unreachable.hidden = detail.successful === true;
 });
 
+// A request that gave way to a newer one has not failed.
+document.addEventListener("htmx:sendAbort", () => {
+  unreachable.hidden = true;
+});
+
 // What one person left in this tab, such as a draft, must not reach the next.
 const app = document.querySelector(".app");
 if (app && sessionStorage.getItem("user") !== app.dataset.user) {

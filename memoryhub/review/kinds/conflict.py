@@ -7,6 +7,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from memoryhub.core.paging import batched
 from memoryhub.errors import Invalid
 from memoryhub.language import wording
 from memoryhub.language.clauses import clauses_in
@@ -138,9 +139,11 @@ def _keep_one(write: Write, proposal: Proposal, choice: Choice) -> None:
         revisions[winner.memory] = gains
     for item in losers:
         item.lost_to = choice.keep
-    ProposalItem.objects.bulk_update(losers, ["lost_to"], batch_size=500)
+    for items in batched(losers):
+        ProposalItem.objects.filter(pk__in=[item.pk for item in items]).update(lost_to=choice.keep)
     write.revise_all(list((extended | revisions).items()))
-    inherited = (one for item in losers for one in inherited_importance(item.memory, winner.memory))
+    weighty = (item.memory for item in losers if item.memory.weight_level)
+    inherited = (one for memory in weighty for one in inherited_importance(memory, winner.memory))
     # Autopilot goes by the dates, which is no evidence for the winner.
     endorses = not changes and write.actor.kind != ActorKind.SYSTEM
     write.signal([*support, *inherited, *([_endorsement(write, winner)] if endorses else [])])

@@ -1,6 +1,7 @@
 """Draws the inbox: a queue beside one card.
 
 Every address draws the whole page and htmx picks the parts that it swaps, so one path serves with and without it.
+Only a decision is answered with less: the next card, which then has the list fetched.
 """
 
 from typing import Any, NamedTuple
@@ -19,13 +20,14 @@ from memoryhub.core.jobs import workers_are_stalled
 from memoryhub.core.model_status import engine_status
 from memoryhub.errors import Outdated, Refusal
 from memoryhub.memories.admission import Hold
-from memoryhub.models import Proposal, labels
+from memoryhub.models import Decision, Proposal, labels
 from memoryhub.proposals import replacement_for
 from memoryhub.review.inbox import (
     Gist,
     InboxFilter,
     gists_of,
     last_decision_of,
+    load_next_waiting,
     next_waiting,
     page_of_queue,
     steps_from,
@@ -103,6 +105,22 @@ def move_on(request: WorkspaceRequest, *, after: UUID) -> HttpResponse:
     if following := next_waiting(request.actor, place_of(request), after=after):
         return redirect(address_from(request, "card", following))
     return redirect(address_from(request, "inbox", cursor=None))
+
+
+def show_next(request: WorkspaceRequest, decision: Decision) -> HttpResponse:
+    """A reviewer is waiting for this card, so with htmx it comes without a redirect, and ahead of the list."""
+    actor = request.actor
+    following = load_next_waiting(actor, place_of(request), after=decision.proposal_id) if request.htmx else None
+    if following is None:
+        return move_on(request, after=decision.proposal_id)
+    context = {
+        "card": card_for(actor, following, Answer()),
+        "current": following.id,
+        "is_opened": True,
+        "last_decision": decision,
+        "reviewers": reviewers_of(actor.workspace),
+    }
+    return push_url(render(request, "inbox/next_card.html", context), address_from(request, "card", following.id))
 
 
 def queue_beside(request: WorkspaceRequest, current: UUID | None) -> dict[str, Any]:

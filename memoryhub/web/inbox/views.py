@@ -52,9 +52,10 @@ def card(request: WorkspaceRequest, proposal_id: UUID) -> HttpResponse:
 @require_safe
 @in_workspace
 def queue(request: WorkspaceRequest) -> HttpResponse:
-    """The list alone, so that news never disturbs the card beside it."""
+    """The list and the navigation's count alone, so that news never disturbs the card beside it."""
     current = parse_filled(QueueQuery, request.GET).current
-    return render(request, "inbox/queue.html", pages.queue_beside(request, current))
+    context = pages.queue_beside(request, current) | {"pulse": pulse_of(request.actor)}
+    return render(request, "inbox/news.html", context)
 
 
 @require_safe
@@ -92,7 +93,7 @@ def _decide(request: WorkspaceRequest, proposal_id: UUID) -> HttpResponse:
     words = {"kind": decision.proposal.category.label, "action": _label(decision.proposal, decision.action)}
     here = address_from(request, "card", proposal_id)
     announce(request, _("%(kind)s: %(action)s.") % words, decision.changeset, undo_leads_to=here)
-    return pages.move_on(request, after=proposal_id)
+    return pages.show_next(request, decision)
 
 
 def _label(proposal: Proposal, action: str) -> str:

@@ -2,6 +2,7 @@
 
 import { BOXES, nameOf } from "../key_names.js";
 import { card, isLoading, unfold, wasSeenBy } from "./card.js";
+import { whenCaughtUp } from "./queue.js";
 
 // What browsers report for a key that an input method has taken, even the Enter that ends a composition.
 const TAKEN_BY_IME = 229;
@@ -32,6 +33,12 @@ function work(control, event) {
   } else if (!control.matches(".card button") || wasSeenBy(event)) {
     control.click();
   }
+}
+
+// The control is looked up anew, since the list may have been redrawn since the key went down.
+function workInQueue(name, event) {
+  const control = controlFor(name);
+  if (control && !isLoading()) work(control, event);
 }
 
 function enter(box) {
@@ -72,5 +79,6 @@ document.addEventListener("keydown", (event) => {
   const control = name && controlFor(name);
   if (!control || isLoading() || (help.matches(":popover-open") && name !== "?")) return;
   event.preventDefault();
-  work(control, event);
+  if (control.closest("#queue")) whenCaughtUp(() => workInQueue(name, event));
+  else work(control, event);
 });

@@ -4,6 +4,7 @@ import "./drafts.js";
 import "./keys.js";
 import "./selection.js";
 import { card } from "./card.js";
+import { whenCaughtUp } from "./queue.js";
 
 // A card that was asked for starts at its top and takes the focus. One that arrives by itself does neither.
 let shown = card().dataset.card;
@@ -18,7 +19,7 @@ document.addEventListener("htmx:afterSettle", ({ target, detail }) => {
   }
   // htmx has handed it to the new card's box or button of the same id, where the next key would type or decide.
   target.focus({ preventScroll: true });
-  document.querySelector(".queue [aria-current]")?.scrollIntoView({ block: "nearest" });
+  whenCaughtUp(() => document.querySelector(".queue [aria-current]")?.scrollIntoView({ block: "nearest" }));
 });
 
 document.addEventListener("htmx:configRequest", (event) => {
