@@ -28,7 +28,13 @@ from memoryhub.vocabulary import ActorKind, Event, Kind, ProposalKind, ProposalS
 
 REQUESTS = 5
 HELD_LESSONS = 100
-POLICY = {"prune_below_trust": 0.45, "spare_from_importance": 0.3, "unused_days": 9, "grace_days": 3, "memory_budget": 9}
+POLICY = {
+    "prune_below_trust": 0.45,
+    "spare_from_importance": 0.3,
+    "unused_days": 9,
+    "grace_days": 3,
+    "memory_budget": 9,
+}
 OPEN_PER_ROUND = DECIDED_PER_ROUND = 5
 LISTS = {
     "inbox": ("inbox", {}),

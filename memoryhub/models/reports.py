@@ -17,6 +17,7 @@ class Census(models.Model):
     taken_at = models.DateTimeField()
     index_epoch = models.UUIDField(help_text="The workspace's at the time. A restore changes that.")
     figures = models.JSONField(help_text="As `reports.census.Figures`.")
+    scores = models.BinaryField(null=True, help_text="As `reports.score_table.ScoreTable`, for a large store.")
 
     class Meta:
         verbose_name_plural = "censuses"

@@ -4,7 +4,9 @@ from abc import abstractmethod
 from collections import Counter
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from typing import Generic, Self, TypeVar
+from functools import lru_cache
+from typing import Generic, NamedTuple, Self, TypeVar
+from uuid import UUID
 
 from django.db.models import Count, QuerySet, TextField
 from django.db.models.functions import Cast, Left
@@ -20,9 +22,12 @@ from memoryhub.reports.audit_log import subject_ids
 from memoryhub.reports.drift import agents_with_a_past
 from memoryhub.reports.map import Quadrant, quadrant_sizes
 from memoryhub.reports.outcomes import Approval, Outcomes, approval_by_kind, outcomes_by_agent, standing_decisions
+from memoryhub.reports.score_table import ScoreTable
 from memoryhub.vocabulary import ActorKind
 
 MOST_COUNTED_LIVE = 1000
+# Each takes 5 MB for 100,000 memories.
+SCORE_TABLES_KEPT = 4
 RECENT = timedelta(days=30)
 # Every time zone's days begin on a quarter of an hour, so these add up to anyone's days.
 SLOT_SECONDS = 15 * 60
@@ -91,9 +96,37 @@ def read_figures(part: type[Part], actor: Actor) -> Reading[Part]:
     """For members' pages: a census covers the whole workspace, and knows nothing of a token's pins."""
     if not actor.workspace.memories.all()[MOST_COUNTED_LIVE:].exists():
         return Reading(part.count(actor), timezone.now(), is_live=True)
-    if census := Census.objects.filter(workspace=actor.workspace).first():
+    if census := Census.objects.filter(workspace=actor.workspace).defer("scores").first():
         return Reading(part.model_validate(census.figures.get(PARTS[part], {})), census.taken_at)
     return Reading(part(), None)
+
+
+class CountedScores(NamedTuple):
+    table: ScoreTable
+    taken_at: datetime
+
+
+def read_scores(actor: Actor) -> CountedScores | None:
+    """For members' pages. None if the store is small, or has not been counted since it grew large or was restored."""
+    workspace = actor.workspace
+    if not _has_many_active(workspace):
+        return None
+    censuses = Census.objects.filter(workspace=workspace, index_epoch=workspace.index_epoch)
+    taken_at = censuses.values_list("taken_at", flat=True).first()
+    return _stored_scores(workspace.slug, workspace.index_epoch, taken_at) if taken_at else None
+
+
+@lru_cache(maxsize=SCORE_TABLES_KEPT)
+def _stored_scores(slug: str, epoch: UUID, taken_at: datetime) -> CountedScores | None:
+    """A newer census may have come meanwhile, and will do as well."""
+    censuses = Census.objects.filter(workspace=slug, index_epoch=epoch, taken_at__gte=taken_at).defer("figures")
+    if (census := censuses.first()) and census.scores:
+        return CountedScores(ScoreTable.from_bytes(bytes(census.scores)), census.taken_at)
+    return None
+
+
+def _has_many_active(workspace: Workspace) -> bool:
+    return workspace.memories.active()[MOST_COUNTED_LIVE:].exists()
 
 
 def _timeline(rows: QuerySet[Memory] | QuerySet[Decision]) -> Timeline:
@@ -114,8 +147,10 @@ def take_census(workspace: Workspace) -> None:
     _index_audit_log(workspace)
     counter = access.operator_of(workspace)
     figures = {name: part.count(counter).model_dump(mode="json") for part, name in PARTS.items()}
+    table = ScoreTable.count(counter) if _has_many_active(workspace) else None
+    scores = table.to_bytes() if table else None
     with locked(workspace):
-        Census(workspace=workspace, taken_at=began, index_epoch=epoch, figures=figures).save()
+        Census(workspace=workspace, taken_at=began, index_epoch=epoch, figures=figures, scores=scores).save()
 
 
 def _index_audit_log(workspace: Workspace) -> None:

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
 from enum import StrEnum, auto
 from typing import Any, NamedTuple
 from uuid import UUID
@@ -12,8 +11,6 @@ from django.utils import timezone
 
 from memoryhub.core import access
 from memoryhub.core.access import Actor
-from memoryhub.core.paging import Page, first_page
-from memoryhub.memories.listing import load_disputes
 from memoryhub.models import Memory, Proposal, ProposalItem
 from memoryhub.review.survey import surely_doubted, surely_trusted
 from memoryhub.scoring import importance, trust
@@ -21,7 +18,6 @@ from memoryhub.vocabulary import ProposalKind, ProposalStatus, Tier
 
 # The quadrants' borders fall on this grid, so that no cell lies in two of them.
 COLUMNS, ROWS = 10, 20
-READ_AT_ONCE = 500
 SUPPORT_FIELDS = ("support_level", "supported_at", "backing")
 WEIGHT_FIELDS = ("weight_level", "weighed_at", "protected")
 
@@ -31,6 +27,10 @@ class Quadrant(StrEnum):
     SAFE = auto()
     NOISE = auto()
     MAY_BE_DEMOTED = auto()
+
+    @property
+    def is_important(self) -> bool:
+        return self in (Quadrant.SAFE, Quadrant.WORTH_CONFIRMING)
 
 
 class Cell(NamedTuple):
@@ -63,25 +63,13 @@ class Point(NamedTuple):
         return Cell(min(int(self.trust * COLUMNS), COLUMNS - 1), min(int(self.importance * ROWS), ROWS - 1))
 
 
-@dataclass(frozen=True)
-class Map:
-    cells: dict[Cell, list[Point]]
-    """Only those that hold something."""
-
-    @property
-    def total(self) -> int:
-        return sum(map(len, self.cells.values()))
-
-    def within(self, region: Quadrant | Cell) -> list[Point]:
-        return [point for cell, points in self.cells.items() if region in (cell, cell.quadrant) for point in points]
-
-
-def map_of(actor: Actor) -> Map:
+def map_of(actor: Actor) -> dict[Cell, list[Point]]:
+    """Only the cells that hold something."""
     cells = defaultdict(list)
-    rows = _scored(access.visible_memories(actor).active()).iterator()
-    for point in _points(rows, disputed_ids(actor)):
+    rows = score_rows(access.visible_memories(actor).active()).iterator()
+    for point in points_of(rows, disputed_ids(actor)):
         cells[point.cell].append(point)
-    return Map(dict(sorted(cells.items())))
+    return dict(sorted(cells.items()))
 
 
 def quadrant_sizes(actor: Actor) -> dict[Quadrant, int]:
@@ -93,34 +81,14 @@ def quadrant_sizes(actor: Actor) -> dict[Quadrant, int]:
     trusted = unimportant & surely_trusted(trust.HIGH, now) & ~in_conflict
     counts = memories.aggregate(doubted=Count("pk", doubted), trusted=Count("pk", trusted))
     sizes = Counter({Quadrant.NOISE: counts["doubted"], Quadrant.MAY_BE_DEMOTED: counts["trusted"]})
-    others = _scored(memories.exclude(doubted | trusted)).iterator()
-    sizes.update(point.cell.quadrant for point in _points(others, disputed_ids(actor)))
+    others = score_rows(memories.exclude(doubted | trusted)).iterator()
+    sizes.update(point.cell.quadrant for point in points_of(others, disputed_ids(actor)))
     return {quadrant: sizes[quadrant] for quadrant in Quadrant}
 
 
 def texts_of(actor: Actor, points: Iterable[Point]) -> dict[UUID, str]:
     memories = access.visible_memories(actor).filter(pk__in=[point.id for point in points])
     return dict(memories.values_list("id", "text"))
-
-
-def list_within(actor: Actor, region: Quadrant | Cell, *, cursor: UUID | None, limit: int) -> Page[Memory]:
-    """Newest first. The database does not know the scores, so this reads on until the page is full."""
-    memories = access.visible_memories(actor).active()
-    if (region.quadrant if isinstance(region, Cell) else region) in (Quadrant.SAFE, Quadrant.WORTH_CONFIRMING):
-        ours = actor.workspace.memories
-        memories = memories.within(ours.filter(weight_level__gt=0), ours.filter(tier=Tier.IDENTITY))
-    ids: list[UUID] = []
-    while len(ids) <= limit:
-        rest = memories.filter(pk__lt=cursor) if cursor else memories
-        rows = list(_scored(rest.order_by("-pk"))[:READ_AT_ONCE])
-        disputed = disputed_ids(actor, among=[row[0] for row in rows])
-        ids += [point.id for point in _points(rows, disputed) if region in (point.cell, point.cell.quadrant)]
-        if len(rows) < READ_AT_ONCE:
-            break
-        cursor = rows[-1][0]
-    page = first_page(memories.filter(pk__in=ids[: limit + 1]).order_by("-pk"), limit)
-    load_disputes(page.items)
-    return page
 
 
 def disputed_ids(actor: Actor, among: Collection[UUID] | None = None) -> set[UUID]:
@@ -136,12 +104,12 @@ def _open_conflicts(actor: Actor) -> QuerySet[Proposal]:
     return access.visible_proposals(actor).filter(kind=ProposalKind.CONFLICT, status=ProposalStatus.OPEN)
 
 
-def _scored(memories: QuerySet[Memory]) -> QuerySet[Memory, Any]:
+def score_rows(memories: QuerySet[Memory]) -> QuerySet[Memory, Any]:
     """Bare columns: building a model for each row would take several times as long."""
     return memories.values_list("id", "tier", *SUPPORT_FIELDS, *WEIGHT_FIELDS)
 
 
-def _points(rows: Iterable[Any], disputed: Collection[UUID]) -> Iterator[Point]:
+def points_of(rows: Iterable[Any], disputed: Collection[UUID]) -> Iterator[Point]:
     now = timezone.now()
     for memory_id, tier, support, supported_at, backing, weight, weighed_at, protected in rows:
         yield Point(

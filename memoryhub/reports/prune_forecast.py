@@ -1,51 +1,45 @@
 """What a prune policy would offer, and what trust alone would have cost."""
 
-from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+
+import numpy as np
 
 from memoryhub.core import access
 from memoryhub.core.access import Actor
 from memoryhub.memories.listing import load_disputes
 from memoryhub.models import Memory
-from memoryhub.reports.map import SUPPORT_FIELDS, WEIGHT_FIELDS, disputed_ids
-from memoryhub.review.survey import Survey
+from memoryhub.reports.score_table import Mask, ScoreTable
 from memoryhub.schemas.policy import Policy
+from memoryhub.scoring import trust
 
 EXAMPLES = 10
-CONTENT_SURVEYED = ("text", "kind", "tier", "arc", "conversation", "address")
-SURVEYED_FIELDS = (*CONTENT_SURVEYED, "created_at", "pinned", *SUPPORT_FIELDS, *WEIGHT_FIELDS)
 
 
-@dataclass
+@dataclass(frozen=True)
 class Sample:
     """A count, and the first few of what was counted."""
 
-    count: int = 0
-    examples: list[Memory] = field(default_factory=list)
+    count: int
+    examples: list[Memory]
 
     @property
     def unshown(self) -> int:
         return self.count - len(self.examples)
 
-    def add(self, memory: Memory) -> None:
-        self.count += 1
-        if len(self.examples) < EXAMPLES:
-            self.examples.append(memory)
 
-
-@dataclass
+@dataclass(frozen=True)
 class Forecast:
     policy: Policy
-    active: int = 0
-    noise: Sample = field(default_factory=Sample)
-    in_grace: int = 0
+    active: int
+    noise: Sample
+    in_grace: int
     """Of the noise."""
-    idle_doubtful: int = 0
-    idle_trusted: int = 0
-    """These two are what a budget can draw on, and are counted only if there is one."""
-    important: Sample = field(default_factory=Sample)
+    idle_doubtful: int
+    idle_trusted: int
+    """These two are what a budget can draw on."""
+    important: Sample
     """What pruning by trust alone would take."""
-    fellows: Sample = field(default_factory=Sample)
+    fellows: Sample
     """What it would take from the arcs of important memories."""
 
     @property
@@ -67,50 +61,41 @@ class Forecast:
         return self.excess - self.pruned_for_budget - self.demoted_for_budget
 
 
-def forecast_of(actor: Actor, policy: Policy) -> Forecast:
-    survey, disputed = Survey(actor.workspace, policy=policy), disputed_ids(actor)
-    forecast = Forecast(policy)
-    noisy_in_arcs = []
-    for memory in access.visible_memories(actor).active().only(*SURVEYED_FIELDS).order_by("id").iterator():
-        forecast.active += 1
-        if survey.spares(memory):
-            _count_if_doubtful(forecast, survey, memory)
-        elif memory.id in disputed:
-            continue
-        elif not survey.prune_rule(memory):
-            _count_if_idle(forecast, survey, memory)
-        elif memory.arc:
-            noisy_in_arcs.append(memory)
-        else:
-            _count_noise(forecast, survey, memory)
+def forecast_of(actor: Actor, policy: Policy, table: ScoreTable) -> Forecast:
+    """`review.survey.Survey`'s rules, for all memories at once. A test keeps the two alike."""
+    important = table.importance >= policy.spare_from_importance
+    spared = important | (table.importance_around >= policy.spare_from_importance)
+    may_go = ~(spared | table.is_disputed | table.is_never_noise)
+    doubtful, unused = table.trust < policy.prune_below_trust, table.days_unused > policy.unused_days
+    past_grace, trusted = table.days_old >= policy.grace_days, table.trust >= trust.HIGH
+    noisy = may_go & ~table.is_confirmed & (table.claims_nothing | (doubtful & unused))
+    idle = may_go & ~noisy & unused & past_grace
     # An arc that a person made is offered whole or not at all.
-    sizes = Counter(memory.arc for memory in noisy_in_arcs)
-    for memory in noisy_in_arcs:
-        if sizes[memory.arc] == survey.arc_sizes.get(memory.arc):
-            _count_noise(forecast, survey, memory)
-    _load_in_full(actor, forecast.noise, forecast.important, forecast.fellows)
-    return forecast
+    in_arc = table.arcs > 0
+    noise = noisy & ~np.isin(table.arcs, table.arcs[in_arc & ~noisy])
+    samples = _samples(actor, table, noise, important & doubtful, spared & ~important & doubtful)
+    return Forecast(
+        policy,
+        active=len(table),
+        noise=samples[0],
+        in_grace=_count(noise & ~past_grace),
+        idle_doubtful=_count(idle & ~trusted & ~table.is_confirmed),
+        idle_trusted=_count(idle & trusted),
+        important=samples[1],
+        fellows=samples[2],
+    )
 
 
-def _count_if_doubtful(forecast: Forecast, survey: Survey, spared: Memory) -> None:
-    if survey.trust_in(spared) < forecast.policy.prune_below_trust:
-        (forecast.important if survey.is_important(spared) else forecast.fellows).add(spared)
+def _samples(actor: Actor, table: ScoreTable, *masks: Mask) -> list[Sample]:
+    """The examples are as they stand now, less any that has gone since the table was counted."""
+    firsts = [table.first_ids(mask, EXAMPLES) for mask in masks]
+    loaded = access.visible_memories(actor).active().in_bulk([key for ids in firsts for key in ids])
+    load_disputes(loaded.values())
+    return [
+        Sample(_count(mask), [loaded[key] for key in ids if key in loaded])
+        for mask, ids in zip(masks, firsts, strict=True)
+    ]
 
 
-def _count_noise(forecast: Forecast, survey: Survey, memory: Memory) -> None:
-    forecast.noise.add(memory)
-    if not survey.is_past_grace(memory):
-        forecast.in_grace += 1
-
-
-def _count_if_idle(forecast: Forecast, survey: Survey, memory: Memory) -> None:
-    if forecast.policy.memory_budget is not None and survey.is_past_grace(memory):
-        forecast.idle_trusted += survey.demotes_for_room(memory)
-        forecast.idle_doubtful += survey.prunes_for_room(memory)
-
-
-def _load_in_full(actor: Actor, *samples: Sample) -> None:
-    whole = access.visible_memories(actor).in_bulk([memory.id for sample in samples for memory in sample.examples])
-    load_disputes(whole.values())
-    for sample in samples:
-        sample.examples = [whole[memory.id] for memory in sample.examples if memory.id in whole]
+def _count(mask: Mask) -> int:
+    return int(np.count_nonzero(mask))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime, timedelta
 from enum import StrEnum, auto
 from functools import cached_property
+from operator import itemgetter
 from uuid import UUID
 
 from django.db.models import BooleanField, Count, ExpressionWrapper, Max, Q
@@ -52,15 +53,20 @@ class Survey:
         return memory.created_at <= self.now - self.grace
 
     def is_important(self, memory: Memory) -> bool:
-        return memory.pinned or memory.importance >= self.policy.spare_from_importance
+        return _claim_to_be_spared(memory) >= self.policy.spare_from_importance
+
+    def importance_around(self, conversation_id: UUID | None, arc: str) -> float:
+        """That of the most important memory in the conversation or the arc."""
+        conversations, arcs = self._arc_importances
+        return max(conversations.get(conversation_id, 0.0), arcs.get(arc, 0.0))
 
     def spares(self, memory: Memory) -> bool:
         """Housekeeping never touches an important memory or its arc."""
-        conversations, arcs = self._important_arcs
-        return self.is_important(memory) or memory.conversation_id in conversations or memory.arc in arcs
+        around = self.importance_around(memory.conversation_id, memory.arc)
+        return self.is_important(memory) or around >= self.policy.spare_from_importance
 
     def last_used(self, memory: Memory) -> datetime | None:
-        return self._last_uses.get(memory.id)
+        return self.last_uses.get(memory.id)
 
     def is_in_use(self, memory: Memory) -> bool:
         last_used = self.last_used(memory)
@@ -117,14 +123,16 @@ class Survey:
     def needed_conversations(self) -> set[UUID]:
         """Those that an important memory came from, or that a lesson or an open question rests on."""
         resting = self._memories.with_status(*LIVE_STATUSES, Status.DISABLED).filter(kind__in=NEVER_NOISE)
-        return self._important_arcs[0] | {trace for memory in resting for trace in memory.traces}
+        bar, (conversations, _arcs) = self.policy.spare_from_importance, self._arc_importances
+        important = {one for one, importance in conversations.items() if one and importance >= bar}
+        return important | {trace for memory in resting for trace in memory.traces}
 
     @property
     def _memories(self) -> MemoryQuerySet:
         return Memory.objects.filter(workspace=self.workspace)
 
     @cached_property
-    def _important_arcs(self) -> tuple[set[UUID], set[str]]:
+    def _arc_importances(self) -> tuple[dict[UUID | None, float], dict[str, float]]:
         candidates = self._memories.with_status(*LIVE_STATUSES).filter(Q(weight_level__gt=0) | Q(tier=Tier.IDENTITY))
         # A memory also belongs to each conversation in which it was said again, or that a merge brought.
         repeats = Signal.objects.standing().filter(memory__in=candidates).exclude(conversation_id=None)
@@ -135,18 +143,18 @@ class Survey:
             candidates = candidates.filter(
                 Q(conversation__in=conversations) | Q(arc__in=arcs) | Q(pk__in=repeats.values("memory_id"))
             )
-        important = {memory.id: memory for memory in candidates if self.is_important(memory)}
+        claims = {memory: _claim_to_be_spared(memory) for memory in candidates}
+        by_id = {memory.id: claim for memory, claim in claims.items()}
         origins = [
-            *((memory.id, memory.conversation_id) for memory in important.values()),
-            *repeats.values_list("memory_id", "conversation_id"),
+            *((memory.conversation_id, claim) for memory, claim in claims.items() if memory.conversation_id),
+            *((one, by_id.get(key, 0.0)) for key, one in repeats.values_list("memory_id", "conversation_id")),
         ]
-        return (
-            {conversation for memory_id, conversation in origins if conversation and memory_id in important},
-            {memory.arc for memory in important.values() if memory.arc},
-        )
+        in_arcs = [(memory.arc, claim) for memory, claim in claims.items() if memory.arc]
+        # Sorted by importance, so that the greatest for each is the one that stays.
+        return dict(sorted(origins, key=itemgetter(1))), dict(sorted(in_arcs, key=itemgetter(1)))
 
     @cached_property
-    def _last_uses(self) -> dict[UUID, datetime]:
+    def last_uses(self) -> dict[UUID, datetime]:
         of_ours = Q(memory__workspace=self.workspace) if self._among is None else Q(memory__in=self._among)
         recalls = RecallTally.objects.filter(of_ours).values_list("memory_id").annotate(last=Max("last_at"))
         helped = (
@@ -154,6 +162,10 @@ class Survey:
         )
         # Sorted by time, so that the latest use of each memory is the one that stays.
         return dict(sorted([*recalls, *helped], key=lambda use: use[1]))
+
+
+def _claim_to_be_spared(memory: Memory) -> float:
+    return 1.0 if memory.pinned else memory.importance
 
 
 def surely_trusted(bar: float, now: datetime) -> Q:

@@ -11,8 +11,11 @@ from django.views.decorators.http import require_safe
 from pydantic import BaseModel, Field
 
 from memoryhub.core import access
-from memoryhub.reports.map import COLUMNS, ROWS, Cell, Quadrant, list_within
+from memoryhub.reports.census import read_scores
+from memoryhub.reports.map import COLUMNS, ROWS, Cell, Quadrant
+from memoryhub.reports.map_lists import is_indexed, list_within
 from memoryhub.reports.prune_forecast import forecast_of
+from memoryhub.reports.score_table import ScoreTable
 from memoryhub.review.policy import update_policy
 from memoryhub.schemas import parse
 from memoryhub.schemas.policy import Policy
@@ -81,10 +84,12 @@ def overview(request: WorkspaceRequest) -> HttpResponse:
             update_policy(form.changes, actor=actor)
             messages.success(request, _("Prune policy saved."))
             return redirect(address("map", actor))
+    table, counted_at = read_scores(actor) or (None, None)
     context = {
+        "counted_at": counted_at,
         "form": form,
-        "plot": plot_of(actor, policy),
-        "forecast": forecast_of(actor, policy) if form.is_valid() else None,
+        "plot": plot_of(actor, policy, table),
+        "forecast": forecast_of(actor, policy, table or ScoreTable.count(actor)) if form.is_valid() else None,
         "is_unsaved": policy != saved,
         "can_save": policy != saved and actor.is_admin,
     }
@@ -107,10 +112,11 @@ def cell(request: WorkspaceRequest) -> HttpResponse:
 
 def _list_page(request: WorkspaceRequest, chosen: Quadrant | Cell, **context: object) -> HttpResponse:
     cursor = parse_filled(Paging, request.GET).cursor
-    page = list_within(request.actor, chosen, cursor=cursor, limit=PAGE_SIZE)
+    table, counted_at = (None if is_indexed(chosen) else read_scores(request.actor)) or (None, None)
+    page = list_within(request.actor, chosen, counted=table, cursor=cursor, limit=PAGE_SIZE)
     # To count a list of several pages would take reading every memory.
     count = None if cursor or page.next else len(page.items)
-    return render(request, "map/region.html", {"page": page, "count": count, **context})
+    return render(request, "map/region.html", {"page": page, "count": count, "counted_at": counted_at, **context})
 
 
 urlpatterns = [

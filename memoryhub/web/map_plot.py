@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from memoryhub.core.access import Actor
 from memoryhub.reports.map import Cell, Point, Quadrant, map_of, texts_of
+from memoryhub.reports.score_table import ScoreTable
 from memoryhub.schemas.policy import Policy
 from memoryhub.scoring import importance, trust
 
@@ -103,15 +104,21 @@ def regions() -> dict[Quadrant, Region]:
     return {region.quadrant: region for region in described}
 
 
-def plot_of(actor: Actor, policy: Policy) -> Plot:
-    scores = map_of(actor)
-    most_apart = MOST_DOTS_IN_A_CELL if scores.total <= MOST_DOTS else 0
-    crowded = {cell: len(points) for cell, points in scores.cells.items() if len(points) > most_apart}
-    apart = [point for cell, points in scores.cells.items() if cell not in crowded for point in points]
+def plot_of(actor: Actor, policy: Policy, counted: ScoreTable | None) -> Plot:
+    """A store that is drawn from its census is too large for dots."""
+    points = map_of(actor) if counted is None else {}
+    sizes = {cell: len(its) for cell, its in points.items()} if counted is None else counted.cell_sizes()
+    total = sum(sizes.values())
+    most_apart = MOST_DOTS_IN_A_CELL if points and total <= MOST_DOTS else 0
+    crowded = {cell: size for cell, size in sizes.items() if size > most_apart}
+    apart = [point for cell, its in points.items() if cell not in crowded for point in its]
     fullest = max(crowded.values(), default=0)
     return Plot(
-        total=scores.total,
-        counts=[(region, len(scores.within(quadrant))) for quadrant, region in regions().items()],
+        total=total,
+        counts=[
+            (region, sum(size for cell, size in sizes.items() if cell.quadrant == quadrant))
+            for quadrant, region in regions().items()
+        ],
         corner=Box((0.0, policy.prune_below_trust), (0.0, policy.spare_from_importance)),
         bins=[
             Bin(cell, Box(cell.trust, cell.importance), count, _shade(count, fullest))

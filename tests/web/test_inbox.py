@@ -3,6 +3,8 @@ from uuid import UUID, uuid4
 
 import pytest
 import time_machine
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from memoryhub.core import access
@@ -11,6 +13,9 @@ from memoryhub.schemas import Choice
 from memoryhub.web.inbox import pages
 from tests.cast import signed_in
 from tests.web.pages import HTMX, buttons, count_queries, press, url
+
+# Keeping one side of a conflict, and drawing the next card.
+MOST_QUERIES_TO_DECIDE = 50
 
 
 def rewrite(page, side, text, **typed):
@@ -208,7 +213,7 @@ def test_lists_take_a_fixed_number_of_queries(browser, agent, reviewer, rows):
     for proposal in reviewer.proposals()[:rows]:
         reviewer.decide(proposal, "approve")
     names = ("inbox", "queue", "decided", "pulse")
-    assert [count_queries(browser, url(name)) for name in names] == [21, 8, 13, 6]
+    assert [count_queries(browser, url(name)) for name in names] == [21, 10, 13, 6]
 
 
 def test_each_action_says_what_it_will_do(browser, agent):
@@ -270,6 +275,22 @@ def test_undoing_the_last_decision_walks_back_through_ones_own(browser, team, ag
         assert page.context["card"].subject.text == lesson["text"]
     assert "Undo last decision" not in buttons(page)
     assert [agent.read(one)["status"] for one in lessons] == ["pending", "pending", "active"]
+
+
+def test_with_htmx_a_decision_is_answered_by_the_next_card_and_the_list_follows(browser, agent, reviewer, conflict):
+    agent.remember("Check the date order first", kind="lesson")
+    first, second = (proposal["id"] for proposal in reviewer.proposals())
+    with CaptureQueriesContext(connection) as queries:
+        answer = browser.post(url("card", first), {"pick": conflict[0]["id"]}, headers=HTMX)
+    assert len(queries) <= MOST_QUERIES_TO_DECIDE
+    assert answer["HX-Push-Url"] == url("card", second)
+    assert "Changed: Keep this one." in answer.text
+    assert "Waiting proposals" not in answer.text
+    assert f'hx-get="{url("queue", current=second)}" hx-trigger="load' in answer.text
+    assert 'id="pulse"' in browser.get(url("queue", current=second), headers=HTMX).text
+    again = browser.post(url("card", first), {"pick": conflict[1]["id"]}, headers=HTMX)
+    assert (again.status_code, "Keep this one." in again.text) == (409, False)
+    assert press(answer, "Undo last decision").context["card"].proposal.id == UUID(first)
 
 
 def test_shortcuts_can_be_switched_off_and_on(browser, conflict):

@@ -4,7 +4,9 @@ import pytest
 import time_machine
 from django.utils import timezone
 
+from memoryhub.reports.census import take_census
 from memoryhub.reports.map import map_of
+from memoryhub.search.entries import start_new_epoch
 from memoryhub.web import map_plot
 from tests.cast import signed_in
 from tests.web.pages import buttons, count_queries, press, url
@@ -52,7 +54,7 @@ def test_many_memories_are_cells_that_lead_to_paged_lists(browser, agent, monkey
 
 
 def test_a_point_has_the_scores_of_its_memory_even_in_a_dispute(reviewer, conflict):
-    points = [point for points in map_of(reviewer.actor).cells.values() for point in points]
+    points = [point for points in map_of(reviewer.actor).values() for point in points]
     assert len(points) == 2
     for point in points:
         memory = reviewer.read({"id": point.id})
@@ -107,10 +109,54 @@ def test_a_fixed_number_of_queries(browser, agent, rows):
     for number in range(rows):
         agent.store(f"Note number {number}")
     pages = (url("map"), url("map", **POLICY), url("map_quadrant", quadrant="noise"))
-    assert [count_queries(browser, address) for address in pages] == [12, 20, 13]
+    assert [count_queries(browser, address) for address in pages] == [13, 21, 14]
 
 
 def test_a_list_reads_on_past_memories_of_other_quadrants(browser, agent, corners, monkeypatch):
-    monkeypatch.setattr("memoryhub.reports.map.READ_AT_ONCE", 1)
+    monkeypatch.setattr("memoryhub.reports.map_lists.READ_AT_ONCE", 1)
     for quadrant, memory in corners.items():
         assert texts(browser.get(url("map_quadrant", quadrant=quadrant)).context["page"].items) == [memory["text"]]
+
+
+@pytest.fixture
+def counted(team, corners, monkeypatch):
+    monkeypatch.setattr("memoryhub.reports.census.MOST_COUNTED_LIVE", 2)
+    take_census(team.workspace)
+
+
+def test_a_large_store_is_drawn_and_previewed_from_its_census_and_says_so(
+    browser, agent, corners, counted, monkeypatch
+):
+    agent.store("Cy might like opera")
+    monkeypatch.setattr("memoryhub.reports.score_table.noise_rule", None)
+    monkeypatch.setattr(map_plot, "map_of", None)
+    page = browser.get(url("map", **POLICY))
+    assert [count for _region, count in page.context["plot"].counts] == [1, 1, 1, 1]
+    assert texts(page.context["forecast"].noise.examples) == [corners["noise"]["text"]]
+    assert page.text.count("They were counted <time") == 2
+
+
+def test_a_census_shows_no_memory_that_has_gone_and_hides_no_new_one(browser, agent, reviewer, corners, counted):
+    reviewer.ok("DELETE", f"/memories/{corners['noise']['id']}")
+    new = agent.remember("Cy might like opera", source="inferred")
+    assert browser.get(url("map", **POLICY)).context["forecast"].noise.examples == []
+    assert texts(browser.get(url("map_quadrant", quadrant="noise")).context["page"].items) == [new["text"]]
+
+
+def test_a_list_pages_from_new_memories_into_the_counted_ones(browser, team, agent, corners, counted, monkeypatch):
+    monkeypatch.setattr("memoryhub.web.map.PAGE_SIZE", 1)
+    older = agent.remember("Cy might like opera", source="inferred")
+    take_census(team.workspace)
+    newer = agent.remember("Di might like chess", source="inferred")
+    listed, cursor = [], ""
+    while cursor is not None:
+        page = browser.get(url("map_quadrant", quadrant="noise", cursor=cursor)).context["page"]
+        listed, cursor = listed + texts(page.items), page.next
+    assert listed == [newer["text"], older["text"], corners["noise"]["text"]]
+
+
+def test_a_census_from_before_a_restore_is_not_drawn(browser, team, agent, counted):
+    agent.store("Cy might like opera")
+    start_new_epoch(team.workspace)
+    page = browser.get(url("map"))
+    assert (page.context["plot"].total, page.context["counted_at"]) == (5, None)

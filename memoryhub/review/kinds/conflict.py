@@ -172,6 +172,8 @@ def _trim(write: Write, rests: Mapping[Memory, str]) -> tuple[dict[Memory, str],
     for memory, text in reversed(list(rests.items())):
         if text:
             by_key.setdefault(Memory(**(memory.content() | {"text": text})).key(), (memory, text))
+    if not by_key:
+        return {}, {}
     extended = {}
     for twin in write.actor.workspace.memories.active().filter(repeat_key__in=list(by_key)):
         memory, _text = by_key.pop(twin.repeat_key)
