@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 
 import psycopg
 
-from tests.hub import Hub
+from tests.hub import ROOT, Hub
 
 Database = sqlite3.Connection | psycopg.Connection
 
@@ -35,14 +35,21 @@ class Run:
 class Installation:
     folder: Path
     database_url: str
+    checkout: Path = ROOT
+    """Whose code runs it."""
 
     @property
     def settings(self) -> dict[str, str]:
-        return {"MEMORYHUB_DATA_DIR": str(self.folder), "MEMORYHUB_DATABASE_URL": self.database_url}
+        where = {"MEMORYHUB_DATA_DIR": str(self.folder), "MEMORYHUB_DATABASE_URL": self.database_url}
+        return where | {"PYTHONPATH": str(self.checkout)}
+
+    @property
+    def command(self) -> tuple[str, str]:
+        return sys.executable, str(self.checkout / "manage.py")
 
     def run(self, *arguments: str) -> Run:
         """Runs `memoryhub` in a process of its own."""
-        command, started = [sys.executable, "-m", "memoryhub", *arguments], time.monotonic()
+        command, started = [*self.command, *arguments], time.monotonic()
         with subprocess.Popen(command, env=os.environ | self.settings, stdout=subprocess.PIPE, text=True) as process:
             output = process.stdout.read()
             _pid, status, usage = os.wait4(process.pid, 0)
@@ -58,7 +65,10 @@ class Installation:
     def serving(self, **settings: str) -> Iterator[Hub]:
         """`serve`, running the jobs itself."""
         settings |= self.settings | {"MEMORYHUB_REDIS_URL": ""}
-        with tempfile.TemporaryDirectory(prefix="memoryhub-benchmark-") as logs, Hub(Path(logs), **settings) as hub:
+        with (
+            tempfile.TemporaryDirectory(prefix="memoryhub-benchmark-") as logs,
+            Hub(Path(logs), self.command, **settings) as hub,
+        ):
             yield hub.serve()
 
     def connect(self) -> closing[Database]:
@@ -74,7 +84,7 @@ def waiting(database: Database, lines: tuple[str, ...] = ("embedding", "comparis
 
 
 @contextmanager
-def empty_installation(server_url: str | None = None) -> Iterator[Installation]:
+def empty_installation(server_url: str | None = None, checkout: Path = ROOT) -> Iterator[Installation]:
     """An empty `server_url` means SQLite, whatever the environment says."""
     with ExitStack() as stack:
         folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="memoryhub-benchmark-"))
@@ -84,6 +94,6 @@ def empty_installation(server_url: str | None = None) -> Iterator[Installation]:
             server.execute(f"CREATE DATABASE {name}")
             stack.callback(server.execute, f"DROP DATABASE {name} WITH (FORCE)")
             url = urlsplit(url)._replace(path=f"/{name}").geturl()
-        installation = Installation(Path(folder), url)
+        installation = Installation(Path(folder), url, checkout)
         installation.run("migrate")
         yield installation

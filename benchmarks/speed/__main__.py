@@ -6,13 +6,22 @@ import platform
 import sys
 import time
 
-from benchmarks.speed import pages, recall, scan, scope, soak, writes
+from benchmarks.speed import load, million, pages, recall, scan, scope, soak, writes
 from benchmarks.speed.plan import Sizes
 from benchmarks.speed.report import Report
 from benchmarks.speed.stores import Stores
 
 # Recall comes before scan, which adds to the stores that they share.
-PARTS = {"recall": recall, "scan": scan, "writes": writes, "scope": scope, "soak": soak, "pages": pages}
+PARTS = {
+    "recall": recall,
+    "load": load,
+    "million": million,
+    "scan": scan,
+    "writes": writes,
+    "scope": scope,
+    "soak": soak,
+    "pages": pages,
+}
 DATABASES = ("sqlite", "postgresql")
 
 
@@ -38,7 +47,6 @@ def main() -> None:
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
     if options.scale < 1:
         print(f"Scaled to {options.scale:g}. The targets are meant for the full sizes.")
-        os.environ["MEMORYHUB_PGVECTOR_FROM"] = str(sizes.large_store // 2)
     for url in options.urls:
         with Stores(url) as stores:
             print(f"\n{stores.describe()}")

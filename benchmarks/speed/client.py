@@ -13,6 +13,10 @@ from benchmarks.speed.plan import TOP, USER
 QUIET_SECONDS = 2
 
 
+def is_screened(answer: object) -> bool:
+    return "Secrets are not stored" in str(answer)
+
+
 class Client:
     def __init__(self, url: str, token: str) -> None:
         self._connection = HTTPConnection(urlsplit(url).netloc, timeout=300)
@@ -41,7 +45,7 @@ class Client:
     def write(self, texts: Sequence[str]) -> list[str]:
         """Returns those that went live: screening stops a few."""
         written = self.post("/memories/batch", {"items": [{"text": text, "user_id": USER} for text in texts]})["items"]
-        if faults := [item for item in written if "text" not in item and "Secrets are not stored" not in str(item)]:
+        if faults := [item for item in written if "text" not in item and not is_screened(item)]:
             raise SystemExit(f"A batch was not stored whole: {faults[0]}")
         return [item["text"] for item in written if item.get("status") == "active"]
 

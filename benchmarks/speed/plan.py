@@ -13,6 +13,7 @@ FEWEST = 20
 
 @dataclass(frozen=True)
 class Sizes:
+    tiny_store: int = 3_000
     small_store: int = 10_000
     large_store: int = 100_000
     scope: int = 1_000
@@ -22,7 +23,13 @@ class Sizes:
     peer_adds: int = 2_000
     writes: int = 5_000
     scanned: int = 100
+    slow_questions: int = 30
+    load_seconds: int = 45
     soak_seconds: int = 300
+
+    @property
+    def beside_peers(self) -> tuple[int, int, int]:
+        return self.tiny_store, self.small_store, self.large_store
 
     @classmethod
     def scaled(cls, scale: float) -> "Sizes":

@@ -1,39 +1,52 @@
-"""Hybrid recall over HTTP in one scope, beside the peers and at ten times the size.
+"""Hybrid recall over HTTP in one scope, beside the peers and beside embedding the query alone.
 
-A new server answers 200 different questions, after 30 to warm up. Each has one right answer, and asks for ten results.
-The peers' vectors are checked to match ours. At ten times the size, a recall may take at most three times as long.
+At each size a new server answers 200 different questions, after 30 to warm up. Each has one right answer, and asks for
+ten results. The peers run in process, on the same texts and model. At 100,000 they are asked only the first 30.
 """
 
+import statistics
+import time
+
 from benchmarks.speed.answers import Questions, ask
-from benchmarks.speed.peers import MCP_MEMORY_SERVICE, MEM0, trial_of
+from benchmarks.speed.peers import PEERS, trial_of
 from benchmarks.speed.plan import TOP, Sizes
 from benchmarks.speed.report import Report
-from benchmarks.speed.stores import Stores, has_pgvector_index, settle
+from benchmarks.speed.stores import Stores
+from benchmarks.speed.vectors import model_folder
+from memoryhub.inference.local import QUERY_ADAPTER, Embedder
 
-SHARE_OF_PEER = {MEM0: 1 / 3, MCP_MEMORY_SERVICE: 1 / 2}
-MOST_GROWTH = 3
+TIMES_AS_FAST = (2, 5, 10)
+MOST_TIMES_EMBEDDING = 2
+LEAST_OVERLAP = 0.99
 
 
 def measure(stores: Stores, sizes: Sizes, report: Report) -> None:
-    questions = Questions.about_first(sizes.small_store, sizes)
-    small = ask(stores.shared(sizes.small_store), questions)
-    report.figure(f"memoryhub at {sizes.small_store:,}: {small}")
-    for peer, share in SHARE_OF_PEER.items():
-        theirs = trial_of(peer, sizes).answers
-        report.figure(f"{peer} at {sizes.small_store:,}: {theirs}")
-        report.at_most(f"our median over {peer.name}'s", small.median / theirs.median, share)
+    medians = {}
+    for stored, target in zip(sizes.beside_peers, TIMES_AS_FAST, strict=True):
+        theirs = {peer: trial_of(peer, sizes).answers[stored] for peer in PEERS}
+        ours = ask(stores.shared(stored), questions := Questions.about_first(stored, sizes))
+        medians[stored] = ours.median
+        for name, answers in {"memoryhub": ours, **theirs}.items():
+            report.figure(f"{name} at {stored:,}: {answers}")
+        fastest = min(answers.median for answers in theirs.values())
+        report.at_least("the fastest peer's median over ours", fastest / ours.median, target)
+        if stored == sizes.small_store:
+            report.figure(f"embedding the query alone: median {1000 * (alone := _embedding(questions)):.1f} ms")
+            report.at_most("our median over that", ours.median / alone, MOST_TIMES_EMBEDDING)
+    _check_shortlists(stores, sizes, report)
 
-    store = stores.shared(sizes.large_store)
-    large = {"": ask(store, questions)}
-    if has_pgvector_index(store):
-        large = {" with pgvector": large[""], " without pgvector": ask(store, questions, MEMORYHUB_PGVECTOR_FROM="0")}
-        # Turning it off may have dropped the index, and the store is used again.
-        settle(store)
-    elif store.database_url:
-        report.figure("The large store has no pgvector index.")
-    for way, answers in large.items():
-        report.figure(f"memoryhub at {sizes.large_store:,}{way}: {answers}")
-        report.at_most(f"that median over ours at {sizes.small_store:,}", answers.median / small.median, MOST_GROWTH)
-    if len(large) > 1:
-        indexed, exact = large.values()
-        report.figure(f"Overlap of the two top {TOP}s: {indexed.overlap(exact):.1%}")
+
+def _embedding(questions: Questions) -> float:
+    embed, seconds = Embedder(model_folder(), QUERY_ADAPTER), []
+    for fact in (*questions.warm_up, *questions.timed):
+        started = time.perf_counter()
+        embed([fact.question])
+        seconds.append(time.perf_counter() - started)
+    return statistics.median(seconds[len(questions.warm_up) :])
+
+
+def _check_shortlists(stores: Stores, sizes: Sizes, report: Report) -> None:
+    call = f"print_overlaps({sizes.large_store}, {sizes.questions})"
+    overlaps = stores.shared(sizes.large_store).call("benchmarks.speed.shortlists", call).split()
+    for name, overlap in zip((f"recall's top {TOP}", "the judge's nearest"), map(float, overlaps), strict=True):
+        report.at_least(f"the share of {name} that a shortlist keeps", overlap, LEAST_OVERLAP)

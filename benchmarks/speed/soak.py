@@ -57,10 +57,10 @@ class Growth(NamedTuple):
 def measure(stores: Stores, sizes: Sizes, report: Report) -> None:
     with stores.fresh(sizes.small_store) as store:
         with idle_server(store) as server:
-            clients = _warmed_clients(server, sizes)
+            clients = warmed_clients(server, sizes, CLIENTS)
             progress(f"{CLIENTS} clients for {sizes.soak_seconds} s.")
             started = time.monotonic()
-            samples = _run(server, clients, sizes.soak_seconds)
+            samples = run_clients(server, clients, sizes.soak_seconds)
             seconds, ledgers = time.monotonic() - started, [client.ledger for client in clients]
             _report_requests(ledgers, seconds, report)
             if any(ledger.server_errors for ledger in ledgers):
@@ -78,7 +78,7 @@ def measure(stores: Stores, sizes: Sizes, report: Report) -> None:
     )
 
 
-def _warmed_clients(server: Server, sizes: Sizes) -> list[SoakClient]:
+def warmed_clients(server: Server, sizes: Sizes, count: int) -> list[SoakClient]:
     """Half of them share the filled scope, and each of the others has a user of its own."""
     source, lock = all_facts(), threading.Lock()
 
@@ -92,14 +92,14 @@ def _warmed_clients(server: Server, sizes: Sizes) -> list[SoakClient]:
     server.wait_until_idle()
     tokens = server.token, server.hub.token("--member", "noor", "--role", "reviewer", workspace=WORKSPACE)
     clients = []
-    for number in range(CLIENTS):
+    for number in range(count):
         user, known = (USER, stored) if number % 2 else (f"user-{number}", [])
         agent, reviewer = (Client(server.hub.url, token) for token in tokens)
         clients.append(SoakClient(number, agent, reviewer, user, known, new_fact))
     return clients
 
 
-def _run(server: Server, clients: Sequence[SoakClient], seconds: int) -> list[Sample]:
+def run_clients(server: Server, clients: Sequence[SoakClient], seconds: int) -> list[Sample]:
     deadline, samples = time.monotonic() + seconds, []
     with ThreadPoolExecutor(len(clients)) as pool:
         running = [pool.submit(client.work_until, deadline) for client in clients]
@@ -118,6 +118,11 @@ def _report_requests(ledgers: Sequence[Ledger], seconds: float, report: Report) 
     for kind, of_kind in times.items():
         report.figure(f"  {kind}: {len(of_kind):,}, {spread(of_kind)}, slowest {max(of_kind):.1f} s")
     report.figure(f"Edits and decisions answered 409, which is no failure: {sum(one.lost_races for one in ledgers)}")
+    report_failures(ledgers, report)
+
+
+def report_failures(ledgers: Sequence[Ledger], report: Report) -> None:
+    report.figure(f"Harmless writes that screening refused: {sum(one.screened for one in ledgers)}")
     for name, failures in {
         "5xx answers": Counter(failure for ledger in ledgers for failure in ledger.server_errors),
         "other failures": Counter(failure for ledger in ledgers for failure in ledger.other_failures),

@@ -9,7 +9,7 @@ from http import HTTPStatus
 from http.client import HTTPException
 from typing import Any
 
-from benchmarks.speed.client import Client
+from benchmarks.speed.client import Client, is_screened
 from benchmarks.speed.plan import TOP
 from benchmarks.speed.texts import Fact
 
@@ -26,6 +26,7 @@ class Ledger:
     server_errors: list[str] = field(default_factory=list)
     other_failures: list[str] = field(default_factory=list)
     lost_races: int = 0
+    screened: int = 0
     versions: set[tuple[str, int, str]] = field(default_factory=set)
     signals: set[tuple[str, str]] = field(default_factory=set)
     decisions: list[tuple[str, str]] = field(default_factory=list)
@@ -83,7 +84,9 @@ class SoakClient:
         drafts = [self._draft() for _ in range(BATCH)]
         if answer := self._send("batch", "POST", "/memories/batch", {"items": drafts}):
             for draft, memory in zip(drafts, answer["items"], strict=True):
-                if "error" in memory:
+                if is_screened(memory):
+                    self.ledger.screened += 1
+                elif "error" in memory:
                     self.ledger.other_failures.append(f"batch: {memory['error']}")
                 else:
                     self._note(memory, draft["text"])
@@ -137,6 +140,8 @@ class SoakClient:
             return answer
         if status == HTTPStatus.CONFLICT and may_lose_race:
             self.ledger.lost_races += 1
+        elif is_screened(answer):
+            self.ledger.screened += 1
         elif status >= HTTPStatus.INTERNAL_SERVER_ERROR:
             self.ledger.server_errors.append(f"{kind}: {status} {answer[:300]}")
         else:

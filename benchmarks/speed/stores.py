@@ -3,11 +3,13 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
 import psycopg
 
 from benchmarks.installations import Installation, empty_installation
 from benchmarks.speed.report import progress
+from tests.hub import ROOT
 
 FILLING = "benchmarks.speed.filling"
 
@@ -27,8 +29,7 @@ class Stores(ExitStack):
         with psycopg.connect(self.server_url) as server:
             names = ("server_version", "fsync", "synchronous_commit", "shared_buffers")
             settings = [f"{name} {server.execute(f'SHOW {name}').fetchone()[0]}" for name in names]
-            found = server.execute("SELECT default_version FROM pg_available_extensions WHERE name = 'vector'")
-            return f"PostgreSQL: {', '.join(settings)}, pgvector {(found.fetchone() or ['not installed'])[0]}"
+            return f"PostgreSQL: {', '.join(settings)}"
 
     def shared(self, memories: int) -> Installation:
         """Filled once, and kept for the parts that follow."""
@@ -37,8 +38,8 @@ class Stores(ExitStack):
         return self._shared[memories]
 
     @contextmanager
-    def fresh(self, memories: int) -> Iterator[Installation]:
-        with empty_installation(self.server_url) as store:
+    def fresh(self, memories: int, checkout: Path = ROOT) -> Iterator[Installation]:
+        with empty_installation(self.server_url, checkout) as store:
             progress(f"Filling a store of {memories:,} on {self.name}.")
             store.call(FILLING, f"fill({memories})")
             settle(store)
@@ -46,14 +47,6 @@ class Stores(ExitStack):
 
 
 def settle(store: Installation) -> None:
-    store.run("scan", "--index-only")
     if store.database_url:
         with store.connect() as database:
             database.execute("VACUUM ANALYZE")
-
-
-def has_pgvector_index(store: Installation) -> bool:
-    if not store.database_url:
-        return False
-    with store.connect() as database:
-        return bool(database.execute("SELECT 1 FROM pg_indexes WHERE indexdef ~ 'USING (hnsw|ivfflat)'").fetchall())

@@ -16,9 +16,14 @@ from memoryhub.inference.vectors import Floats
 
 # Ours computes in 8-bit integers, and the peers in floats. Two models are nowhere near this.
 SAME_MODEL = 0.99
+BATCH = 1000
 
 
 def vectors_of(texts: Sequence[str]) -> Floats:
+    return np.concatenate([_kept(texts[start : start + BATCH]) for start in range(0, len(texts), BATCH)])
+
+
+def _kept(texts: Sequence[str]) -> Floats:
     path = CACHE / "vectors" / f"{hashlib.sha256(json.dumps([MODEL, *texts]).encode()).hexdigest()}.npy"
     if path.exists() and is_ours(texts[0], (vectors := np.load(path))[0]):
         return vectors
@@ -35,7 +40,11 @@ def is_ours(text: str, vector: Sequence[float]) -> bool:
     return len(vector) == len(ours) and ours @ vector / np.linalg.norm(vector) > SAME_MODEL
 
 
+def model_folder() -> Path:
+    folder = Path(chosen) if (chosen := os.environ.get("MEMORYHUB_MODEL_DIR")) else None
+    return find_model(MODEL, folder) or fetch_model(MODEL, folder, lambda _share: None)
+
+
 @cache
 def _embedder() -> Embedder:
-    folder = Path(chosen) if (chosen := os.environ.get("MEMORYHUB_MODEL_DIR")) else None
-    return Embedder(find_model(MODEL, folder) or fetch_model(MODEL, folder, lambda _share: None))
+    return Embedder(model_folder())

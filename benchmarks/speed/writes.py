@@ -1,7 +1,7 @@
 """Batch writes into a running server, while its background jobs embed, compare and judge as usual.
 
 5,000 memories go in batches of 1,000. mem0 embeds as it adds, and is timed over 2,000 adds. Ours must be acknowledged
-10 times as fast, and embedded 1.5 times as fast.
+10 times as fast, and embedded 6 times as fast.
 """
 
 import time
@@ -16,7 +16,7 @@ from benchmarks.speed.texts import facts
 
 BATCH = 1000
 LOOKED_UP = 10
-ACKNOWLEDGED_TIMES_MEM0, EMBEDDED_TIMES_MEM0 = 10, 1.5
+ACKNOWLEDGED_TIMES_MEM0, EMBEDDED_TIMES_MEM0 = 10, 6
 
 
 def measure(stores: Stores, sizes: Sizes, report: Report) -> None:

@@ -12,7 +12,9 @@ import sys
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
+from unittest.mock import patch
 
+import numpy as np
 from trial import run_trial
 
 HOME = Path(sys.prefix, "home")
@@ -75,8 +77,9 @@ class McpMemoryService:
     def add(self, text: str) -> None:
         self.run(self.storage.store(self._memory(text)))
 
-    def load(self, texts: list[str]) -> None:
-        self.run(self.storage.store_batch([self._memory(text) for text in texts]))
+    def load(self, texts: list[str], vectors: np.ndarray) -> None:
+        with patch.object(self.storage.embedding_model, "encode", return_value=vectors):
+            self.run(self.storage.store_batch([self._memory(text) for text in texts]))
         # Without statistics, SQLite runs its keyword search once for each memory, which takes many seconds.
         self.storage.conn.execute("ANALYZE")
         self.storage.conn.commit()

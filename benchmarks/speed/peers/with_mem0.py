@@ -7,6 +7,7 @@ import os
 from pathlib import Path
 from unittest.mock import patch
 
+import numpy as np
 from trial import run_trial
 
 DIMENSIONS = 384
@@ -31,10 +32,13 @@ class Mem0:
     def add(self, text: str) -> None:
         self.memory.add(text, user_id=self.user, infer=False)
 
-    def load(self, texts: list[str]) -> None:
-        embedder = self.memory.embedding_model
-        vectors = dict(zip(texts, embedder.embed_batch(texts), strict=True))
-        with patch.object(embedder, "embed", lambda text, _action: vectors[text]):
+    def load(self, texts: list[str], vectors: np.ndarray) -> None:
+        store, known = self.memory.vector_store, dict(zip(texts, vectors.tolist(), strict=True))
+        # Each add waits for the disk twice. The timed ones are over, and a search writes nothing.
+        points = store.client._client.collections[store.collection_name].storage.storage
+        for database in (points, self.memory.db.connection):
+            database.execute("PRAGMA synchronous=OFF")
+        with patch.object(self.memory.embedding_model, "embed", lambda text, _action: known[text]):
             for text in texts:
                 self.add(text)
 
