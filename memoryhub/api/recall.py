@@ -39,8 +39,8 @@ def _with_score(recalled: Recalled) -> dict[str, Any]:
     item = recalled.item
     if isinstance(item, Memory):
         return {
-            **dict(MemoryOut.model_validate(item)),
+            **vars(MemoryOut.model_validate(item)),
             "score": recalled.score,
             "may_be_replaced_by": item.may_be_replaced_by,
         }
-    return {**dict(TurnOut.model_validate(item)), "score": recalled.score}
+    return {**vars(TurnOut.model_validate(item)), "score": recalled.score}

@@ -3,7 +3,6 @@
 import threading
 from collections import defaultdict
 from collections.abc import Iterable
-from copy import copy
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
@@ -37,7 +36,16 @@ class _Key(NamedTuple):
     day: date
 
 
-_buffer: dict[_Key, RecallTally] = {}
+class _Tally(NamedTuple):
+    times: int
+    first_at: datetime
+    last_at: datetime
+
+    def plus(self, other: "_Tally") -> "_Tally":
+        return _Tally(self.times + other.times, min(self.first_at, other.first_at), max(self.last_at, other.last_at))
+
+
+_buffer: dict[_Key, _Tally] = {}
 
 
 @dataclass(frozen=True)
@@ -74,21 +82,21 @@ def was_recalled(memory: Memory, *, by: str, before: datetime) -> bool:
 def flush_recalls() -> None:
     """Only one thread of a process may call this. A count stays buffered until it has been written."""
     with _buffer_lock:
-        pending = {key: copy(tally) for key, tally in _buffer.items()}
+        pending = _buffer.copy()
     by_workspace: defaultdict[str, list[_Key]] = defaultdict(list)
     for key in pending:
         by_workspace[key.workspace].append(key)
     for slug, keys in by_workspace.items():
         for batch in batched(keys):
             try:
-                _store(Workspace(slug=slug), {key: copy(pending[key]) for key in batch})
+                _store(Workspace(slug=slug), {key: pending[key] for key in batch})
             except Paused:
                 return
             with _buffer_lock:
                 for key in batch:
-                    _buffer[key].count -= pending[key].count
-                    if not _buffer[key].count:
-                        del _buffer[key]
+                    tally = _buffer.pop(key)
+                    if since := tally.times - pending[key].times:
+                        _buffer[key] = tally._replace(times=since)
 
 
 def forget_old_recalls() -> None:
@@ -100,29 +108,33 @@ def count_recalls(actor: Actor, found: Iterable[Recalled], *, as_of: datetime | 
         # A look at the past says nothing of what is in use.
         return
     now = timezone.now()
+    once = _Tally(1, now, now)
     with _buffer_lock:
         for memory in (one.item for one in found if isinstance(one.item, Memory)):
             key = _Key(actor.workspace.slug, memory.id, actor.name, now.date())
-            if key not in _buffer and len(_buffer) < MOST_BUFFERED:
-                _buffer[key] = RecallTally(memory_id=memory.id, actor_name=actor.name, day=key.day, first_at=now)
-            if tally := _buffer.get(key):
-                tally.count += 1
-                tally.last_at = now
+            if key in _buffer:
+                _buffer[key] = _buffer[key].plus(once)
+            elif len(_buffer) < MOST_BUFFERED:
+                _buffer[key] = once
 
 
-def _store(workspace: Workspace, tallies: dict[_Key, RecallTally]) -> None:
+def _store(workspace: Workspace, tallies: dict[_Key, _Tally]) -> None:
     ids, days = {key.memory_id for key in tallies}, {key.day for key in tallies}
+    stored = RecallTally.objects.filter(memory__in=ids, day__in=days)
     with locked(workspace):
-        for stored in RecallTally.objects.filter(memory__in=ids, day__in=days):
-            if tally := tallies.get(_Key(workspace.slug, stored.memory_id, stored.actor_name, stored.day)):
-                tally.id, tally.count = stored.id, tally.count + stored.count
-                tally.first_at, tally.last_at = min(tally.first_at, stored.first_at), max(tally.last_at, stored.last_at)
+        for row in stored.values_list("memory_id", "actor_name", "day", "count", "first_at", "last_at"):
+            if (key := _Key(workspace.slug, *row[:3])) in tallies:
+                tallies[key] = tallies[key].plus(_Tally(*row[3:]))
         # A restore may have removed a memory since it was recalled.
         existing = set(Memory.objects.filter(pk__in=ids).values_list("pk", flat=True))
         RecallTally.objects.bulk_create(
-            [tally for tally in tallies.values() if tally.memory_id in existing],
+            (
+                RecallTally(memory_id=memory_id, actor_name=name, day=day, count=times, first_at=first, last_at=last)
+                for (_slug, memory_id, name, day), (times, first, last) in tallies.items()
+                if memory_id in existing
+            ),
             update_conflicts=True,
-            unique_fields=["id"],
+            unique_fields=["memory", "actor_name", "day"],
             update_fields=["count", "first_at", "last_at"],
         )
 
