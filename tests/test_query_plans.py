@@ -27,7 +27,7 @@ def plans_of(work, *mentions):
 @pytest.mark.parametrize(
     ("flag", "index"), [("awaits_comparison", "entry_to_compare"), ("awaits_embedding", "entry_to_embed")]
 )
-def test_workers_read_only_their_own_line(team, agent, flag, index):
+def test_workers_read_only_their_own_line(team, agent, fake_embedder, flag, index):
     agent.remember("Ann has a cat")
     assert index in plans_of(team.scan, flag)[0]
 

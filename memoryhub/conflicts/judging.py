@@ -9,6 +9,7 @@ from itertools import groupby
 from uuid import UUID
 
 from django.conf import settings
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -32,13 +33,14 @@ from memoryhub.core import engines
 from memoryhub.core.locks import locked
 from memoryhub.core.model_status import reporting_failures
 from memoryhub.core.paging import batched
+from memoryhub.core.queues import Lease, Queue
 from memoryhub.errors import Unavailable
 from memoryhub.inference.local import adapter_digest
-from memoryhub.models import Judgement, Memory, Proposal, ProposalItem, SearchEntry, Workspace
+from memoryhub.models import Job, Judgement, Memory, Proposal, ProposalItem, SearchEntry, Workspace
 from memoryhub.models.base import digest_of
 from memoryhub.proposals import close_proposals, kinds_with
 from memoryhub.search.embedding import notice_missing_vectors
-from memoryhub.vocabulary import RAISED_BY_HAND, JobKind, Method, ProposalKind, ProposalStatus
+from memoryhub.vocabulary import RAISED_BY_HAND, JobKind, Method, ProposalKind, ProposalStatus, Tier
 
 logger = logging.getLogger(__name__)
 
@@ -162,20 +164,48 @@ class _Judges:
             Judgement.objects.bulk_create(one for one in judgements if {one.older_id, one.newer_id} <= present)
 
 
-def judge_next(workspace: Workspace) -> bool:
-    """Works through one chunk of the queue, and says whether it could do any work."""
-    entries = _next_in_queue(workspace)
-    if not entries or not (engines.has_judge() or engines.chat()):
+def _waiting(workspace: Workspace) -> QuerySet[SearchEntry]:
+    """New writes do not wait behind a store that is judged again."""
+    entries = workspace.search_entries.all()
+    if engines.has_embedder():
+        entries = entries.filter(embedding_failed=False)
+    new = entries.filter(awaits_judging=True)
+    return new if new.exists() else entries.filter(awaits_rejudging=True)
+
+
+def _has_vectors_up_to(workspace: Workspace, last_id: int) -> bool:
+    """Or a memory would miss the earlier ones that are like it only in meaning."""
+    unembedded = workspace.search_entries.filter(awaits_embedding=True, embedding_failed=False, id__lte=last_id)
+    return not engines.has_embedder() or not unembedded.exclude(tier=Tier.ARCHIVE).exists()
+
+
+QUEUE = Queue(JobKind.JUDGE, _waiting, _has_vectors_up_to)
+
+
+def judge_next(workspace: Workspace, job: Job | None = None) -> bool:
+    """Works through one batch of the queue, and says whether it could do any work.
+
+    Workers read their batches side by side. They propose in turn, since a proposal builds on those before it.
+    """
+    if not (engines.has_judge() or engines.chat()) or not (lease := QUEUE.lease(workspace, job, size=CHUNK)):
         return False
-    if engines.has_embedder() and notice_missing_vectors(workspace, among=entries.values()):
-        # The embedder has changed since. They come back to this queue with their new vectors.
-        return True
+    # If the embedder has changed since, they come back to this queue with their new vectors.
+    if not (engines.has_embedder() and notice_missing_vectors(workspace, among=lease.entries.values())):
+        _judge(workspace, lease)
+    lease.end()
+    return True
+
+
+def _judge(workspace: Workspace, lease: Lease) -> None:
+    entries = lease.entries
     with reporting_failures(engines.vector_space()):
         neighbourhoods = neighbourhoods_of(workspace, entries, engines.embedder())
         cases = [_Case(near, _ranking(near)) for near in neighbourhoods]
     judges = _Judges(workspace)
     for step in batched(entries, MEMORIES_PER_CHAT_STEP if engines.chat() else CHUNK):
         pairs, methods = judges.find_pairs([case for case in cases if case.near.memory.id in step])
+        if not lease.wait_for_turn():
+            return
         with locked(workspace):
             pairs = weighed(workspace, pairs)
             overrule({one: entries[one] for one in step}, methods, wanted(workspace, pairs))
@@ -184,16 +214,6 @@ def judge_next(workspace: Workspace) -> bool:
             # A memory that changed meanwhile has a new entry, which stays in the queue.
             done = SearchEntry.objects.filter(pk__in=[entries[one] for one in step])
             done.update(awaits_comparison=False, awaits_judging=False, awaits_rejudging=False)
-    return True
-
-
-def _next_in_queue(workspace: Workspace) -> dict[UUID, int]:
-    """Memories with their entries' ids. New writes do not wait behind a store that is judged again."""
-    ready = workspace.search_entries.order_by("id").values_list("item_id", "id")
-    if engines.has_embedder():
-        ready = ready.filter(awaits_embedding=False)
-    with locked(workspace):
-        return dict(ready.filter(awaits_judging=True)[:CHUNK]) or dict(ready.filter(awaits_rejudging=True)[:CHUNK])
 
 
 def _ranking(near: Neighbourhood) -> list[Candidate]:

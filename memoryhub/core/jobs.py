@@ -2,10 +2,13 @@
 
 from datetime import datetime, timedelta
 
+from django.conf import settings
+from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from memoryhub.core.process_flags import PAUSE
+from memoryhub.core.waking import waker
 from memoryhub.models import Job
 from memoryhub.vocabulary import JobKind, Lane
 
@@ -42,6 +45,18 @@ def enqueue(kind: JobKind, key: str = "", *, scheduled_for: datetime | None = No
     """Commits with the caller's transaction. If the same job is already waiting, that one will do."""
     job = Job(kind=kind, lane=LANES[kind], key=key, scheduled_for=scheduled_for)
     Job.objects.bulk_create([job], ignore_conflicts=True)
+    _wake_on_commit(LANES[kind])
+
+
+def wake_lanes_with_work() -> None:
+    """For the jobs that no message announces: one was lost, a retry has come due, or a lease has run out."""
+    for lane in lanes_with_work():
+        _wake_on_commit(lane)
+
+
+def _wake_on_commit(lane: Lane) -> None:
+    if settings.REDIS_URL:
+        transaction.on_commit(lambda: waker.wake(lane), robust=True)
 
 
 def claim(lane: Lane, **which: str) -> Job | None:
@@ -51,10 +66,15 @@ def claim(lane: Lane, **which: str) -> Job | None:
             fail(job, "Its worker stopped without finishing it.")
             continue
         still_free = _attempt(job).filter(state=job.state, run_after=job.run_after)
-        if still_free.update(state=Job.State.RUNNING, run_after=timezone.now() + LEASE, attempts=F("attempts") + 1):
+        lease = {"run_after": timezone.now() + LEASE, "first_entry": None, "last_entry": None}
+        if still_free.update(state=Job.State.RUNNING, attempts=F("attempts") + 1, **lease):
             job.refresh_from_db()
             return job
     return None
+
+
+def record_batch(job: Job, first_entry: int | None, last_entry: int | None) -> None:
+    _attempt(job).update(first_entry=first_entry, last_entry=last_entry)
 
 
 def renew_lease(job: Job) -> None:
@@ -109,5 +129,5 @@ def workers_are_stalled() -> bool:
     if PAUSE.is_raised():
         return False
     now = timezone.now()
-    busy_lanes = Job.objects.filter(state=Job.State.RUNNING, run_after__gt=now).values("lane")
+    busy_lanes = Job.objects.leased().values("lane")
     return Job.objects.claimable().filter(run_after__lt=now - PATIENCE).exclude(lane__in=busy_lanes).exists()

@@ -7,17 +7,22 @@ from django.utils import timezone
 from memoryhub import limits
 from memoryhub.models.base import Record
 from memoryhub.models.workspaces import Workspace
+from memoryhub.vocabulary import JobKind
+
+# Each of these leases a batch of its workspace's queue, so several may run at once.
+SHARED_KINDS = (JobKind.COMPARE, JobKind.EMBED, JobKind.JUDGE)
 
 
 class JobQuerySet(models.QuerySet["Job"]):
+    def leased(self) -> Self:
+        """Running, by a worker that is alive."""
+        return self.filter(state=Job.State.RUNNING, run_after__gt=timezone.now())
+
     def claimable(self) -> Self:
-        """Due, or abandoned by a worker that died, and not the twin of a job that is running."""
-        now = timezone.now()
-        running_twin = Job.objects.filter(
-            kind=OuterRef("kind"), key=OuterRef("key"), state=Job.State.RUNNING, run_after__gt=now
-        )
+        """Due, or abandoned by a worker that died, and not the twin of a running job that must run alone."""
+        twins = Job.objects.leased().filter(kind=OuterRef("kind"), key=OuterRef("key")).exclude(kind__in=SHARED_KINDS)
         unfinished = (Job.State.QUEUED, Job.State.RETRYING, Job.State.RUNNING)
-        return self.filter(~Exists(running_twin), state__in=unfinished, run_after__lte=now)
+        return self.filter(~Exists(twins), state__in=unfinished, run_after__lte=timezone.now())
 
 
 class Job(Record):
@@ -39,6 +44,10 @@ class Job(Record):
     attempts = models.PositiveIntegerField(default=0)
     error = models.TextField(blank=True)
     finished_at = models.DateTimeField(null=True, blank=True)
+
+    # While it runs: the ids of the search entries that begin and end its batch.
+    first_entry = models.BigIntegerField(null=True, blank=True)
+    last_entry = models.BigIntegerField(null=True, blank=True)
 
     objects = JobQuerySet.as_manager()
 

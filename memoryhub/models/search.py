@@ -40,6 +40,7 @@ class SearchEntry(Scoped):
     awaits_embedding = models.BooleanField(default=False)
     awaits_judging = models.BooleanField(default=False)
     awaits_rejudging = models.BooleanField(default=False, help_text="The judge turns to it when nothing new waits.")
+    embedding_failed = models.BooleanField(default=False, help_text="The judge does not wait for its vector.")
 
     class Meta:
         verbose_name_plural = "search entries"

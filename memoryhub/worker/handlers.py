@@ -60,16 +60,6 @@ SCHEDULES = (
 )
 
 
-def in_chunks(kind: JobKind, work_on_next: Callable[[Workspace], bool]) -> Callable[[str], None]:
-    """One chunk per job, so that a busy workspace takes turns with the others."""
-
-    def handler(slug: str) -> None:
-        if work_on_next(Workspace.objects.get(slug=slug)):
-            jobs.enqueue(kind, slug)
-
-    return handler
-
-
 def models(_key: str) -> None:
     """Fetches what is missing, then sets to work on whatever was waiting for a model."""
     try:
@@ -119,14 +109,11 @@ HANDLERS: dict[JobKind, Callable[[str], object]] = {
     JobKind.AUTOPILOT: run_autopilot,
     JobKind.BACKUP: run_backup_job,
     JobKind.BULK: run_batch_job,
-    JobKind.COMPARE: in_chunks(JobKind.COMPARE, compare_next),
     JobKind.DELIVER: run_deliver_job,
     JobKind.DRAFT: run_draft_job,
     JobKind.DRILL: run_drill_job,
-    JobKind.EMBED: in_chunks(JobKind.EMBED, embed_next),
     JobKind.HOUSEKEEPING: housekeeping,
     JobKind.IMPORT: run_import_job,
-    JobKind.JUDGE: in_chunks(JobKind.JUDGE, judge_next),
     JobKind.MODELS: models,
     JobKind.NOTIFY: run_notify_job,
     JobKind.RESTORE: run_restore_job,
@@ -135,6 +122,20 @@ HANDLERS: dict[JobKind, Callable[[str], object]] = {
     JobKind.TIDY: tidy,
     JobKind.WITHDRAW: run_withdrawal_job,
 }
+BATCH_HANDLERS: dict[JobKind, Callable[[Workspace, Job], bool]] = {
+    JobKind.COMPARE: compare_next,
+    JobKind.EMBED: embed_next,
+    JobKind.JUDGE: judge_next,
+}
+
+
+def handle(job: Job) -> bool:
+    """Says whether it found anything to do."""
+    kind = JobKind(job.kind)
+    if kind in BATCH_HANDLERS:
+        return BATCH_HANDLERS[kind](Workspace.objects.get(slug=job.key), job)
+    HANDLERS[kind](job.key)
+    return True
 
 
 def fire_due_schedules() -> None:

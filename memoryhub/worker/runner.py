@@ -18,7 +18,7 @@ from memoryhub.core.process_flags import PAUSE
 from memoryhub.errors import Paused, Postponed, Refusal
 from memoryhub.models import Job
 from memoryhub.vocabulary import JobKind, Lane
-from memoryhub.worker.handlers import HANDLERS
+from memoryhub.worker.handlers import handle
 from memoryhub.worker.priorities import claim_in_turn
 
 logger = logging.getLogger(__name__)
@@ -48,12 +48,11 @@ def run_next(lane: Lane) -> bool:
 
 
 def help_with(kind: JobKind, key: str) -> None:
-    """Runs one such job here, or waits a moment if a worker is at it. They never both do the same work."""
+    """Runs one such job here, or waits a moment if workers have all the work. They never both do the same work."""
     _wait_out_pause()
     jobs.enqueue(kind, key)
-    if job := jobs.claim(jobs.LANES[kind], kind=kind, key=key):
-        _run(job)
-    else:
+    job = jobs.claim(jobs.LANES[kind], kind=kind, key=key)
+    if not (job and _run(job)):
         time.sleep(POLL_SECONDS)
 
 
@@ -72,25 +71,27 @@ def _holding(job: Job) -> Iterator[None]:
         _under_way.discard(job)
 
 
-def _run(job: Job) -> None:
+def _run(job: Job) -> bool:
+    """Says whether it got anything done."""
     try:
         with _holding(job):
-            HANDLERS[JobKind(job.kind)](job.key)
+            has_worked = handle(job)
     except Exception as error:
         was_paused = isinstance(error, Paused) or (isinstance(error, OperationalError) and PAUSE.is_raised())
         _wait_out_pause()
         if was_paused:
             jobs.put_back(job)
-            return
+            return False
         if isinstance(error, Postponed):
             logger.warning("The %s job is postponed: %s", job.kind, error)
             jobs.postpone(job, str(error), seconds=error.seconds)
-            return
+            return False
         # Of an unexpected error only the class: a database's message can quote a memory.
         jobs.fail(job, str(error) if isinstance(error, Refusal) else type(error).__name__)
         raise
     _wait_out_pause()
     jobs.finish(job)
+    return has_worked
 
 
 def _wait_out_pause() -> None:

@@ -1,8 +1,11 @@
 """A team's installation, through crashes and outages. The tests share it, and each leaves it whole."""
 
+import re
+
 import pytest
 import redis
 
+from memoryhub.conflicts.comparing import CHUNK
 from memoryhub.review.bulk import STEP
 from memoryhub.vocabulary import Event
 from tests.crash.cluster import BEATS, WEBS, WORKERS, WORKSPACES, running_cluster
@@ -137,6 +140,38 @@ def test_a_worker_is_killed_halfway_through_a_batch_and_the_other_finishes_it(cl
     assert cluster.rows("SELECT state, attempts FROM memoryhub_job WHERE key = %s", batch["id"]) == [("done", 2)]
     cluster.start(worker)
     cluster.wait_until_whole()
+
+
+def test_two_workers_share_a_backlog_and_the_one_whose_turn_it_is_is_killed(cluster):
+    first, last = ([{"text": text, "user_id": user} for text in RIVALS] for user in ("first", "last"))
+    between = [{"text": "The orchard has a gate", "user_id": f"walker-{number}"} for number in range(CHUNK)]
+    leased = "FROM memoryhub_job WHERE kind = 'compare' AND state = 'running' AND first_entry IS NOT NULL"
+
+    with cluster.holding(STALL_SCANS):
+        cluster.api(WEBS[0], cluster.agents["orchard"], "POST", "/memories/batch", {"items": first + between + last})
+        (worker,) = cluster.wait_for(lambda: cluster.held_at(IN_A_SCAN))
+        sizes = f"SELECT last_entry - first_entry + 1 {leased} ORDER BY first_entry"
+        cluster.wait_for(lambda: cluster.rows(sizes) == [(CHUNK,), (4,)])
+        cluster.kill(worker)
+    # Another test waits for a lease to run out.
+    cluster.rows("UPDATE memoryhub_job SET run_after = now() WHERE state = 'running' AND key = 'orchard'")
+    cluster.start(worker)
+    cluster.wait_until_idle()
+
+    cards = "SELECT user_id FROM memoryhub_proposal WHERE user_id IN ('first', 'last') ORDER BY id"
+    assert cluster.rows(cards) == [("first",), ("last",)]
+    cluster.wait_until_whole()
+
+
+def test_a_command_publishes_its_job_before_it_exits(cluster):
+    script = "import os; from memoryhub.core import jobs; jobs.enqueue(jobs.JobKind.TIDY); print(os.getpid())"
+    with redis.Redis.from_url(cluster.broker.url) as client, client.pubsub() as listener:
+        listener.psubscribe("*")
+        pid = cluster.hub.run("shell", "--no-imports", "--command", script)
+
+        # A message names the process that sent it.
+        cluster.wait_for(lambda: pid in re.findall(r"gen(\d+)@", str(listener.get_message())))
+    cluster.wait_until_idle()
 
 
 def test_redis_is_stopped_started_and_flushed(cluster):

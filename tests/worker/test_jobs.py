@@ -39,15 +39,15 @@ def test_the_hourly_job_keeps_house_in_every_workspace(team, outsiders, time_mac
 
 
 def test_a_running_job_blocks_its_twin_and_nothing_else():
-    jobs.enqueue(JobKind.COMPARE, "a")
-    running = jobs.claim(Lane.RULES)
-    for kind, key in [(JobKind.COMPARE, "a"), (JobKind.COMPARE, "b"), (JobKind.BACKUP, "")]:
+    jobs.enqueue(JobKind.IMPORT, "a")
+    running = jobs.claim(Lane.IMPORT)
+    for kind, key in [(JobKind.IMPORT, "a"), (JobKind.IMPORT, "b"), (JobKind.BACKUP, "")]:
         jobs.enqueue(kind, key)
 
-    assert (jobs.claim(Lane.RULES).key, jobs.claim(Lane.RULES)) == ("b", None)
+    assert (jobs.claim(Lane.IMPORT).key, jobs.claim(Lane.IMPORT)) == ("b", None)
     assert jobs.claim(Lane.BACKUP).kind == JobKind.BACKUP
     jobs.finish(running)
-    assert jobs.claim(Lane.RULES).key == "a"
+    assert jobs.claim(Lane.IMPORT).key == "a"
 
 
 def test_a_job_is_taken_over_only_when_its_lease_runs_out(time_machine):

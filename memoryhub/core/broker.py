@@ -1,0 +1,41 @@
+"""Celery's settings and its one message for jobs, which only names a lane. So losing Redis loses nothing."""
+
+import ssl
+
+from celery import Celery
+from django.conf import settings
+from kombu import Queue
+from kombu.common import Broadcast
+
+from memoryhub.vocabulary import Lane
+
+CLOCK_QUEUE, LANES_QUEUE = "memoryhub.clock", "memoryhub.lanes"
+TICK, DRAIN = "memoryhub.tick", "memoryhub.drain"
+TICK_SECONDS = 5
+# A Redis that vanishes without closing its connections would otherwise be waited for for ever.
+REDIS_SECONDS = 10
+VERIFIED = {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
+
+# Celery's fix-up for Django would put the current folder on the import path, and reconnect for every message.
+app = Celery("memoryhub", broker=settings.REDIS_URL, fixups=[])
+app.conf.update(
+    beat_schedule={"tick": {"task": TICK, "schedule": TICK_SECONDS, "options": {"expires": 60}}},
+    # The Job table remembers what has fired, so beat needs no file of its own.
+    beat_scheduler="celery.beat:Scheduler",
+    broker_connection_max_retries=None,
+    broker_connection_retry_on_startup=True,
+    broker_transport_options={"socket_connect_timeout": REDIS_SECONDS, "socket_timeout": REDIS_SECONDS},
+    # Left to itself, Celery accepts any certificate.
+    broker_use_ssl=VERIFIED if (settings.REDIS_URL or "").startswith("rediss:") else False,
+    task_default_queue=CLOCK_QUEUE,
+    task_ignore_result=True,
+    # Every worker hears of a job. Otherwise one whose lane is busy could take the message from one that is idle.
+    task_queues=[Queue(CLOCK_QUEUE), Broadcast(LANES_QUEUE)],
+    worker_enable_remote_control=False,
+    worker_hijack_root_logger=False,
+    worker_redirect_stdouts=False,
+)
+
+
+def publish(lane: Lane) -> None:
+    app.send_task(DRAIN, (lane.value,), queue=LANES_QUEUE, retry=False, ignore_result=True)
