@@ -9,7 +9,9 @@ from kombu.common import Broadcast
 
 from memoryhub.vocabulary import Lane
 
-CLOCK_QUEUE, LANES_QUEUE = "memoryhub.clock", "memoryhub.lanes"
+CLOCK_QUEUE = "memoryhub.clock"
+# Every worker hears of a job. Otherwise one whose lane is busy could take the message from one that is idle.
+LANES_QUEUE = Broadcast("memoryhub.lanes", routing_key="wake")
 TICK, DRAIN = "memoryhub.tick", "memoryhub.drain"
 TICK_SECONDS = 5
 # A Redis that vanishes without closing its connections would otherwise be waited for for ever.
@@ -29,8 +31,7 @@ app.conf.update(
     broker_use_ssl=VERIFIED if (settings.REDIS_URL or "").startswith("rediss:") else False,
     task_default_queue=CLOCK_QUEUE,
     task_ignore_result=True,
-    # Every worker hears of a job. Otherwise one whose lane is busy could take the message from one that is idle.
-    task_queues=[Queue(CLOCK_QUEUE), Broadcast(LANES_QUEUE)],
+    task_queues=[Queue(CLOCK_QUEUE), LANES_QUEUE],
     worker_enable_remote_control=False,
     worker_hijack_root_logger=False,
     worker_redirect_stdouts=False,
@@ -38,4 +39,7 @@ app.conf.update(
 
 
 def publish(lane: Lane) -> None:
-    app.send_task(DRAIN, (lane.value,), queue=LANES_QUEUE, retry=False, ignore_result=True)
+    # Kombu would take an exchange that this connection has not declared for a direct one.
+    app.send_task(
+        DRAIN, (lane.value,), queue=LANES_QUEUE, declare=[LANES_QUEUE.exchange], retry=False, ignore_result=True
+    )
