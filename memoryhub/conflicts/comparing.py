@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
-from memoryhub.conflicts.grouping import Pair, pairs_from, propose_pairs, weighed
+from memoryhub.conflicts.grouping import PROPOSED_AT_ONCE, Pair, pairs_from, propose_pairs, weighed
 from memoryhub.conflicts.neighbours import neighbourhoods_of
 from memoryhub.conflicts.wording import compare
 from memoryhub.core import engines
 from memoryhub.core.jobs import enqueue
-from memoryhub.core.locks import locked
+from memoryhub.core.long_jobs import locked_with_rests
 from memoryhub.core.model_status import judge_works
+from memoryhub.core.paging import batched
 from memoryhub.core.queues import Queue
 from memoryhub.models import Job, Memory, SearchEntry, Workspace
 from memoryhub.vocabulary import JobKind, Method
@@ -26,16 +27,15 @@ def compare_next(workspace: Workspace, job: Job | None = None, *, ahead_of_judge
     for near in neighbourhoods_of(workspace, entries, embed=None):
         others.setdefault(near.memory, {}).update(near.others)
     pairs = [pair for memory, its_others in others.items() for pair in _pairs(memory, its_others)]
-    if not lease.wait_for_turn():
-        lease.end()
-        return True
-    with locked(workspace):
-        propose_pairs(workspace, weighed(workspace, pairs))
-        # A memory that changed meanwhile has a new entry, which stays in the queue.
-        SearchEntry.objects.filter(pk__in=entries.values()).update(awaits_comparison=False)
-        if engines.chat():
-            enqueue(JobKind.JUDGE, workspace.slug)
-        lease.end()
+    if lease.wait_for_turn():
+        for few in batched(entries, PROPOSED_AT_ONCE):
+            with locked_with_rests(workspace):
+                propose_pairs(workspace, weighed(workspace, [pair for pair in pairs if pair.own.id in few]))
+                # A memory that changed meanwhile has a new entry, which stays in the queue.
+                SearchEntry.objects.filter(pk__in=[entries[one] for one in few]).update(awaits_comparison=False)
+                if engines.chat():
+                    enqueue(JobKind.JUDGE, workspace.slug)
+    lease.end()
     return True
 
 

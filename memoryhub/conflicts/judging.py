@@ -15,7 +15,15 @@ from django.utils.translation import gettext as _
 
 from memoryhub.conflicts.calibration import Calibration, shipped_calibration
 from memoryhub.conflicts.candidates import Candidate, rank_candidates
-from memoryhub.conflicts.grouping import Pair, confirm_proposal, pairs_from, propose_pairs, wanted, weighed
+from memoryhub.conflicts.grouping import (
+    PROPOSED_AT_ONCE,
+    Pair,
+    confirm_proposal,
+    pairs_from,
+    propose_pairs,
+    wanted,
+    weighed,
+)
 from memoryhub.conflicts.neighbours import Neighbourhood, neighbourhoods_of, texts_beside
 from memoryhub.conflicts.scoring import (
     JUDGED_TOGETHER,
@@ -31,6 +39,7 @@ from memoryhub.conflicts.unsure import note_unsure
 from memoryhub.conflicts.verdicts import Verdict
 from memoryhub.core import engines
 from memoryhub.core.locks import locked
+from memoryhub.core.long_jobs import locked_with_rests
 from memoryhub.core.model_status import reporting_failures
 from memoryhub.core.paging import batched
 from memoryhub.core.queues import Lease, Queue
@@ -206,14 +215,21 @@ def _judge(workspace: Workspace, lease: Lease) -> None:
         pairs, methods = judges.find_pairs([case for case in cases if case.near.memory.id in step])
         if not lease.wait_for_turn():
             return
-        with locked(workspace):
-            pairs = weighed(workspace, pairs)
-            overrule({one: entries[one] for one in step}, methods, wanted(workspace, pairs))
-            propose_pairs(workspace, pairs)
-            note_unsure(workspace, pairs)
-            # A memory that changed meanwhile has a new entry, which stays in the queue.
-            done = SearchEntry.objects.filter(pk__in=[entries[one] for one in step])
-            done.update(awaits_comparison=False, awaits_judging=False, awaits_rejudging=False)
+        for few in batched(step, PROPOSED_AT_ONCE):
+            with locked_with_rests(workspace):
+                _propose(workspace, {one: entries[one] for one in few}, pairs, methods)
+
+
+def _propose(
+    workspace: Workspace, entries: Mapping[UUID, int], found: Sequence[Pair], methods: Mapping[UUID, Method]
+) -> None:
+    pairs = weighed(workspace, [pair for pair in found if pair.own.id in entries])
+    overrule(entries, methods, wanted(workspace, pairs))
+    propose_pairs(workspace, pairs)
+    note_unsure(workspace, pairs)
+    # A memory that changed meanwhile has a new entry, which stays in the queue.
+    done = SearchEntry.objects.filter(pk__in=entries.values())
+    done.update(awaits_comparison=False, awaits_judging=False, awaits_rejudging=False)
 
 
 def _ranking(near: Neighbourhood) -> list[Candidate]:

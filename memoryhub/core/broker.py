@@ -2,11 +2,13 @@
 
 import ssl
 
+import redis
 from celery import Celery
 from django.conf import settings
 from kombu import Queue
 from kombu.common import Broadcast
 
+from memoryhub.errors import Unavailable
 from memoryhub.vocabulary import Lane
 
 CLOCK_QUEUE = "memoryhub.clock"
@@ -43,3 +45,13 @@ def publish(lane: Lane) -> None:
     app.send_task(
         DRAIN, (lane.value,), queue=LANES_QUEUE, declare=[LANES_QUEUE.exchange], retry=False, ignore_result=True
     )
+
+
+def check_broker() -> None:
+    if not settings.REDIS_URL:
+        raise Unavailable("Set MEMORYHUB_REDIS_URL to use Celery. Without it, `memoryhub serve` runs the jobs itself.")
+    try:
+        with redis.Redis.from_url(settings.REDIS_URL, socket_connect_timeout=5, socket_timeout=5) as client:
+            client.ping()
+    except (redis.RedisError, ValueError) as error:
+        raise Unavailable(f"Cannot reach the Redis in MEMORYHUB_REDIS_URL: {error}") from error

@@ -4,6 +4,7 @@ import atexit
 import logging
 import threading
 import time
+from collections.abc import Callable
 
 from memoryhub.vocabulary import Lane
 
@@ -12,7 +13,7 @@ logger = logging.getLogger(__name__)
 # A burst of writes is told in one message, and worked on in one batch.
 GAP_SECONDS = 0.1
 # The longest that a command's exit waits for Redis.
-EXIT_SECONDS = 2.0
+EXIT_SECONDS = 3.0
 
 
 class Waker:
@@ -25,21 +26,21 @@ class Waker:
         self._thread: threading.Thread | None = None
 
     def wake(self, lane: Lane) -> None:
+        # Celery is slow to import, and most processes never need it.
+        from memoryhub.core.broker import publish
+
         with self._changed:
             self._lanes.add(lane)
             self._changed.notify_all()
             if not (self._thread and self._thread.is_alive()):
-                self._thread = threading.Thread(target=self._keep_sending, daemon=True)
+                self._thread = threading.Thread(target=self._keep_sending, args=[publish], daemon=True)
                 self._thread.start()
 
     def flush(self) -> None:
         with self._changed:
             self._changed.wait_for(lambda: not self._lanes and not self._is_sending, EXIT_SECONDS)
 
-    def _keep_sending(self) -> None:
-        # Celery is slow to import, and most processes never need it.
-        from memoryhub.core import broker
-
+    def _keep_sending(self, publish: Callable[[Lane], None]) -> None:
         was_sent = True
         while True:
             with self._changed:
@@ -49,7 +50,7 @@ class Waker:
                 lanes, self._lanes, self._is_sending = self._lanes, set(), True
             try:
                 for lane in lanes:
-                    broker.publish(lane)
+                    publish(lane)
                 was_sent = True
             # Kombu wraps only some of the errors of Redis, TLS and sockets.
             except Exception as error:

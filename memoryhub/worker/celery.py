@@ -6,15 +6,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import redis
 from celery import signals
-from django.conf import settings
 from django.db import Error, close_old_connections
 
 from memoryhub.core.broker import DRAIN, TICK, app
 from memoryhub.core.jobs import wake_lanes_with_work
 from memoryhub.core.waking import waker
-from memoryhub.errors import Unavailable
 from memoryhub.search.index_cache import drop_outdated
 from memoryhub.vocabulary import Lane
 from memoryhub.worker import runner
@@ -88,13 +85,3 @@ def _wake_every_lane() -> None:
 @signals.worker_shutting_down.connect
 def _stop_after_this_job(**_details: Any) -> None:
     _stopping.set()
-
-
-def check_broker() -> None:
-    if not settings.REDIS_URL:
-        raise Unavailable("Set MEMORYHUB_REDIS_URL to use Celery. Without it, `memoryhub serve` runs the jobs itself.")
-    try:
-        with redis.Redis.from_url(settings.REDIS_URL, socket_connect_timeout=5, socket_timeout=5) as client:
-            client.ping()
-    except (redis.RedisError, ValueError) as error:
-        raise Unavailable(f"Cannot reach the Redis in MEMORYHUB_REDIS_URL: {error}") from error

@@ -16,7 +16,7 @@ def published(settings, monkeypatch):
     monkeypatch.setattr(jobs, "waker", waking.Waker())
     monkeypatch.setattr(waking, "GAP_SECONDS", 0)
     monkeypatch.setattr(waking, "EXIT_SECONDS", 60)
-    monkeypatch.setattr(broker, "publish", lanes.append)
+    monkeypatch.setattr(broker.app, "send_task", lambda _name, arguments, **_options: lanes.extend(arguments))
 
     def since_last_asked():
         jobs.waker.flush()
@@ -42,13 +42,13 @@ def test_a_write_neither_waits_for_redis_nor_fails_with_it(
 ):
     asked, timed_out = SimpleQueue(), threading.Event()
 
-    def hang(lane):
-        asked.put(lane)
+    def hang(name, *_arguments, **_options):
+        asked.put(name)
         timed_out.wait(60)
         raise TimeoutError
 
     with monkeypatch.context() as outage:
-        outage.setattr(broker, "publish", hang)
+        outage.setattr(broker.app, "send_task", hang)
         with django_capture_on_commit_callbacks(execute=True):
             agent.remember("The parrot is green")
         asked.get(timeout=60)

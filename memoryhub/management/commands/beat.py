@@ -1,9 +1,8 @@
 from typing import Any
 
-from memoryhub.core.broker import app
+from memoryhub.core.broker import app, check_broker
 from memoryhub.core.heartbeats import Service, beating
 from memoryhub.management.base import ServiceCommand
-from memoryhub.worker.celery import check_broker
 
 
 class Command(ServiceCommand):

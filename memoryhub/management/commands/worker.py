@@ -3,12 +3,12 @@ from typing import Any
 
 from celery import signals
 
-from memoryhub.core.broker import app
+from memoryhub.core.broker import check_broker
 from memoryhub.core.heartbeats import Service, beating
 from memoryhub.core.jobs import enqueue
 from memoryhub.management.base import ServiceCommand
 from memoryhub.vocabulary import JobKind, Lane
-from memoryhub.worker.celery import check_broker
+from memoryhub.worker.celery import app
 from memoryhub.worker.runner import STOP_SECONDS, abandon_jobs
 
 
