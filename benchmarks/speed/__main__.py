@@ -6,7 +6,7 @@ import platform
 import sys
 import time
 
-from benchmarks.speed import load, million, pages, recall, scan, scope, soak, writes
+from benchmarks.speed import load, million, pages, recall, scan, scope, soak, workers, writes
 from benchmarks.speed.plan import Sizes
 from benchmarks.speed.report import Report
 from benchmarks.speed.stores import Stores
@@ -18,6 +18,7 @@ PARTS = {
     "million": million,
     "scan": scan,
     "writes": writes,
+    "workers": workers,
     "scope": scope,
     "soak": soak,
     "pages": pages,

@@ -13,7 +13,8 @@ from memoryhub.vocabulary import Lane
 
 CLOCK_QUEUE = "memoryhub.clock"
 # Every worker hears of a job. Otherwise one whose lane is busy could take the message from one that is idle.
-LANES_QUEUE = Broadcast("memoryhub.lanes", routing_key="wake")
+LANES_QUEUE = "memoryhub.lanes"
+_broadcast = Broadcast(LANES_QUEUE, routing_key="wake")
 TICK, DRAIN = "memoryhub.tick", "memoryhub.drain"
 TICK_SECONDS = 5
 # A Redis that vanishes without closing its connections would otherwise be waited for for ever.
@@ -33,7 +34,7 @@ app.conf.update(
     broker_use_ssl=VERIFIED if (settings.REDIS_URL or "").startswith("rediss:") else False,
     task_default_queue=CLOCK_QUEUE,
     task_ignore_result=True,
-    task_queues=[Queue(CLOCK_QUEUE), LANES_QUEUE],
+    task_queues=[Queue(CLOCK_QUEUE), _broadcast],
     worker_enable_remote_control=False,
     worker_hijack_root_logger=False,
     worker_redirect_stdouts=False,
@@ -43,7 +44,7 @@ app.conf.update(
 def publish(lane: Lane) -> None:
     # Kombu would take an exchange that this connection has not declared for a direct one.
     app.send_task(
-        DRAIN, (lane.value,), queue=LANES_QUEUE, declare=[LANES_QUEUE.exchange], retry=False, ignore_result=True
+        DRAIN, (lane.value,), queue=LANES_QUEUE, declare=[_broadcast.exchange], retry=False, ignore_result=True
     )
 
 

@@ -3,12 +3,11 @@ from typing import Any
 
 from celery import signals
 
-from memoryhub.core.broker import check_broker
+from memoryhub.core.broker import app, check_broker
 from memoryhub.core.heartbeats import Service, beating
 from memoryhub.core.jobs import enqueue
 from memoryhub.management.base import ServiceCommand
 from memoryhub.vocabulary import JobKind, Lane
-from memoryhub.worker.celery import app
 from memoryhub.worker.runner import STOP_SECONDS, abandon_jobs
 
 
@@ -25,7 +24,7 @@ class Command(ServiceCommand):
         alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
         signals.worker_shutting_down.connect(_limit_the_wait)
         with beating(Service.WORKER):
-            app.start(["--quiet", "worker", *pool, *alone])
+            app.start(["--quiet", "worker", "--include=memoryhub.worker.celery", *pool, *alone])
 
 
 def _limit_the_wait(**_details: Any) -> None:

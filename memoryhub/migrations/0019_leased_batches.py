@@ -3,7 +3,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("memoryhub", "0017_no_vector_tables"),
+        ("memoryhub", "0018_census_scores"),
     ]
 
     operations = [
