@@ -2,7 +2,6 @@
 
 import os
 import secrets
-import sqlite3
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
 from urllib.parse import unquote, urlsplit
@@ -18,7 +17,6 @@ from memoryhub import limits
 from memoryhub.errors import Unavailable
 
 LONGEST_DATABASE_NAME = 63
-SQLITE_ENGINE = "memoryhub.core.sqlite3" if sqlite3.sqlite_version_info < (3, 51, 3) else "django.db.backends.sqlite3"
 SQLITE_OPTIONS = {
     # A deferred transaction that turns into a writer fails at once instead of waiting its turn.
     "transaction_mode": "IMMEDIATE",
@@ -133,7 +131,7 @@ class HubSettings(Variables):
             config = postgresql(self.database_url, name="MEMORYHUB_DATABASE_URL")
             return config | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
         path = folder / "memoryhub.sqlite3"
-        return {"ENGINE": SQLITE_ENGINE, "NAME": path, "OPTIONS": SQLITE_OPTIONS, "CONN_MAX_AGE": None}
+        return {"ENGINE": "memoryhub.core.sqlite3", "NAME": path, "OPTIONS": SQLITE_OPTIONS, "CONN_MAX_AGE": None}
 
 
 class MailSettings(Variables):

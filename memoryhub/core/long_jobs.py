@@ -20,7 +20,7 @@ from memoryhub.vocabulary import Event
 
 Work = Batch | Import | Withdrawal
 Bulk = TypeVar("Bulk", Batch, Withdrawal)
-# SQLite has no queue: a writer that waits tries again every 100 ms, and gets in only if the lock is free just then.
+# SQLite's queue lets a waiting writer in after each step. In a rest, many get in.
 REST_SECONDS = 0.11
 STRETCH_SECONDS = 0.6
 

@@ -1,13 +1,15 @@
-"""Django's SQLite backend, for versions of SQLite that can lose commits.
+"""Django's SQLite backend, whose writers queue for their turn at a lock file.
 
-Before 3.51.3, a checkpoint that begins while another connection commits can take new pages for copied ones
-(sqlite.org/wal.html, "The WAL-Reset Bug"). A commit may start a checkpoint after it has let go of SQLite's own lock, so
-here writers also take turns at a lock file, and keep it until that is over.
+SQLite has no queue: a writer that waits only tries again now and then, so a job that writes step after step can keep it
+out until it gives up. And before 3.51.3, a checkpoint that begins while another connection commits can take new pages
+for copied ones (sqlite.org/wal.html, "The WAL-Reset Bug"). A commit may start a checkpoint after it has let go of
+SQLite's own lock, so a turn lasts until that is over.
 """
 
 import re
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from time import monotonic
 from typing import Any
 
 from django.db import OperationalError
@@ -15,6 +17,8 @@ from django.db.backends.sqlite3 import base
 from filelock import FileLock, Timeout
 
 POLL_SECONDS = 0.005
+# Nobody writes until the next in line has noticed that its turn has come.
+NEXT_POLL_SECONDS = 0.001
 _MAY_COMMIT = re.compile(r"\s*(?:INSERT|UPDATE|DELETE|REPLACE|CREATE|ALTER|DROP|VACUUM|PRAGMA wal_checkpoint)", re.I)
 
 
@@ -42,6 +46,18 @@ class DatabaseWrapper(base.DatabaseWrapper):
         super().__init__(*arguments, **options)
         self.execute_wrappers.append(self._in_turn)
         self._turn = ExitStack()
+        self._keeps_turn = False
+
+    @contextmanager
+    def one_turn(self) -> Iterator[None]:
+        """Lets no other writer in between the block's statements."""
+        self._take_turn()
+        with self._ending_turn():
+            self._keeps_turn = True
+            try:
+                yield
+            finally:
+                self._keeps_turn = False
 
     def create_cursor(self, name: str | None = None) -> Any:
         return self.connection.cursor(factory=Cursor)
@@ -76,13 +92,16 @@ class DatabaseWrapper(base.DatabaseWrapper):
         return cursor
 
     def _take_turn(self) -> None:
+        """Only the next in line may take it. Whoever has just had a turn so comes after one who was waiting."""
         options = self.settings_dict["OPTIONS"]
-        if "locking_mode=EXCLUSIVE" in options.get("init_command", ""):
-            # It has its file to itself.
+        # With an exclusive lock, it has its file to itself.
+        if self._keeps_turn or "locking_mode=EXCLUSIVE" in options.get("init_command", ""):
             return
+        name, timeout, asked_at = self.settings_dict["NAME"], options.get("timeout", 5), monotonic()
         try:
-            lock = FileLock(f"{self.settings_dict['NAME']}-writer", thread_local=False)
-            self._turn.enter_context(lock.acquire(timeout=options.get("timeout", 5), poll_interval=POLL_SECONDS))
+            with FileLock(f"{name}-next").acquire(timeout=timeout, poll_interval=POLL_SECONDS):
+                writer, left = FileLock(f"{name}-writer", thread_local=False), max(asked_at + timeout - monotonic(), 0)
+                self._turn.enter_context(writer.acquire(timeout=left, poll_interval=NEXT_POLL_SECONDS))
         except Timeout:
             raise OperationalError("database is locked") from None
         except OSError as error:
@@ -94,5 +113,5 @@ class DatabaseWrapper(base.DatabaseWrapper):
         try:
             yield
         finally:
-            if not self.connection.in_transaction:
+            if not (self.connection.in_transaction or self._keeps_turn):
                 self._turn.close()
