@@ -1,19 +1,21 @@
 """Clears erased words out of SQLite's files. docs/forgetting.md says what PostgreSQL's may keep."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
+from time import sleep
 
 from django.db import connection
 
-# Up to this size, the request that erased waits for it.
-QUICK_BYTES = 32 * 1024 * 1024
-# Writers wait while a checkpoint does.
-CHECKPOINT_PATIENCE_MS = 500
+from memoryhub.core.sqlite3.gaps import can_clear_gaps, clear_gaps, empty_the_log
+
+# Writers wait for one such step. If the file is no larger, so does the request that erased.
+STEP_BYTES = 32 * 1024 * 1024
+# A reader that turns up halfway is waited out, or a large file might never be finished.
+RETRIES = 60
+RETRY_SECONDS = 1
 
 
 def scrub_if_quick() -> None:
-    if connection.vendor == "sqlite" and Path(connection.settings_dict["NAME"]).stat().st_size <= QUICK_BYTES:
+    if connection.vendor == "sqlite" and _file_size() <= STEP_BYTES:
         scrub()
 
 
@@ -21,26 +23,27 @@ def scrub() -> bool:
     """Says whether it is done. A reader that began before the erasure keeps the old pages alive."""
     if connection.vendor != "sqlite":
         return True
-    if not _empty_the_log():
+    if not can_clear_gaps(connection):
+        return _rebuild()
+    # Emptying the log may lengthen the file, so its size is read after the first step.
+    return clear_gaps(connection, 0, STEP_BYTES) and all(map(_step, range(STEP_BYTES, _file_size(), STEP_BYTES)))
+
+
+def _step(start: int) -> bool:
+    for _attempt in range(RETRIES):
+        if clear_gaps(connection, start, start + STEP_BYTES):
+            return True
+        sleep(RETRY_SECONDS)
+    return False
+
+
+def _rebuild() -> bool:
+    if not empty_the_log(connection):
         return False
-    # `secure_delete` zeroes what is freed, but not the copies that moving rows between pages leaves behind.
     with connection.cursor() as cursor:
         cursor.execute("VACUUM")
-    return _empty_the_log()
+    return empty_the_log(connection)
 
 
-def _empty_the_log() -> bool:
-    with _impatiently(), connection.cursor() as cursor:
-        is_busy, *_pages = cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
-    return not is_busy
-
-
-@contextmanager
-def _impatiently() -> Iterator[None]:
-    with connection.cursor() as cursor:
-        (usual,) = cursor.execute("PRAGMA busy_timeout").fetchone()
-        cursor.execute(f"PRAGMA busy_timeout={CHECKPOINT_PATIENCE_MS}")
-        try:
-            yield
-        finally:
-            cursor.execute(f"PRAGMA busy_timeout={usual}")
+def _file_size() -> int:
+    return Path(connection.settings_dict["NAME"]).stat().st_size

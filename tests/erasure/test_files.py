@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from django.db import connection, transaction
 
+from memoryhub.erasure import scrubbing
 from memoryhub.erasure.scrubbing import scrub
 from memoryhub.models import Job, Memory
 from tests.erasure.helpers import erase
@@ -22,7 +23,8 @@ def files_holding(word):
     return [path.name for path in database.parent.glob(f"{database.name}*") if word in path.read_bytes().lower()]
 
 
-def test_no_byte_is_left_of_rows_that_had_moved_between_pages(team, agent):
+@pytest.fixture
+def shuffled(agent):
     """Edits of uneven sizes make SQLite shuffle rows, which leaves copies that `secure_delete` does not reach."""
     chance = random.Random(5)
     items = [{"text": f"Quokka {n}", "user_id": "ann"} if n % 3 else {"text": f"Note {n}"} for n in range(600)]
@@ -32,8 +34,34 @@ def test_no_byte_is_left_of_rows_that_had_moved_between_pages(team, agent):
             Memory.objects.filter(pk=memory["id"]).update(basis="x" * chance.randrange(1500))
     assert files_holding(b"quokka")
 
+
+@pytest.mark.parametrize("can_clear_gaps", [True, False])
+def test_no_byte_is_left_of_rows_that_had_moved_between_pages(team, shuffled, monkeypatch, can_clear_gaps):
+    monkeypatch.setattr(scrubbing, "can_clear_gaps", lambda _database: can_clear_gaps)
+
     team.admin.ok("POST", "/erasures", {"user_id": "ann"})
 
+    assert files_holding(b"quokka") == []
+
+
+def test_a_large_file_is_cleared_in_steps_between_which_others_write_and_read(team, agent, shuffled, monkeypatch):
+    monkeypatch.setattr(scrubbing, "STEP_BYTES", 1 << 20)
+    team.admin.ok("POST", "/erasures", {"user_id": "ann"})
+    clear_gaps, starts = scrubbing.clear_gaps, []
+
+    def after_others(database, start, stop):
+        starts.append(start)
+        if len(starts) == 2:
+            reader.executescript("BEGIN; SELECT count(*) FROM memoryhub_memory")
+        agent.remember(f"Tea is at {len(starts)}")
+        return clear_gaps(database, start, stop)
+
+    monkeypatch.setattr(scrubbing, "clear_gaps", after_others)
+    monkeypatch.setattr(scrubbing, "sleep", lambda _seconds: reader.rollback())
+    with closing(sqlite3.connect(connection.settings_dict["NAME"])) as reader:
+        assert scrub()
+
+    assert starts[:3] == [0, 1 << 20, 1 << 20]
     assert files_holding(b"quokka") == []
 
 
