@@ -91,13 +91,18 @@ def as_default(connection: BaseDatabaseWrapper) -> Iterator[None]:
         connections[DEFAULT_DB_ALIAS] = previous
 
 
-def create_tables(connection: BaseDatabaseWrapper, schema: Schema) -> None:
-    """Every table, backed up or not. Much quicker than `migrate`, but leaves nothing to migrate further."""
+@contextmanager
+def new_tables(connection: BaseDatabaseWrapper, schema: Schema) -> Iterator[None]:
+    """Every table, backed up or not. Much quicker than `migrate`, but leaves nothing to migrate further.
+
+    The block fills them. Indexes are built and references checked after it, which is quicker than row by row.
+    """
     with as_default(connection), connection.schema_editor() as editor:
         for model in schema.models:
             # A many-to-many table comes with its model.
             if not model._meta.auto_created:
                 editor.create_model(model)
+        yield
 
 
 def migrate(connection: BaseDatabaseWrapper, schema: Schema) -> None:

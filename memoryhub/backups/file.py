@@ -119,7 +119,8 @@ class BackupWriter:
 
     def _write_frame(self, lines: Iterable[bytes]) -> Tally:
         tally = Tally()
-        frame = zstandard.ZstdCompressor(write_checksum=True).compressobj()
+        # In a thread of its own, while this one reads the next rows.
+        frame = zstandard.ZstdCompressor(write_checksum=True, threads=1).compressobj()
         for line in lines:
             tally.add(line)
             if block := frame.compress(line):

@@ -11,7 +11,7 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import Q
 from django.utils.translation import gettext as _
 
-from memoryhub.backups.databases import as_default, create_tables, migrate, scratch_database
+from memoryhub.backups.databases import as_default, migrate, new_tables, scratch_database
 from memoryhub.backups.failures import cause_of, explained
 from memoryhub.backups.file import BackupReader, open_backup
 from memoryhub.backups.file_format import BadBackup, Manifest, NewerBackup, Section, Tally
@@ -67,11 +67,13 @@ def reloaded(path: Path, *, key: str = "") -> Iterator[tuple[Verification, BaseD
             schema, latest = _schema_for(archive.manifest), latest_schema()
             is_older = schema.migrations != latest.migrations
             scratch = stack.enter_context(scratch_database())
-            build = migrate if is_older else create_tables
-            build(scratch, schema)
-            with as_default(scratch), _refusing_misfits(), transaction.atomic():
-                _load(scratch, schema, archive)
-                counts = _compare(scratch, schema, archive.manifest)
+            if is_older:
+                migrate(scratch, schema)
+            with as_default(scratch), _refusing_misfits():
+                with transaction.atomic() if is_older else new_tables(scratch, schema):
+                    _load(scratch, schema, archive)
+                with transaction.atomic():
+                    counts = _compare(scratch, schema, archive.manifest)
                 erasures = [Entry.model_validate_json(line) for line in archive.ledger_lines() if line.strip()]
             if is_older:
                 migrate(scratch, latest)

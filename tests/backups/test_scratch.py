@@ -3,7 +3,7 @@ import sys
 import pytest
 from django.db import transaction
 
-from memoryhub.backups.databases import as_default, create_tables, scratch_database
+from memoryhub.backups.databases import as_default, new_tables, scratch_database
 from memoryhub.backups.tables import latest_schema
 from memoryhub.models import Memory, SearchEntry, Workspace
 from tests.backups.helpers import admin_of, write
@@ -14,7 +14,8 @@ pytestmark = pytest.mark.slow
 @pytest.fixture
 def scratch():
     with scratch_database() as scratch:
-        create_tables(scratch, latest_schema())
+        with new_tables(scratch, latest_schema()):
+            pass
         yield scratch
 
 

@@ -16,7 +16,7 @@ from django.conf import settings
 from django.db import transaction
 
 from memoryhub.backups import verifying
-from memoryhub.backups.databases import as_default, create_tables, scratch_database
+from memoryhub.backups.databases import as_default, new_tables, scratch_database
 from memoryhub.backups.file import BackupReader, BackupWriter, open_backup
 from memoryhub.backups.file_format import header
 from memoryhub.backups.tables import latest_schema
@@ -99,8 +99,9 @@ def _verify(content):
 def _scratch():
     """To build the tables takes far longer than to fill them, so one database serves every input."""
     scratch, schema = _kept_open.enter_context(scratch_database()), latest_schema()
-    create_tables(scratch, schema)
+    with new_tables(scratch, schema):
+        pass
     quick = {"scratch_database": lambda: nullcontext(scratch), "latest_schema": lambda: schema}
-    unbuilt = dict.fromkeys(["create_tables", "migrate"], lambda *_: None)
+    unbuilt = {"new_tables": lambda *_: transaction.atomic(), "migrate": lambda *_: None}
     _kept_open.enter_context(patch.multiple(verifying, **quick, **unbuilt))
     return scratch
