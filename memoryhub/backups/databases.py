@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from django.conf import settings
-from django.db import DEFAULT_DB_ALIAS, connections
+from django.db import DEFAULT_DB_ALIAS, connections, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
@@ -95,14 +95,20 @@ def as_default(connection: BaseDatabaseWrapper) -> Iterator[None]:
 def new_tables(connection: BaseDatabaseWrapper, schema: Schema) -> Iterator[None]:
     """Every table, backed up or not. Much quicker than `migrate`, but leaves nothing to migrate further.
 
-    The block fills them. Indexes are built and references checked after it, which is quicker than row by row.
+    The block fills them, in a transaction. Indexes and references come after it, which is quicker than row by row.
     """
-    with as_default(connection), connection.schema_editor() as editor:
-        for model in schema.models:
-            # A many-to-many table comes with its model.
-            if not model._meta.auto_created:
-                editor.create_model(model)
-        yield
+    with as_default(connection):
+        with connection.schema_editor() as editor:
+            for model in schema.models:
+                # A many-to-many table comes with its model.
+                if not model._meta.auto_created:
+                    editor.create_model(model)
+            # The block stays outside the editor, which on SQLite would blame any failure on the missing rows.
+            afterwards, editor.deferred_sql = editor.deferred_sql, []
+        with connection.constraint_checks_disabled(), transaction.atomic():
+            yield
+        with connection.schema_editor() as editor:
+            editor.deferred_sql += afterwards
 
 
 def migrate(connection: BaseDatabaseWrapper, schema: Schema) -> None:

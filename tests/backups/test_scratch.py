@@ -1,7 +1,7 @@
 import sys
 
 import pytest
-from django.db import transaction
+from django.db import connection, transaction
 
 from memoryhub.backups.databases import as_default, new_tables, scratch_database
 from memoryhub.backups.tables import latest_schema
@@ -25,6 +25,15 @@ def test_ordinary_actions_run_in_the_scratch_database_and_spare_the_live_one(scr
         assert (Memory.objects.count(), SearchEntry.objects.count()) == (1, 1)
 
     assert not Workspace.objects.exists()
+
+
+def test_it_ends_up_with_the_live_indexes_and_constraints(scratch):
+    def rules_of(database):
+        with database.cursor() as cursor:
+            rules = database.introspection.get_constraints(cursor, Memory._meta.db_table).values()
+        return sorted((rule["columns"], bool(rule["unique"]), bool(rule["foreign_key"])) for rule in rules)
+
+    assert rules_of(scratch) == rules_of(connection)
 
 
 def test_transactions_commit_lock_and_roll_back_there(scratch):
