@@ -83,14 +83,24 @@ def hide_from_recall(workspace: Workspace, reach: Reach) -> None:
     start_new_epoch(workspace)
 
 
-def pseudonymise(workspace: Workspace, labels: Sequence[str], pseudonym: str, *, until: datetime) -> None:
+def labelled(workspace: Workspace, labels: Sequence[str], *, until: datetime) -> Q:
+    """For memories, conversations and proposals."""
+    return Q(workspace=workspace, user_id__in=labels, created_at__lte=until)
+
+
+def pseudonymise(theirs: Q, pseudonym: str) -> None:
     """An empty label would move what is left, the who and when, into everyone's view."""
-    theirs = Q(workspace=workspace, user_id__in=labels, created_at__lte=until)
-    memories, conversations = Memory.objects.filter(theirs), Conversation.objects.filter(theirs)
-    entries = SearchEntry.objects.filter(Q(item_id__in=memories.values("id")) | Q(conversation_id__in=conversations))
-    for rows in (entries, Version.objects.filter(memory__in=memories), memories, conversations):
+    pseudonymise_memories(Memory.objects.filter(theirs), pseudonym)
+    conversations = Conversation.objects.filter(theirs)
+    for rows in (SearchEntry.objects.filter(conversation_id__in=conversations), conversations):
         rows.update(user_id=pseudonym, run_id="")
     Proposal.objects.filter(theirs).update(user_id=pseudonym)
+
+
+def pseudonymise_memories(memories: QuerySet[Memory], pseudonym: str) -> None:
+    entries = SearchEntry.objects.filter(item_id__in=memories.values("id"))
+    for rows in (entries, Version.objects.filter(memory__in=memories), memories):
+        rows.update(user_id=pseudonym, run_id="")
 
 
 def _blank_memories(write: Write, memories: Sequence[Memory], at: datetime) -> None:

@@ -3,29 +3,38 @@
 Any step may be taken twice. The last one stores the `Erasure`: until then the entry is pending, and is taken up again.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from uuid import UUID
 
-from django.db.models import Count
+from django.db.models import Count, Q
 
 from memoryhub.core.access import Actor
 from memoryhub.core.jobs import enqueue
 from memoryhub.core.long_jobs import STRETCH_SECONDS, locked_with_rests
 from memoryhub.core.paging import batched
-from memoryhub.erasure.blanking import blank, clear_imports, drop_traces, hide_from_recall, pseudonymise
+from memoryhub.erasure.blanking import (
+    blank,
+    clear_imports,
+    drop_traces,
+    hide_from_recall,
+    labelled,
+    pseudonymise,
+    pseudonymise_memories,
+)
 from memoryhub.erasure.inheritance import disinherit
 from memoryhub.erasure.ledger import Entry
 from memoryhub.erasure.reach import Reach, erasable_memories, with_kin
 from memoryhub.memories.writing import writing
-from memoryhub.models import AuditEntry, Conversation, Erasure, Turn
+from memoryhub.models import AuditEntry, Conversation, Erasure, Memory, Turn
 from memoryhub.vocabulary import JobKind
 
 # A step is this many memories, or what takes about as long.
 STEP = 100
 CONVERSATION_COST = 2
 TURNS_PER_MEMORY = 10
+LABELS_PER_MEMORY = 10
 
 
 @dataclass
@@ -52,6 +61,10 @@ class Steps:
                 if self._is_finished():
                     return
                 self._blank(part)
+        # The last step takes the last of them. Until then their label stays, by which a replay finds the proposals.
+        for ids in list(batched(self._labelled_ids(), STEP * LABELS_PER_MEMORY))[:-1]:
+            with locked_with_rests(self.actor.workspace, stretch=stretch):
+                pseudonymise_memories(Memory.objects.filter(pk__in=ids), self._pseudonym)
         with locked_with_rests(self.actor.workspace, stretch=stretch):
             if not self._is_finished():
                 self._audit()
@@ -76,6 +89,17 @@ class Steps:
     def _memory_ids(self) -> set[UUID]:
         return {memory.id for memory in self.reach.memories}
 
+    @property
+    def _theirs(self) -> Q:
+        return labelled(self.actor.workspace, self.reach.labels, until=self.entry.at)
+
+    @property
+    def _pseudonym(self) -> str:
+        return f"erased:{self.entry.id.hex}"
+
+    def _labelled_ids(self) -> Iterable[UUID]:
+        return Memory.objects.filter(self._theirs).order_by("id").values_list("id", flat=True)
+
     def _blank(self, part: Reach) -> None:
         workspace = self.actor.workspace
         with writing(self.actor, self.entry.event) as write:
@@ -99,7 +123,7 @@ class Steps:
         ids = {*entry.targets.memories, *self._memory_ids, *(one.id for one in reach.conversations)}
         clear_imports(workspace, ids | {turn.conversation_id for turn in reach.turns}, of_a_user=bool(reach.labels))
         if reach.labels:
-            pseudonymise(workspace, reach.labels, f"erased:{entry.id.hex}", until=entry.at)
+            pseudonymise(self._theirs, self._pseudonym)
         drop_traces(workspace, sparing=entry)
         entry.as_erasure().save(force_insert=True)
         enqueue(JobKind.REWRITE)

@@ -82,6 +82,22 @@ def test_one_that_is_cut_short_says_so_and_finishes_by_itself(team, agent, befor
     assert AuditEntry.objects.filter(event="user.erased").count() == 1
 
 
+def test_the_label_goes_in_steps_too_and_a_replay_takes_the_rest(team, monkeypatch):
+    def fail(*_arguments):
+        raise OperationalError("database or disk is full")
+
+    monkeypatch.setattr(steps, "LABELS_PER_MEMORY", 1)
+    with monkeypatch.context() as last_step:
+        last_step.setattr(steps, "pseudonymise", fail)
+        made = erase_user(team).json()
+    assert Memory.objects.filter(user_id="quokka").count() == 1
+
+    run_backup_jobs()
+
+    assert tables_holding("quokka") == []
+    assert {memory.user_id for memory in Memory.objects.all()} == {f"erased:{made['id'].replace('-', '')}"}
+
+
 def test_a_backup_between_steps_leads_to_no_alarm_about_fallen_turns(team, before_step, monkeypatch):
     monkeypatch.setattr("memoryhub.backups.retention.FEWEST_ROWS_LOST", 1)
     back_up()
