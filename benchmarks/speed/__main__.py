@@ -6,7 +6,7 @@ import platform
 import sys
 import time
 
-from benchmarks.speed import load, million, pages, recall, scan, scope, soak, workers, writes
+from benchmarks.speed import backups, load, long_jobs, million, pages, recall, scan, scope, soak, workers, writes
 from benchmarks.speed.plan import Sizes
 from benchmarks.speed.report import Report
 from benchmarks.speed.stores import Stores
@@ -22,6 +22,8 @@ PARTS = {
     "scope": scope,
     "soak": soak,
     "pages": pages,
+    "backups": backups,
+    "long_jobs": long_jobs,
 }
 DATABASES = ("sqlite", "postgresql")
 
