@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar
 from uuid import UUID
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, Prefetch, Q, QuerySet, prefetch_related_objects
 from django.utils import timezone
 
 from memoryhub.core import access
@@ -29,6 +29,15 @@ from memoryhub.search.entries import index_memories
 from memoryhub.vocabulary import JobKind, ProposalKind, ProposalStatus, Status
 
 APPROVE, REJECT = "approve", "reject"
+BRIEF_FIELDS = (
+    "proposal_id",
+    "span",
+    "version__number",
+    "version__text",
+    "memory__user_id",
+    "memory__agent_id",
+    "memory__run_id",
+)
 
 
 @dataclass(frozen=True)
@@ -70,6 +79,8 @@ class KindRules:
     rejecting_vouches: ClassVar[bool] = True
     """False if a rejection only calls the proposal wrong, and says nothing for its memories."""
     approved_in_bulk: ClassVar[bool] = True
+    described_in_brief: ClassVar[bool] = False
+    """Its reason, outcome and actions read no more of an item than `BRIEF_FIELDS`."""
 
     def warnings(self, finding: Finding) -> dict[str, Any]:
         """Added to the details, if agreeing would let in or support something suspect."""
@@ -248,12 +259,25 @@ def list_proposals(
     actor: Actor, *, status: ProposalStatus, kind: ProposalKind | None, cursor: UUID | None, limit: int
 ) -> Page[Proposal]:
     """Open ones by risk and use, then oldest first; the rest newest first."""
-    proposals = access.visible_proposals(actor).filter(status=status).with_items()
+    proposals = access.visible_proposals(actor).filter(status=status)
     if kind:
         proposals = proposals.filter(kind=kind)
     if status == ProposalStatus.OPEN:
-        return first_page(proposals.most_urgent_first(after=cursor), limit)
-    return page_of(proposals, cursor=cursor, limit=limit, newest_first=True)
+        page = first_page(proposals.most_urgent_first(after=cursor), limit)
+    else:
+        page = page_of(proposals, cursor=cursor, limit=limit, newest_first=True)
+    _load_to_describe(page.items)
+    return page
+
+
+def _load_to_describe(proposals: Sequence[Proposal]) -> None:
+    """A memory and its version have 80 columns between them, and reading those would be most of a list's work."""
+    whole = ProposalItem.objects.select_related("memory", "version")
+    for is_brief, items in ((True, whole.only(*BRIEF_FIELDS)), (False, whole)):
+        chosen = [one for one in proposals if KINDS[one.kind].described_in_brief == is_brief]
+        prefetch_related_objects(chosen, Prefetch("items", items))
+    archived = ProposalConversation.objects.select_related("conversation")
+    prefetch_related_objects(proposals, Prefetch("conversation_items", archived))
 
 
 def waiting_on(memories: Iterable[Memory]) -> ProposalQuerySet:

@@ -3,7 +3,7 @@
 A page may take at most twice as long in the larger store, which has 100,000 memories, with 5,000 open and 5,000 decided
 proposals. Those times are the server's, for an admin: the median of three rounds of five. Some things that are not
 timed do grow with the store: a process's first search by words, such a search among memories that are not active, and
-the indexes by user, agent and file.
+the indexes by user and by file.
 
 A decision may take at most 50 ms longer than a page that does nothing. See `deciding`.
 """

@@ -45,6 +45,7 @@ LISTS = {
     "overview": ("overview", {}),
     "memories": ("memories", {}),
     "memories, by kind": ("memories", {"kind": "lesson"}),
+    "memories, the index of agents": ("memories", {"by": "agent"}),
     "memories, a common word": ("memories", {"q": "refund"}),
     "memories, an absent word": ("memories", {"q": "zeppelin"}),
     "memories, expired": ("memories", {"status": "expired"}),

@@ -20,6 +20,7 @@ from memoryhub.core.paging import batched
 from memoryhub.models import AuditEntry, AuditMention, Census, Decision, Memory, Workspace
 from memoryhub.reports.audit_log import subject_ids
 from memoryhub.reports.drift import agents_with_a_past
+from memoryhub.reports.groups import sizes_by_agent
 from memoryhub.reports.map import Quadrant, quadrant_sizes
 from memoryhub.reports.outcomes import Approval, Outcomes, approval_by_kind, outcomes_by_agent, standing_decisions
 from memoryhub.reports.score_table import ScoreTable
@@ -81,7 +82,17 @@ class AgentFigures(Figures):
         return cls(with_a_past=agents_with_a_past(actor.workspace), outcomes=outcomes_by_agent(actor.workspace))
 
 
-PARTS: dict[type[Figures], str] = {StoreFigures: "store", AgentFigures: "agents"}
+class GroupFigures(Figures):
+    """Not by user or file, whose names must go the moment that they are erased."""
+
+    by_agent: dict[str, int] = Field(default_factory=dict)
+
+    @classmethod
+    def count(cls, actor: Actor) -> Self:
+        return cls(by_agent=sizes_by_agent(actor))
+
+
+PARTS: dict[type[Figures], str] = {StoreFigures: "store", AgentFigures: "agents", GroupFigures: "groups"}
 
 
 @dataclass(frozen=True)

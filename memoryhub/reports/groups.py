@@ -1,5 +1,6 @@
 """Memories by user, agent or file."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum, auto
 from typing import NamedTuple
@@ -39,10 +40,29 @@ class Groups:
 def list_groups(actor: Actor, by: Grouping, *, containing: str, after: str, limit: int) -> Groups:
     """Counts active memories, in the order of the names."""
     names = {Grouping.USER: F("user_id"), Grouping.AGENT: _agent(), Grouping.FILE: _file()}
-    memories = access.visible_memories(actor).active().annotate(name=names[by]).filter(name__gt=after)
+    memories = access.visible_memories(actor).active()
+    if by == Grouping.FILE:
+        # This cheap test spares most rows the exact one.
+        memories = memories.filter(Q(source=Source.DOCUMENT) | Q(pk__in=FileLine.objects.values("memory_id")))
+    memories = memories.annotate(name=names[by]).filter(name__gt=after)
     if containing:
         memories = memories.filter(name__icontains=containing)
-    found = [Group(*row) for row in memories.values_list("name").annotate(Count("pk")).order_by("name")[: limit + 1]]
+    rows = memories.values_list("name").annotate(size=Count("*")).order_by("name")[: limit + 1]
+    return _page_of([Group(*row) for row in rows], limit)
+
+
+def sizes_by_agent(actor: Actor) -> dict[str, int]:
+    memories = access.visible_memories(actor).active().annotate(name=_agent()).exclude(name="")
+    return dict(memories.values_list("name").annotate(size=Count("*")).order_by())
+
+
+def list_counted(sizes: Mapping[str, int], *, containing: str, after: str, limit: int) -> Groups:
+    """As `list_groups`, for groups that a census has counted."""
+    names = sorted(name for name in sizes if name > after and containing.casefold() in name.casefold())
+    return _page_of([Group(name, sizes[name]) for name in names[: limit + 1]], limit)
+
+
+def _page_of(found: list[Group], limit: int) -> Groups:
     return Groups(found[:limit], found[limit - 1].name if len(found) > limit else None)
 
 

@@ -4,6 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from memoryhub.errors import Invalid, Outdated
 from memoryhub.memories.merging import merge_memories
@@ -222,3 +223,16 @@ def test_a_merge_keeps_a_persons_guard_and_a_rollback_takes_the_evidence_back(te
 
     reviewer.ok("POST", f"/memories/{confirmed['id']}/rollback", {"to": 2, "version": 3})
     assert agent.read(guess)["trust"] > guess["trust"]
+
+
+def test_listing_proposals_takes_no_query_for_each_of_them(team, agent, reviewer):
+    def queries_with_more(user):
+        for text in ("Deploys are on Tuesday", "Deploys are on Thursday", "Ann likes tea", "Ann now likes tea", "ok"):
+            agent.remember(text, user_id=user)
+        agent.remember("Check the date order first", kind="lesson", user_id=user)
+        assert {card["kind"] for card in team.scan(grace=False)} == {"conflict", "merge", "prune", "admit"}
+        with CaptureQueriesContext(connection) as queries:
+            reviewer.proposals()
+        return len(queries)
+
+    assert queries_with_more("ann") == queries_with_more("bo")

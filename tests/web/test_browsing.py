@@ -1,6 +1,7 @@
 import pytest
 
 from memoryhub.models import FileLine
+from memoryhub.reports.census import take_census
 from memoryhub.reports.groups import Grouping, list_groups
 from memoryhub.web.memories import browsing
 from tests.cast import signed_in
@@ -54,6 +55,19 @@ def test_a_file_lists_its_memories_in_the_order_of_its_lines(browser, agent, mon
     assert index(browser, "file").items == [("a.md", 4), ("log.md", 1), ("rfc9110", 1)]
     assert texts(browser, file="a.md") == ["Whole", "Second", "Moved", "Tenth"]
     assert texts(browser, file="log.md") == ["Log"]
+
+
+def test_a_large_stores_agents_are_read_from_its_census(browser, team, agent, monkeypatch):
+    monkeypatch.setattr("memoryhub.reports.census.MOST_COUNTED_LIVE", 0)
+    agent.remember("Ann rows", agent_id="Pilot")
+    assert index(browser, "agent").items == [("Pilot", 1)]
+    agent.remember("Bo sails")
+    take_census(team.workspace)
+    agent.remember("Cy swims")
+
+    assert index(browser, "agent").items == [("Pilot", 1), ("scribe", 1)]
+    page = browser.get(url("memories", by="agent", q="pil"))
+    assert (page.context["page"].items, "They were counted <time" in page.text) == ([("Pilot", 1)], True)
 
 
 def test_an_index_holds_only_what_its_reader_may_see(team, agent):

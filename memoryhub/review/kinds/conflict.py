@@ -32,6 +32,7 @@ KEEP_BOTH = "keep_both"
 
 class Conflict(Handler):
     kind = ProposalKind.CONFLICT
+    described_in_brief = True
     risk = 8
     found_by = JobKind.JUDGE
     rejecting_vouches = approved_in_bulk = False

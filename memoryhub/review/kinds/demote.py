@@ -28,6 +28,7 @@ FORMER_IDENTITY = Author(kind=ActorKind.SYSTEM, name="former identity")
 
 class Demote(Housekeeper):
     kind = ProposalKind.DEMOTE
+    described_in_brief = True
     is_clean_up = True
     final_actions = (REJECT, APPROVE)
     unsure_rules = (CONTRADICTED,)

@@ -18,6 +18,7 @@ from memoryhub.vocabulary import JobKind, ProposalKind
 
 class Merge(Handler):
     kind = ProposalKind.MERGE
+    described_in_brief = True
     risk = 2
     found_by = JobKind.JUDGE
     rejecting_vouches = False

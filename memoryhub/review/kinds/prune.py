@@ -18,6 +18,7 @@ from memoryhub.vocabulary import ProposalKind, Status
 
 class Prune(Housekeeper):
     kind = ProposalKind.PRUNE
+    described_in_brief = True
     is_clean_up = True
     final_actions = (REJECT, APPROVE)
     unsure_rules = (PruneRule.LOW_TRUST,)

@@ -15,6 +15,7 @@ from memoryhub.vocabulary import ProposalKind
 
 class Removal(Handler):
     kind = ProposalKind.REMOVAL
+    described_in_brief = True
     risk = 6
     is_request = sheds_changed_items = True
     approved_in_bulk = False

@@ -12,7 +12,8 @@ from memoryhub.errors import Invalid, Refusal
 from memoryhub.memories.listing import load_disputes, matching_memories
 from memoryhub.models import Memory, labels
 from memoryhub.reports.adoption import Concepts, concepts_of
-from memoryhub.reports.groups import Grouping, list_groups, of_agent, page_of_file
+from memoryhub.reports.census import GroupFigures, read_figures
+from memoryhub.reports.groups import Grouping, list_counted, list_groups, of_agent, page_of_file
 from memoryhub.schemas import MemoryFilter
 from memoryhub.schemas.values import QueryText
 from memoryhub.vocabulary import Kind
@@ -57,8 +58,15 @@ def list_with_refusal(request: WorkspaceRequest, refusal: Refusal) -> HttpRespon
 
 
 def _index_page(request: WorkspaceRequest, query: IndexQuery) -> HttpResponse:
-    page = list_groups(request.actor, query.by, containing=query.q.strip(), after=query.cursor, limit=GROUPS_SHOWN)
-    return render(request, "memories/index.html", {"query": query, "page": page})
+    words, counted_at = query.q.strip(), None
+    reading = read_figures(GroupFigures, request.actor) if query.by == Grouping.AGENT else None
+    # A large store whose census names no agent may have been filled since.
+    if reading and reading.figures.by_agent:
+        page = list_counted(reading.figures.by_agent, containing=words, after=query.cursor, limit=GROUPS_SHOWN)
+        counted_at = None if reading.is_live else reading.taken_at
+    else:
+        page = list_groups(request.actor, query.by, containing=words, after=query.cursor, limit=GROUPS_SHOWN)
+    return render(request, "memories/index.html", {"query": query, "page": page, "counted_at": counted_at})
 
 
 def _list_page(

@@ -114,6 +114,26 @@ def test_z_undoes_the_batch_that_came_after_a_single_decision(inbox, page):
     assert [card["id"] for card in inbox.proposals("applied")] == [single["id"]]
 
 
+def test_a_key_for_the_list_waits_until_that_has_followed_a_decision(inbox, page, expect):
+    inbox.hold("Quote every path", "Lock the door", "Water the fern")
+    inbox.open(waiting=3)
+    first, second, third = (proposal["id"] for proposal in inbox.proposals())
+    held = []
+    page.route(f"**/queue/?current={second}", lambda route: held.append(route), times=1)
+    with page.expect_request(f"**/queue/?current={second}"):
+        assert press_and_wait(page, "a") == second
+    expect(page.locator("#detail")).to_be_focused()
+    expect(page.get_by_role("status")).to_contain_text("Keep it")
+    assert page.url == f"{inbox.url}{second}/"
+
+    page.keyboard.press("j")
+    held[0].continue_()
+
+    expect(page.locator("#detail")).to_have_attribute("data-card", third)
+    expect(page.locator(f"#row-{first}")).to_have_count(0)
+    expect(page.locator("#unreachable")).to_be_hidden()
+
+
 def test_a_card_offers_no_decision_while_another_is_loading(inbox, page, expect):
     inbox.hold("Quote every path", "Pin every version")
     first = inbox.open(waiting=2)
