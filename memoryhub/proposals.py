@@ -13,6 +13,7 @@ from memoryhub.core import access
 from memoryhub.core.access import Actor
 from memoryhub.core.jobs import enqueue
 from memoryhub.core.paging import Page, batched, first_page, page_of
+from memoryhub.core.prepared import prepared
 from memoryhub.models import (
     Conversation,
     Decision,
@@ -204,16 +205,23 @@ def outdate_proposals(
     workspace: Workspace, *, memories: Sequence[Memory] = (), conversations: Sequence[Conversation] = ()
 ) -> list[Proposal]:
     """Retires the open proposals about these rows, which have changed, and returns them."""
-    items = ProposalItem.objects.filter(memory__in=memories)
-    archived = ProposalConversation.objects.filter(conversation__in=conversations)
-    is_on_it = Q(pk__in=items.values("proposal_id")) | Q(pk__in=archived.values("proposal_id"))
-    proposals = list(Proposal.objects.open().filter(is_on_it))
+    proposals = _open_about(
+        memory_ids=[memory.id for memory in memories], conversation_ids=[one.id for one in conversations]
+    )
     removals = [proposal for proposal in proposals if KINDS[proposal.kind].sheds_changed_items]
     for proposal in removals:
         take_off(proposal, memories=memories, conversations=conversations)
     retired = [proposal for proposal in proposals if proposal not in removals]
     retire_proposals(workspace, retired)
     return retired
+
+
+@prepared
+def _open_about(*, memory_ids: Sequence[UUID], conversation_ids: Sequence[UUID]) -> QuerySet[Proposal]:
+    items = ProposalItem.objects.filter(memory__in=memory_ids)
+    archived = ProposalConversation.objects.filter(conversation__in=conversation_ids)
+    is_on_it = Q(pk__in=items.values("proposal_id")) | Q(pk__in=archived.values("proposal_id"))
+    return Proposal.objects.open().filter(is_on_it)
 
 
 def take_off(

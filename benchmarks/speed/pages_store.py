@@ -15,7 +15,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from benchmarks.backups_store import MEMORIES_PER_ROUND, Store
-from benchmarks.speed.plan import WORKSPACE
+from benchmarks.speed.plan import AGENT, WORKSPACE
 from memoryhub import models
 from memoryhub.accounts import tokens
 from memoryhub.core import access, engines
@@ -73,6 +73,10 @@ class ReviewedStore(Store):
         self.workspace.delete()
         self.workspace = models.Workspace.objects.create(slug=WORKSPACE, name="Harbour Books")
 
+    def _add(self, model: type, **fields: object):
+        authorship = {"author_kind": ActorKind.AGENT, "author_name": AGENT} if model is models.Memory else {}
+        return super()._add(model, **fields, **authorship)
+
     def _add_proposals(self, versions: list[models.Version]) -> None:
         self.random.shuffle(versions)
         for number in range(OPEN_PER_ROUND + DECIDED_PER_ROUND):
@@ -108,7 +112,7 @@ def fill(memories: int) -> None:
 
 
 def _hold_lessons(workspace: models.Workspace, count: int) -> None:
-    agent = access.actor_for_token(tokens.create_agent_token("scribe", actor=access.operator_of(workspace)))
+    agent = access.actor_for_token(tokens.create_agent_token(AGENT, actor=access.operator_of(workspace)))
     grounds = {"kind": Kind.LESSON, "applies_when": "A parcel is late", "basis": "The courier's log"}
     texts = {f"customer-{number}": f"Ring depot {number} before promising a date" for number in range(count)}
     remember_all([MemoryDraft(text=text, user_id=user, **grounds) for user, text in texts.items()], actor=agent)

@@ -6,7 +6,7 @@ from datetime import timedelta
 from uuid import UUID
 
 from django.db import OperationalError
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -14,10 +14,20 @@ from memoryhub.core import access, audit
 from memoryhub.core.access import Actor
 from memoryhub.core.locks import locked
 from memoryhub.core.paging import Page, page_of
+from memoryhub.core.prepared import prepared
 from memoryhub.core.process_flags import PAUSE
 from memoryhub.errors import Forbidden, Invalid, Outdated
 from memoryhub.memories.screening import screen
-from memoryhub.models import Comment, Presence, Proposal, ProposalConversation, ProposalItem, User, Workspace
+from memoryhub.models import (
+    Comment,
+    Membership,
+    Presence,
+    Proposal,
+    ProposalConversation,
+    ProposalItem,
+    User,
+    Workspace,
+)
 from memoryhub.models.base import Scoped
 from memoryhub.schemas.review import Assignment, CommentDraft, Snooze
 from memoryhub.vocabulary import Event, ProposalStatus, Role
@@ -98,9 +108,14 @@ def _require_open(proposal: Proposal) -> None:
 
 
 def reviewers_of(workspace: Workspace) -> list[str]:
-    members = workspace.memberships.filter(role__in=(Role.REVIEWER, Role.ADMIN))
+    return _reviewers(slug=workspace.slug)
+
+
+@prepared
+def _reviewers(*, slug: str) -> QuerySet[User, str]:
+    members = Membership.objects.filter(workspace=slug, role__in=(Role.REVIEWER, Role.ADMIN))
     users = User.objects.filter(Q(pk__in=members.values("user_id")) | Q(is_superuser=True), is_active=True)
-    return list(users.order_by("username").values_list("username", flat=True))
+    return users.order_by("username").values_list("username", flat=True)
 
 
 def list_comments(actor: Actor, proposal: Proposal, *, cursor: UUID | None, limit: int) -> Page[Comment]:
@@ -110,6 +125,8 @@ def list_comments(actor: Actor, proposal: Proposal, *, cursor: UUID | None, limi
     """
     if actor.is_agent:
         raise Forbidden(_("Only members can read comments."))
+    if proposal.memories and not _first_comment_near(proposal_id=proposal.id):
+        return Page([], None)
     sharing = (
         ProposalItem.objects.filter(memory__in=proposal.memories)
         if proposal.memories
@@ -120,6 +137,14 @@ def list_comments(actor: Actor, proposal: Proposal, *, cursor: UUID | None, limi
         replaced | Q(pk=proposal.pk), pk__in=sharing.values("proposal_id")
     )
     return page_of(Comment.objects.filter(proposal__in=proposals), cursor=cursor, limit=limit, newest_first=True)
+
+
+@prepared
+def _first_comment_near(*, proposal_id: UUID) -> QuerySet[Comment, UUID]:
+    """On any proposal that shares a memory with this one. Most have none, and this is the cheap way to know."""
+    memories = ProposalItem.objects.filter(proposal=proposal_id).values("memory_id")
+    sharing = ProposalItem.objects.filter(memory__in=memories).values("proposal_id")
+    return Comment.objects.filter(proposal__in=sharing).order_by().values_list("pk", flat=True)[:1]
 
 
 def present_at(actor: Actor, proposal_id: UUID) -> list[Presence]:
