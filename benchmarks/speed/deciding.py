@@ -48,31 +48,32 @@ def time_decisions(
     """In seconds: for the page that does nothing, and for the decisions by kind."""
     nothing, by_kind = [], defaultdict(list)
     with idle_server(store) as server, _chromium() as page:
-        kinds = _shuffle_inbox(server)
+        waiting = _shuffle_inbox(server)
         page.context.add_cookies([{**cookie, "url": server.hub.url}])
         page.goto(server.hub.url + inbox)
         page.evaluate(STOPWATCH)
         # The last card has no next one.
-        for number in range(min(WARM_UP + count, len(kinds) - 1)):
+        for number in range(min(WARM_UP + count, waiting - 1)):
             card = UUID(page.locator("#detail[data-seen]").get_attribute("data-card"))
+            ((kind,),) = server.database.execute(f"SELECT kind FROM memoryhub_proposal WHERE id = '{card.hex}'")
             page.wait_for_timeout(READING_MS)
-            idle, decision = _press(page, IDLE_KEY), _press(page, KEYS[kinds[card]])
+            idle, decision = _press(page, IDLE_KEY), _press(page, KEYS.get(kind, "a"))
             if not server.count("decision", f"proposal_id = '{card.hex}'"):
                 raise SystemExit(f"A card was not decided: {page.locator('#detail').inner_text()}")
             if number >= WARM_UP:
                 nothing.append(idle)
-                by_kind[kinds[card]].append(decision)
+                by_kind[kind].append(decision)
     return nothing, by_kind
 
 
-def _shuffle_inbox(server: Server) -> dict[UUID, str]:
-    """Conflicts would all come first. The kinds take turns instead, each in proportion to its number."""
-    rows = server.database.execute("SELECT id, kind FROM memoryhub_proposal WHERE status = 'open'").fetchall()
-    kinds = {UUID(str(key)): kind for key, kind in rows}
-    for key in kinds:
-        server.database.execute(f"UPDATE memoryhub_proposal SET urgency = {key.int % 1000} WHERE id = '{key.hex}'")
+def _shuffle_inbox(server: Server) -> int:
+    """Mixes the kinds, since conflicts would all come first. Returns how many cards wait."""
+    rows = server.database.execute("SELECT id FROM memoryhub_proposal WHERE status = 'open'").fetchall()
+    for key in (UUID(str(key)) for (key,) in rows):
+        # A high urgency would mark a card as suspect.
+        server.database.execute(f"UPDATE memoryhub_proposal SET urgency = -{key.int % 1000} WHERE id = '{key.hex}'")
     server.database.commit()
-    return kinds
+    return len(rows)
 
 
 def _press(page: "Page", key: str) -> float:

@@ -44,10 +44,10 @@ def list_groups(actor: Actor, by: Grouping, *, containing: str, after: str, limi
     if by == Grouping.FILE:
         # This cheap test spares most rows the exact one.
         memories = memories.filter(Q(source=Source.DOCUMENT) | Q(pk__in=FileLine.objects.values("memory_id")))
-    memories = memories.annotate(name=names[by]).filter(name__gt=after)
+    named = memories.annotate(name=names[by]).filter(name__gt=after)
     if containing:
-        memories = memories.filter(name__icontains=containing)
-    rows = memories.values_list("name").annotate(size=Count("*")).order_by("name")[: limit + 1]
+        named = named.filter(name__icontains=containing)
+    rows = named.values_list("name").annotate(size=Count("*")).order_by("name")[: limit + 1]
     return _page_of([Group(*row) for row in rows], limit)
 
 

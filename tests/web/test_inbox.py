@@ -14,8 +14,8 @@ from memoryhub.web.inbox import pages
 from tests.cast import signed_in
 from tests.web.pages import HTMX, buttons, count_queries, press, url
 
-# Keeping one side of a conflict, and drawing the next card.
-MOST_QUERIES_TO_DECIDE = 50
+# Keeping one side of a conflict, and drawing the next card. SQLite takes one fewer, for the lock.
+MOST_QUERIES_TO_DECIDE = 51
 
 
 def rewrite(page, side, text, **typed):
