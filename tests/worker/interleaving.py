@@ -39,8 +39,10 @@ class Interleaving:
         self._wait(number)
 
     def slowed(self, model):
+        """Now and then, so slow that the others get through several batches."""
+
         def call(inputs):
-            for _ in range(self.random.randrange(6)):
+            for _ in range(self.random.choice([0, 1, 40])):
                 self.switch()
             return model(inputs)
 
