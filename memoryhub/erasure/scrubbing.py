@@ -7,7 +7,11 @@ from django.db import connection
 
 from memoryhub.core.sqlite3.gaps import can_clear_gaps, clear_gaps, empty_the_log
 
-# Writers wait for one such step. If the file is no larger, so does the request that erased.
+# Up to this size, the request that erased waits for it.
+QUICK_BYTES = 32 * 1024 * 1024
+# SQLite's own rebuilding is the safer way, but it holds writers for about a second for each 100 MB.
+REBUILT_BYTES = 256 * 1024 * 1024
+# In a larger file, they wait for one such step.
 STEP_BYTES = 32 * 1024 * 1024
 # A reader that turns up halfway is waited out, or a large file might never be finished.
 RETRIES = 60
@@ -15,7 +19,7 @@ RETRY_SECONDS = 1
 
 
 def scrub_if_quick() -> None:
-    if connection.vendor == "sqlite" and _file_size() <= STEP_BYTES:
+    if connection.vendor == "sqlite" and _file_size() <= QUICK_BYTES:
         scrub()
 
 
@@ -23,7 +27,7 @@ def scrub() -> bool:
     """Says whether it is done. A reader that began before the erasure keeps the old pages alive."""
     if connection.vendor != "sqlite":
         return True
-    if not can_clear_gaps(connection):
+    if _file_size() <= REBUILT_BYTES or not can_clear_gaps(connection):
         return _rebuild()
     # Emptying the log may lengthen the file, so its size is read after the first step.
     return clear_gaps(connection, 0, STEP_BYTES) and all(map(_step, range(STEP_BYTES, _file_size(), STEP_BYTES)))

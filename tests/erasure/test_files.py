@@ -35,9 +35,9 @@ def shuffled(agent):
     assert files_holding(b"quokka")
 
 
-@pytest.mark.parametrize("can_clear_gaps", [True, False])
-def test_no_byte_is_left_of_rows_that_had_moved_between_pages(team, shuffled, monkeypatch, can_clear_gaps):
-    monkeypatch.setattr(scrubbing, "can_clear_gaps", lambda _database: can_clear_gaps)
+@pytest.mark.parametrize("rebuilt_bytes", [0, scrubbing.REBUILT_BYTES])
+def test_no_byte_is_left_of_rows_that_had_moved_between_pages(team, shuffled, monkeypatch, rebuilt_bytes):
+    monkeypatch.setattr(scrubbing, "REBUILT_BYTES", rebuilt_bytes)
 
     team.admin.ok("POST", "/erasures", {"user_id": "ann"})
 
@@ -45,6 +45,7 @@ def test_no_byte_is_left_of_rows_that_had_moved_between_pages(team, shuffled, mo
 
 
 def test_a_large_file_is_cleared_in_steps_between_which_others_write_and_read(team, agent, shuffled, monkeypatch):
+    monkeypatch.setattr(scrubbing, "REBUILT_BYTES", 0)
     monkeypatch.setattr(scrubbing, "STEP_BYTES", 1 << 20)
     team.admin.ok("POST", "/erasures", {"user_id": "ann"})
     clear_gaps, starts = scrubbing.clear_gaps, []
