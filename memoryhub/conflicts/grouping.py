@@ -118,13 +118,8 @@ def _strongest(pairs: Sequence[Pair]) -> list[Pair]:
 
 
 def _still_current(pairs: Sequence[Pair]) -> list[Pair]:
-    """With whole rows, since only part of a neighbour was read."""
-    rows = Memory.objects.active().in_bulk(_ids(pairs))
-    return [
-        replace(pair, own=rows[pair.own.id], other=rows[pair.other.id])
-        for pair in pairs
-        if all(one.id in rows and rows[one.id].version == one.version for one in (pair.own, pair.other))
-    ]
+    versions = dict(Memory.objects.active().filter(pk__in=_ids(pairs)).values_list("id", "version"))
+    return [pair for pair in pairs if all(versions.get(one.id) == one.version for one in (pair.own, pair.other))]
 
 
 def _unsettled(pairs: Sequence[Pair]) -> list[Pair]:

@@ -18,12 +18,6 @@ from memoryhub.search.index_cache import current_indexes
 from memoryhub.search.ranking import rarity_in, vector_of
 from memoryhub.search.scopes import Scope
 
-# A batch reads thousands of neighbours, and making whole rows of them took longer than finding them.
-COMPARED = (
-    "text", "kind", "tier", "status", "user_id", "agent_id", "run_id", "applies_when", "address", "version",
-    "observed_at", "updated_at", "valid_from", "valid_until", "expires_at",
-)  # fmt: skip
-
 
 @dataclass(frozen=True)
 class Neighbourhood:
@@ -56,7 +50,7 @@ def neighbourhoods_of(workspace: Workspace, entries: Mapping[UUID, int], embed: 
         for memory, clause in clauses:
             with current_indexes(workspace, scopes, with_vectors=bool(embed)) as indexes:
                 near.append(ids_near(clause, likeness, indexes, before=entries[memory.id], now=timezone.now()))
-        loaded = Memory.objects.active().only(*COMPARED).in_bulk({one for ids in near for one in ids})
+        loaded = Memory.objects.active().in_bulk({one for ids in near for one in ids})
         claims = {memory.id: memory for memory in loaded.values() if makes_a_claim(memory)}
         with current_indexes(workspace, scopes, catch_up=False) as indexes:
             _lend_vectors(likeness, indexes, list(claims.values()))

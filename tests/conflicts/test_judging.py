@@ -6,7 +6,7 @@ from django.db import connection
 
 from memoryhub.conflicts.comparing import compare_next
 from memoryhub.conflicts.judging import judge_next
-from memoryhub.models import Judgement, Memory, ModelReport
+from memoryhub.models import Judgement, ModelReport
 from memoryhub.search.embedding import embed_next
 from tests.erasure.helpers import tables_holding
 
@@ -139,15 +139,6 @@ def test_siblings_are_lines_of_one_write_under_one_heading(team, agent, fake_jud
         agent.remember(text, user_id="apart")
 
     assert sorted(card["user_id"] for card in team.scan()) == ["apart", "far"]
-
-
-def test_no_field_of_a_neighbour_is_fetched_on_its_own(team, agent, fake_judge, by_rules_first, monkeypatch):
-    fake_judge.finds("conflict", CAT, NO_KITTEN)
-    fake_judge.finds("duplicate", TUESDAY, THURSDAY)
-    agent.ok("POST", "/memories/batch", {"items": [{"text": text} for text in (CAT, NO_KITTEN, TUESDAY, THURSDAY)]})
-    monkeypatch.setattr(Memory, "refresh_from_db", lambda _memory, fields: pytest.fail(f"COMPARED lacks {fields}."))
-
-    assert (kinds(by_rules_first()), kinds(team.scan())) == (["conflict"], ["conflict", "merge"])
 
 
 def test_judging_resumes_where_it_stopped(team, agent, fake_judge, monkeypatch):
