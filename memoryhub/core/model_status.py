@@ -127,4 +127,6 @@ def reporting_failures(name: str) -> Iterator[None]:
     except Unavailable as refusal:
         ModelReport(name=name, error=str(refusal)).save()
         raise
-    ModelReport.objects.filter(name=name).delete()
+    # Looking first spares SQLite a write.
+    if (report := ModelReport.objects.filter(name=name)).exists():
+        report.delete()

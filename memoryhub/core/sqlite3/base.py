@@ -7,6 +7,7 @@ SQLite's own lock, so a turn lasts until that is over.
 """
 
 import re
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from time import monotonic
@@ -20,6 +21,8 @@ POLL_SECONDS = 0.005
 # Nobody writes until the next in line has noticed that its turn has come.
 NEXT_POLL_SECONDS = 0.001
 _MAY_COMMIT = re.compile(r"\s*(?:INSERT|UPDATE|DELETE|REPLACE|CREATE|ALTER|DROP|VACUUM|PRAGMA wal_checkpoint)", re.I)
+
+_lines: dict[str, threading.Lock] = {}
 
 
 class Cursor(base.SQLiteCursorWrapper):
@@ -97,11 +100,15 @@ class DatabaseWrapper(base.DatabaseWrapper):
         # With an exclusive lock, it has its file to itself.
         if self._keeps_turn or "locking_mode=EXCLUSIVE" in options.get("init_command", ""):
             return
-        name, timeout, asked_at = self.settings_dict["NAME"], options.get("timeout", 5), monotonic()
+        name, deadline = str(self.settings_dict["NAME"]), monotonic() + options.get("timeout", 5)
+
+        def left() -> float:
+            return float(max(deadline - monotonic(), 0))
+
         try:
-            with FileLock(f"{name}-next").acquire(timeout=timeout, poll_interval=POLL_SECONDS):
-                writer, left = FileLock(f"{name}-writer", thread_local=False), max(asked_at + timeout - monotonic(), 0)
-                self._turn.enter_context(writer.acquire(timeout=left, poll_interval=NEXT_POLL_SECONDS))
+            with _first_of_this_process(name, left()), FileLock(f"{name}-next").acquire(left(), POLL_SECONDS):
+                writer = FileLock(f"{name}-writer", thread_local=False)
+                self._turn.enter_context(writer.acquire(left(), NEXT_POLL_SECONDS))
         except Timeout:
             raise OperationalError("database is locked") from None
         except OSError as error:
@@ -115,3 +122,15 @@ class DatabaseWrapper(base.DatabaseWrapper):
         finally:
             if not (self.connection.in_transaction or self._keeps_turn):
                 self._turn.close()
+
+
+@contextmanager
+def _first_of_this_process(name: str, timeout: float) -> Iterator[None]:
+    """Its other writers sleep. If each polled the files, they would slow the one whose turn it is."""
+    line = _lines.setdefault(name, threading.Lock())
+    if not line.acquire(timeout=timeout):
+        raise Timeout(name)
+    try:
+        yield
+    finally:
+        line.release()
