@@ -23,7 +23,8 @@ from memoryhub.core.heartbeats import Service, beating
 from memoryhub.core.request_bodies import Abandoned, buffered, has_body, with_timeout
 from memoryhub.core.stored_errors import translated
 
-THREADS = 12
+# More would only take turns at the interpreter, and draw out the slowest requests.
+THREADS = 8
 # An upload is read as it arrives, so slow ones have threads of their own.
 UPLOAD_THREADS = 4
 UPLOAD_PAGE = re.compile(r"/w/[^/]+/import/|/backups/restore/|/setup/[^/]+/restore/")
