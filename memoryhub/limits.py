@@ -55,8 +55,7 @@ OPEN_PROPOSALS = 50  # open conflicts and merges that one agent proposed
 REMOVALS_PER_DAY = 10  # removals of others' work by one agent in a day; more are held
 
 # The API, MCP and mem0 count together, and a batch counts once. A token can spend a minute's requests at once, and
-# regains them evenly. Each web process counts for itself, until it restarts. Limit requests without a valid token at
-# the proxy.
+# regains them evenly. All web processes count together. Limit requests without a valid token at the proxy.
 #
 # A batch with too many held writes is refused whole, but an item with `replaces` alone. Repeats and writes that need
 # no review go on.

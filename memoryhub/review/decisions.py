@@ -12,7 +12,7 @@ from memoryhub.core import access
 from memoryhub.core.access import Actor
 from memoryhub.errors import InTheWay, Invalid, Outdated
 from memoryhub.memories.conversations import take_out_of_trash
-from memoryhub.memories.screening import screen
+from memoryhub.memories.screening import read_ahead, screen
 from memoryhub.memories.writing import Write, writing
 from memoryhub.models import Changeset, Decision, Memory, Proposal, ProposalItem, Version
 from memoryhub.proposals import (
@@ -35,6 +35,7 @@ def decide(
 ) -> Decision:
     """A form can only be read against its proposal, so `choice` may be a function of that."""
     access.require_reviewer(actor)
+    read_ahead([] if callable(choice) else [choice], actor=actor)
     with writing(actor, Event.PROPOSAL_DECIDED) as write:
         proposal = _get_to_decide(actor, proposal_id)
         if proposal.status == ProposalStatus.OPEN and not handler_for(proposal).stands(proposal):

@@ -17,7 +17,7 @@ from memoryhub.core.paging import Page, page_of
 from memoryhub.core.prepared import prepared
 from memoryhub.core.process_flags import PAUSE
 from memoryhub.errors import Forbidden, Invalid, Outdated
-from memoryhub.memories.screening import screen
+from memoryhub.memories.screening import read_ahead, screen
 from memoryhub.models import (
     Comment,
     Membership,
@@ -63,6 +63,7 @@ def wake(proposal_id: UUID, *, actor: Actor) -> Proposal:
 
 
 def add_comment(proposal_id: UUID, draft: CommentDraft, *, actor: Actor) -> Comment:
+    read_ahead([draft], actor=actor)
     with _handling(proposal_id, Event.PROPOSAL_COMMENTED, actor) as proposal:
         if proposal.has_erasure:
             # It might quote the erased words, and nothing would come back for it.

@@ -40,7 +40,8 @@ def check_redis() -> Iterator[Finding]:
 
 def check_processes() -> Iterator[Finding]:
     alive = {service: count_alive(service) for service in Service}
-    needed = {Service.WORKER: "no job is run", Service.BEAT: "no schedule fires"} if settings.REDIS_URL else {}
+    beside_redis = {Service.WORKER: "no job is run", Service.BEAT: "no schedule fires and no job is retried"}
+    needed = beside_redis if settings.REDIS_URL else {}
     findings = [
         fault(f"No `{service}` is running, so {effect}.", f"Start `memoryhub {service}`, with this data folder.")
         for service, effect in needed.items()
