@@ -1,7 +1,6 @@
 """Clears erased words out of SQLite's files. docs/forgetting.md says what PostgreSQL's may keep."""
 
 from pathlib import Path
-from time import sleep
 
 from django.db import connection
 
@@ -11,11 +10,6 @@ from memoryhub.core.sqlite3.gaps import can_clear_gaps, clear_gaps, empty_the_lo
 QUICK_BYTES = 32 * 1024 * 1024
 # SQLite's own rebuilding is the safer way, but it holds writers for about a second for each 100 MB.
 REBUILT_BYTES = 256 * 1024 * 1024
-# In a larger file, they wait for one such step.
-STEP_BYTES = 32 * 1024 * 1024
-# A reader that turns up halfway is waited out, or a large file might never be finished.
-RETRIES = 60
-RETRY_SECONDS = 1
 
 
 def scrub_if_quick() -> None:
@@ -29,16 +23,7 @@ def scrub() -> bool:
         return True
     if _file_size() <= REBUILT_BYTES or not can_clear_gaps(connection):
         return _rebuild()
-    # Emptying the log may lengthen the file, so its size is read after the first step.
-    return clear_gaps(connection, 0, STEP_BYTES) and all(map(_step, range(STEP_BYTES, _file_size(), STEP_BYTES)))
-
-
-def _step(start: int) -> bool:
-    for _attempt in range(RETRIES):
-        if clear_gaps(connection, start, start + STEP_BYTES):
-            return True
-        sleep(RETRY_SECONDS)
-    return False
+    return clear_gaps(connection)
 
 
 def _rebuild() -> bool:

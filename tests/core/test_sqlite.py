@@ -16,8 +16,6 @@ from memoryhub.core.sqlite3 import gaps
 from memoryhub.environment import SQLITE_OPTIONS
 from tests.hub import eventually
 
-WHOLE_FILE = (0, 1 << 40)
-
 
 @pytest.fixture
 def connections(tmp_path, django_db_blocker):
@@ -97,7 +95,7 @@ def test_clearing_gaps_removes_what_secure_delete_leaves_and_nothing_else(connec
     assert gaps.empty_the_log(database)
     assert b"quokka" in shuffled.read_bytes()
 
-    assert gaps.clear_gaps(database, *WHOLE_FILE)
+    assert gaps.clear_gaps(database)
 
     assert b"quokka" not in shuffled.read_bytes()
     assert database.cursor().execute("PRAGMA integrity_check").fetchall() == [("ok",)]
@@ -113,11 +111,32 @@ def test_pages_that_were_read_just_before_their_clearing_are_not_written_back(co
         zero_gaps(*arguments)
 
     monkeypatch.setattr(gaps, "_zero_gaps", read_then_zero)
-    assert gaps.clear_gaps(database, *WHOLE_FILE)
+    assert gaps.clear_gaps(database)
     other.cursor().execute("UPDATE note SET word = upper(word)")
 
     assert gaps.empty_the_log(database)
     assert b"quokka" not in shuffled.read_bytes()
+
+
+def test_others_write_meanwhile_and_what_their_pages_brought_along_is_cleared(connections, shuffled, monkeypatch):
+    database, other = connections
+    zero_gaps, chance, passes = gaps._zero_gaps, random.Random(1), []
+
+    def write_then_zero(*arguments):
+        for number in () if passes else chance.sample(range(0, 600, 2), 200):
+            other.cursor().execute(
+                f"UPDATE note SET filler = zeroblob({chance.randrange(2000)}) WHERE number = {number}"
+            )
+        if not passes:
+            other.cursor().execute("PRAGMA wal_checkpoint(PASSIVE)")
+        zero_gaps(*arguments)
+        passes.append(b"quokka" in shuffled.read_bytes() + Path(f"{shuffled}-wal").read_bytes())
+
+    monkeypatch.setattr(gaps, "_zero_gaps", write_then_zero)
+
+    assert gaps.clear_gaps(database)
+    assert passes == [True, False]
+    assert database.cursor().execute("PRAGMA integrity_check").fetchall() == [("ok",)]
 
 
 def test_no_gap_is_touched_if_another_program_has_written_since_the_log_was_emptied(connections, shuffled, monkeypatch):
@@ -131,14 +150,14 @@ def test_no_gap_is_touched_if_another_program_has_written_since_the_log_was_empt
 
     monkeypatch.setattr(gaps, "empty_the_log", empty_then_write)
 
-    assert not gaps.clear_gaps(connections[0], *WHOLE_FILE)
+    assert not gaps.clear_gaps(connections[0])
     assert b"quokka" in shuffled.read_bytes()
     connections[1].cursor().execute("INSERT INTO shelf VALUES (2)")
 
 
 def test_clearing_gaps_keeps_the_locks_that_stop_another_process_from_deleting_the_log(connections):
     path = connections[0].settings_dict["NAME"]
-    assert gaps.clear_gaps(connections[0], *WHOLE_FILE)
+    assert gaps.clear_gaps(connections[0])
 
     visit = "import sqlite3, sys; db = sqlite3.connect(sys.argv[1]); db.execute('PRAGMA quick_check'); db.close()"
     subprocess.run([sys.executable, "-c", visit, path], check=True)

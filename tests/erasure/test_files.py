@@ -44,28 +44,6 @@ def test_no_byte_is_left_of_rows_that_had_moved_between_pages(team, shuffled, mo
     assert files_holding(b"quokka") == []
 
 
-def test_a_large_file_is_cleared_in_steps_between_which_others_write_and_read(team, agent, shuffled, monkeypatch):
-    monkeypatch.setattr(scrubbing, "REBUILT_BYTES", 0)
-    monkeypatch.setattr(scrubbing, "STEP_BYTES", 1 << 20)
-    team.admin.ok("POST", "/erasures", {"user_id": "ann"})
-    clear_gaps, starts = scrubbing.clear_gaps, []
-
-    def after_others(database, start, stop):
-        starts.append(start)
-        if len(starts) == 2:
-            reader.executescript("BEGIN; SELECT count(*) FROM memoryhub_memory")
-        agent.remember(f"Tea is at {len(starts)}")
-        return clear_gaps(database, start, stop)
-
-    monkeypatch.setattr(scrubbing, "clear_gaps", after_others)
-    monkeypatch.setattr(scrubbing, "sleep", lambda _seconds: reader.rollback())
-    with closing(sqlite3.connect(connection.settings_dict["NAME"])) as reader:
-        assert scrub()
-
-    assert starts[:3] == [0, 1 << 20, 1 << 20]
-    assert files_holding(b"quokka") == []
-
-
 def test_a_reader_that_keeps_the_words_alive_is_waited_out(team, agent):
     memory = agent.remember("Quokka has a cat")
     with closing(sqlite3.connect(connection.settings_dict["NAME"])) as reader:

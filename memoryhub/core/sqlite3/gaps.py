@@ -5,7 +5,9 @@ only `VACUUM` reaches those, and it keeps writers out for as long as it takes to
 """
 
 import os
+import sqlite3
 import struct
+from collections.abc import Iterable
 from contextlib import closing
 from functools import cache
 from pathlib import Path
@@ -20,6 +22,7 @@ _HEADER_BYTES = {2: 12, 5: 12, 10: 8, 13: 8}
 _FIRST_MISTAKABLE_PAGE = min(_HEADER_BYTES) << 24
 _CELLS_AND_CONTENT = struct.Struct(">3xHH")
 _POINTER_BYTES = 2
+_LOG_HEADER_BYTES, _FRAME_HEADER_BYTES = 32, 24
 # SQLite keeps its locks in the page at this offset, which Windows lets nobody read.
 _LOCK_BYTE = 1 << 30
 # Writers wait while a checkpoint does.
@@ -32,25 +35,40 @@ def can_clear_gaps(database: BaseDatabaseWrapper) -> bool:
     return is_plain and _pragma(database, "journal_mode") == "wal"
 
 
-def clear_gaps(database: BaseDatabaseWrapper, start: int, stop: int) -> bool:
-    """Between these offsets, which are multiples of the page size. False if a reader keeps the log from being emptied.
+def clear_gaps(database: BaseDatabaseWrapper) -> bool:
+    """False if another reader keeps the log from being emptied.
 
-    With an empty log and the write lock, the file is the whole database and nobody else writes to it. Readers go on,
-    since they make no use of the bytes that change.
+    While a reader holds the snapshot of an empty log, SQLite leaves the file alone, and writers go on in the log. The
+    pages that they wrote may have brought a gap along from anywhere, so those are cleared last, in one short turn.
+    Readers make no use of the bytes that change.
     """
-    path = Path(database.settings_dict["NAME"])
+    path, page_size = Path(database.settings_dict["NAME"]), _pragma(database, "page_size")
+    log = Path(f"{path.resolve()}-wal")
     # A connection of its own, whose cache ends with it.
-    with closing(cast(DatabaseWrapper, database.copy())) as own, own.cursor() as cursor, own.one_turn():
-        if not empty_the_log(own):
-            return False
-        cursor.execute("BEGIN IMMEDIATE")
-        # Another program takes no turns, and may have written meanwhile.
-        if Path(f"{path.resolve()}-wal").stat().st_size:
-            return False
-        _zero_gaps(path, start, stop, _pragma(own, "page_size"))
-        # Any commit makes other connections drop their cached pages, which they would write back as they were.
-        cursor.execute(f"PRAGMA user_version={_pragma(own, 'user_version')}")
-        cursor.execute("COMMIT")
+    with closing(cast(DatabaseWrapper, database.copy())) as own, own.cursor() as cursor:
+        with own.one_turn():
+            if not empty_the_log(own):
+                return False
+            reader = sqlite3.connect(path, isolation_level=None)
+            reader.executescript("BEGIN; SELECT count(*) FROM sqlite_master")
+            # Another program takes no turns, and may have written meanwhile.
+            is_whole = not log.stat().st_size
+        with closing(reader):
+            if not is_whole:
+                return False
+            _zero_gaps(path, range(1, path.stat().st_size // page_size + 1), page_size)
+            with own.one_turn():
+                written = _pages_in(log, page_size)
+                reader.rollback()
+                if not empty_the_log(own):
+                    return False
+                cursor.execute("BEGIN IMMEDIATE")
+                if log.stat().st_size:
+                    return False
+                _zero_gaps(path, written, page_size)
+                # Any commit makes other connections drop their cached pages, which they would write back as they were.
+                cursor.execute(f"PRAGMA user_version={_pragma(own, 'user_version')}")
+                cursor.execute("COMMIT")
     return True
 
 
@@ -69,12 +87,22 @@ def _pragma(database: BaseDatabaseWrapper, name: str) -> Any:
         return cursor.execute(f"PRAGMA {name}").fetchone()[0]
 
 
-def _zero_gaps(path: Path, start: int, stop: int, page_size: int) -> None:
+def _pages_in(log: Path, page_size: int) -> set[int]:
+    """Each frame begins with its page's number."""
+    numbers = set()
+    with log.open("rb") as file:
+        for offset in range(_LOG_HEADER_BYTES, log.stat().st_size, _FRAME_HEADER_BYTES + page_size):
+            file.seek(offset)
+            numbers.add(int.from_bytes(file.read(4)))
+    return numbers
+
+
+def _zero_gaps(path: Path, pages: Iterable[int], page_size: int) -> None:
     """The first page has only the file's header and the schema."""
     status = path.stat()
     with open(_descriptor(path, status.st_ino), "r+b", buffering=0, closefd=False) as file:
-        for offset in range(max(start, page_size), min(stop, status.st_size), page_size):
-            if offset == _LOCK_BYTE:
+        for offset in ((number - 1) * page_size for number in pages):
+            if offset == _LOCK_BYTE or not 0 < offset < status.st_size:
                 continue
             file.seek(offset)
             page = file.read(page_size)
