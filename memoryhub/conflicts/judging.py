@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from itertools import groupby
+from itertools import groupby, takewhile
 from uuid import UUID
 
 from django.conf import settings
-from django.db.models import QuerySet
+from django.db.models import QuerySet, Subquery
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -42,7 +42,7 @@ from memoryhub.core.locks import locked
 from memoryhub.core.long_jobs import locked_with_rests
 from memoryhub.core.model_status import reporting_failures
 from memoryhub.core.paging import batched
-from memoryhub.core.queues import Lease, Queue
+from memoryhub.core.queues import Entries, Lease, Queue
 from memoryhub.errors import Unavailable
 from memoryhub.inference.local import adapter_digest
 from memoryhub.models import Job, Judgement, Memory, Proposal, ProposalItem, SearchEntry, Workspace
@@ -182,13 +182,19 @@ def _waiting(workspace: Workspace) -> QuerySet[SearchEntry]:
     return new if new.exists() else entries.filter(awaits_rejudging=True)
 
 
-def _has_vectors_up_to(workspace: Workspace, last_id: int) -> bool:
-    """Or a memory would miss the earlier ones that are like it only in meaning."""
-    unembedded = workspace.search_entries.filter(awaits_embedding=True, embedding_failed=False, id__lte=last_id)
-    return not engines.has_embedder() or not unembedded.exclude(tier=Tier.ARCHIVE).exists()
+def _embedded(workspace: Workspace, entries: Entries) -> Entries:
+    """Up to the first write that lacks a vector, or a memory would miss earlier ones that are alike in meaning."""
+    lacking = workspace.search_entries.filter(awaits_embedding=True, embedding_failed=False).exclude(tier=Tier.ARCHIVE)
+    first = lacking.filter(id__lte=max(entries.values())).order_by("id").first()
+    if first is None or not engines.has_embedder():
+        return entries
+    # What was written together is weighed together.
+    moment = Memory.objects.filter(pk=first.item_id).values("updated_at")
+    with_it = set(Memory.objects.filter(pk__in=entries, updated_at=Subquery(moment)).values_list("pk", flat=True))
+    return dict(takewhile(lambda entry: entry[1] < first.pk and entry[0] not in with_it, entries.items()))
 
 
-QUEUE = Queue(JobKind.JUDGE, _waiting, _has_vectors_up_to)
+QUEUE = Queue(JobKind.JUDGE, _waiting, _embedded)
 
 
 def judge_next(workspace: Workspace, job: Job | None = None) -> bool:
@@ -211,13 +217,18 @@ def _judge(workspace: Workspace, lease: Lease) -> None:
         neighbourhoods = neighbourhoods_of(workspace, entries, engines.embedder())
         cases = [_Case(near, _ranking(near)) for near in neighbourhoods]
     judges = _Judges(workspace)
-    for step in batched(entries, MEMORIES_PER_CHAT_STEP if engines.chat() else CHUNK):
-        pairs, methods = judges.find_pairs([case for case in cases if case.near.memory.id in step])
-        if not lease.wait_for_turn():
-            return
-        for few in batched(step, PROPOSED_AT_ONCE):
-            with locked_with_rests(workspace):
-                _propose(workspace, {one: entries[one] for one in few}, pairs, methods)
+    read: list[UUID] = []
+    pairs, methods = list[Pair](), dict[UUID, Method]()
+    steps = list(batched(entries, MEMORIES_PER_CHAT_STEP if engines.chat() else CHUNK))
+    for step in steps:
+        found, its_methods = judges.find_pairs([case for case in cases if case.near.memory.id in step])
+        read, pairs, methods = [*read, *step], pairs + found, methods | its_methods
+        # While it is another worker's turn, this one reads on.
+        if lease.wait_for_turn() if step is steps[-1] else lease.has_turn():
+            for few in batched(read, PROPOSED_AT_ONCE):
+                with locked_with_rests(workspace):
+                    _propose(workspace, {one: entries[one] for one in few}, pairs, methods)
+            read = []
 
 
 def _propose(

@@ -20,13 +20,16 @@ from memoryhub.vocabulary import JobKind
 
 TURN_SECONDS = 0.05
 
+Entries = dict[UUID, int]
+"""Items with their entries' ids, in the order in which they were indexed."""
+
 
 @dataclass(frozen=True)
 class Queue:
     kind: JobKind
     waiting: Callable[[Workspace], QuerySet[SearchEntry]]
-    is_ready: Callable[[Workspace, int], bool] = lambda _workspace, _last_id: True
-    """Whether a batch that ends at this entry can be begun. Whoever makes it so enqueues the job again."""
+    ready: Callable[[Workspace, Entries], Entries] = lambda _workspace, entries: entries
+    """The first part of a batch that can be begun. Whoever makes more of it ready enqueues the job again."""
 
     def lease(self, workspace: Workspace, job: Job | None, *, size: int) -> "Lease | None":
         """The first entries that no other job holds. Without a job, nothing keeps others from taking them too."""
@@ -55,10 +58,10 @@ class Queue:
         rows = list(free.values_list("item_id", "id")[:size])
         # A batch stops short of the next that is held, or their ranges would overlap.
         entries = {item: id_ for item, id_ in rows if not any(rows[0][1] < batch[0] < id_ for batch in held)}
-        if not entries or not self.is_ready(workspace, last := max(entries.values())):
+        if not entries or not (entries := self.ready(workspace, entries)):
             return None, bool(held)
         if job:
-            record_batch(job, rows[0][1], last)
+            record_batch(job, rows[0][1], max(entries.values()))
         return Lease(self, workspace, job, waiting, entries), bool(held)
 
     def _is_failing(self, workspace: Workspace) -> bool:
@@ -73,12 +76,14 @@ class Lease:
     workspace: Workspace
     job: Job | None
     waiting: QuerySet[SearchEntry]
-    entries: dict[UUID, int]
-    """Items with their entries' ids, in the order in which they were indexed."""
+    entries: Entries
+
+    def has_turn(self) -> bool:
+        return not self._earlier.exists()
 
     def wait_for_turn(self) -> bool:
         """Until all earlier entries have left the queue. False if no job holds them: they must be taken first."""
-        earlier = self.waiting.filter(id__lt=min(self.entries.values())).values_list("id", flat=True)
+        earlier = self._earlier.values_list("id", flat=True)
         while (first := earlier.first()) is not None:
             if any(first in batch for batch in _held(self.queue.jobs(self.workspace))):
                 sleep(TURN_SECONDS)
@@ -94,6 +99,10 @@ class Lease:
                 record_batch(self.job, None, None)
             if self.queue.waiting(self.workspace).exists():
                 enqueue(self.queue.kind, self.workspace.slug)
+
+    @property
+    def _earlier(self) -> QuerySet[SearchEntry]:
+        return self.waiting.filter(id__lt=min(self.entries.values()))
 
 
 def _held(jobs: JobQuerySet) -> list[range]:

@@ -13,6 +13,7 @@ from memoryhub.core.bulk_insert import columns_of, insert_columns
 from memoryhub.core.jobs import enqueue
 from memoryhub.core.locks import locked
 from memoryhub.core.model_status import reporting_failures
+from memoryhub.core.paging import batched
 from memoryhub.core.queues import Lease, Queue
 from memoryhub.errors import Unavailable
 from memoryhub.inference.vectors import Embed, Floats
@@ -37,12 +38,12 @@ def notice_missing_vectors(workspace: Workspace, among: Collection[int] | None =
     """Queues the entries that have no vector from today's model, and says whether there were any."""
     entries = workspace.search_entries.all() if among is None else SearchEntry.objects.filter(pk__in=among)
     missing = entries.filter(~_has_vector(engines.vector_space()), searchable=True, awaits_embedding=False)
-    if not missing.exists():
-        return False
-    with locked(workspace):
-        missing.update(awaits_embedding=True)
-        enqueue(JobKind.EMBED, workspace.slug)
-    return True
+    keys = list(missing.values_list("pk", flat=True))
+    for some in batched(keys):
+        with locked(workspace):
+            SearchEntry.objects.filter(pk__in=some).update(awaits_embedding=True)
+            enqueue(JobKind.EMBED, workspace.slug)
+    return bool(keys)
 
 
 def embed_next(workspace: Workspace, job: Job | None = None) -> bool:

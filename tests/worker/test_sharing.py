@@ -161,12 +161,24 @@ def test_the_judge_does_not_wait_for_a_text_that_the_embedder_refuses(
     assert [card["kind"] for card in agent.proposals()] == ["conflict"]
 
 
-def test_the_judge_goes_on_when_what_it_waited_for_is_deleted(team, agent, fake_judge):
+def test_earlier_writes_are_judged_while_the_newest_has_no_vector(team, agent, fake_judge):
     agent.remember(PETS[0])
     drain(Lane.INDEX)
-    gone = agent.remember(PETS[1])
+    agent.remember(BOATS[0])
+
     drain(Lane.JUDGE)
+
+    assert queue_sizes(team.workspace).to_judge == 1
+
+
+def test_the_judge_goes_on_when_what_it_waited_for_is_deleted(team, agent, fake_judge):
+    gone = agent.remember(PETS[0])
+    first = begin(team, embedding.QUEUE)
+    agent.remember(PETS[1])
+    for lane in LANES:
+        drain(lane)
     assert queue_sizes(team.workspace).to_judge == 2
+    jobs.put_back(first.job)
 
     agent.ok("DELETE", f"/memories/{gone['id']}")
     for lane in LANES:
