@@ -70,7 +70,7 @@ def rank(
     if not any(map(len, indexes)):
         return []
     questions = questions_in(query)
-    corpus = narrowed(Corpus(indexes, selection), questions, vector)
+    corpus = narrowed(Corpus(indexes, selection), questions, vector, limit)
     wordings = {question: match_keywords(corpus, question) for question in questions}
     meaning = match_meaning(corpus, vector)
     answers = [
@@ -98,7 +98,7 @@ def likest(indexes: Sequence[Index], text: str, vector: Vector | None, selection
     """What a new text may replace or repeat, likeliest first. A correction seldom keeps the old words."""
     if not any(map(len, indexes)):
         return []
-    corpus = narrowed(Corpus(indexes, selection), [text], vector)
+    corpus = narrowed(Corpus(indexes, selection), [text], vector, limit)
     keywords = match_keywords(corpus, text)
     cosines = match_meaning(corpus, vector).cosines
     wording = keywords.own * keywords.length_factors

@@ -18,7 +18,10 @@ BY_KEYWORDS = 300
 
 
 class Shortlist(Corpus):
-    """Some of a corpus's selected memories. Rarity, mean length and the usual cosine stay those of the whole."""
+    """Some of a corpus's selected memories, to be ranked. It has no turns, and is not narrowed again.
+
+    Rarity, mean length and the usual cosine stay those of the whole.
+    """
 
     def __init__(self, whole: Corpus, slots: Slots, sample: Slots) -> None:
         self._whole, self._slots, self._sample = whole, np.union1d(slots, sample), sample
@@ -46,7 +49,7 @@ class Shortlist(Corpus):
         return self._whole.lengths[self._slots]
 
 
-def narrowed(corpus: Corpus, questions: Sequence[str], vector: Vector | None) -> Corpus:
+def narrowed(corpus: Corpus, questions: Sequence[str], vector: Vector | None, limit: int) -> Corpus:
     """Turns are never narrowed, since each is scored by those around it."""
     if corpus.slot_count <= index.READ_WHOLE_UP_TO or corpus.has_turns:
         return corpus
@@ -58,7 +61,9 @@ def narrowed(corpus: Corpus, questions: Sequence[str], vector: Vector | None) ->
         shares = held_shares(corpus, weights_of(corpus, question))
         slots = np.flatnonzero((shares > 0) & corpus.selected)
         scores = shares[slots] * index.length_factors(corpus.lengths[slots], corpus.mean_length, LENGTH_PENALTY)
-        kept += [slots[best(scores, among, BY_KEYWORDS)] for among in (measurable[slots], ~measurable[slots])]
+        kept += [
+            slots[best(scores, among, max(BY_KEYWORDS, limit))] for among in (measurable[slots], ~measurable[slots])
+        ]
     if vector is None:
         return Shortlist(corpus, np.concatenate(kept), NO_SLOTS)
     return Shortlist(corpus, np.concatenate([*kept, corpus.near(vector)]), corpus.sample(vector))

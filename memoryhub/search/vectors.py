@@ -49,7 +49,7 @@ class Vectors:
             return np.full(len(rows), np.nan, np.float32)
         # A matrix product would wake BLAS's threads, which then spin on the cores that the embedder needs next.
         if 2 * len(rows) < count:
-            cosines: Scores = np.vecdot(self._matrix.take(rows, axis=0), vector)
+            cosines: Scores = np.vecdot(self._matrix.take(rows, axis=0, mode="clip"), vector)
         else:
             cosines = np.vecdot(self._matrix[:count], vector).take(rows)
         cosines[rows == NO_ROW] = np.nan

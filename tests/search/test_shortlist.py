@@ -75,9 +75,15 @@ def test_the_nearest_are_the_same(world, as_large, agent):
     assert set(map(len, search())) == {10}
 
 
+def test_a_long_answer_is_not_cut_short(world, as_large):
+    indexes, _vectors = world
+
+    assert len(as_large(lambda: rank(indexes, "word1 word2 word3", None, EVERYTHING, 800, weak=True))) == 800
+
+
 def test_most_entries_are_not_ranked(world, as_large):
     indexes, vectors = world
 
-    shortlist = as_large(lambda: narrowed(Corpus(indexes, EVERYTHING), ["word1 word2"], vectors[5]))
+    shortlist = as_large(lambda: narrowed(Corpus(indexes, EVERYTHING), ["word1 word2"], vectors[5], 10))
 
     assert 0 < shortlist.slot_count < SIZE / 3
