@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Generic, NamedTuple, Self, TypeVar
 from uuid import UUID
 
-from django.db.models import Count, QuerySet, TextField
+from django.db.models import Count, F, QuerySet, TextField
 from django.db.models.functions import Cast, Left
 from django.utils import timezone
 from pydantic import BaseModel, Field
@@ -162,6 +162,13 @@ def take_census(workspace: Workspace) -> None:
     scores = table.to_bytes() if table else None
     with locked(workspace):
         Census(workspace=workspace, taken_at=began, index_epoch=epoch, figures=figures, scores=scores).save()
+
+
+def renew_outdated_scores() -> None:
+    """An erasure outdates a census's scores, and until they are counted again each look at the map scans the store."""
+    outdated = Census.objects.exclude(scores=None).exclude(index_epoch=F("workspace__index_epoch"))
+    for workspace in Workspace.objects.filter(pk__in=outdated.values("workspace")):
+        take_census(workspace)
 
 
 def _index_audit_log(workspace: Workspace) -> None:

@@ -29,6 +29,7 @@ from memoryhub.memories.usage import forget_old_recalls
 from memoryhub.models import Job, Workspace
 from memoryhub.notifications.delivering import fire_deliveries_if_due, run_deliver_job
 from memoryhub.notifications.planning import run_notify_job
+from memoryhub.reports.census import renew_outdated_scores
 from memoryhub.restoring.runs import run_restore_job
 from memoryhub.restoring.uploads import discard_stale_uploads, discard_uploads
 from memoryhub.review.autopilot import run_autopilot
@@ -94,6 +95,7 @@ def after_erasure(erasure_id: str) -> None:
         return
     discard_uploads()
     copy_ledger()
+    renew_outdated_scores()
     if not scrub():
         jobs.enqueue(JobKind.SCRUB)
 

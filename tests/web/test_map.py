@@ -8,6 +8,7 @@ from memoryhub.reports.census import take_census
 from memoryhub.reports.map import map_of
 from memoryhub.search.entries import start_new_epoch
 from memoryhub.web import map_plot
+from memoryhub.worker.handlers import after_erasure
 from tests.cast import signed_in
 from tests.web.pages import buttons, count_queries, press, url
 
@@ -160,3 +161,11 @@ def test_a_census_from_before_a_restore_is_not_drawn(browser, team, agent, count
     start_new_epoch(team.workspace)
     page = browser.get(url("map"))
     assert (page.context["plot"].total, page.context["counted_at"]) == (5, None)
+
+
+def test_an_erasure_has_the_scores_counted_again(browser, team, corners, counted, monkeypatch):
+    monkeypatch.setattr("memoryhub.worker.handlers.scrub", lambda: True)
+    team.admin.ok("DELETE", f"/memories/{corners['noise']['id']}?erase=true")
+    after_erasure("")
+    page = browser.get(url("map"))
+    assert (page.context["plot"].total, bool(page.context["counted_at"])) == (3, True)
