@@ -27,7 +27,7 @@ from memoryhub.erasure.inheritance import disinherit
 from memoryhub.erasure.ledger import Entry
 from memoryhub.erasure.reach import Reach, erasable_memories, with_kin
 from memoryhub.memories.writing import writing
-from memoryhub.models import AuditEntry, Conversation, Erasure, Memory, Turn
+from memoryhub.models import AuditEntry, Conversation, Erasure, Memory, Proposal, Turn
 from memoryhub.vocabulary import JobKind
 
 # A step is this many memories, or what takes about as long.
@@ -61,8 +61,12 @@ class Steps:
                 if self._is_finished():
                     return
                 self._blank(part)
-        # The last step takes the last of them. Until then their label stays, by which a replay finds the proposals.
-        for ids in list(batched(self._labelled_ids(), STEP * LABELS_PER_MEMORY))[:-1]:
+        # The last step takes the last of them.
+        if early := list(batched(self._labelled_ids(), STEP * LABELS_PER_MEMORY))[:-1]:
+            # A replay knows a label's spellings only from the memories that still have it.
+            with locked_with_rests(self.actor.workspace, stretch=stretch):
+                Proposal.objects.filter(self._theirs).update(user_id=self._pseudonym)
+        for ids in early:
             with locked_with_rests(self.actor.workspace, stretch=stretch):
                 pseudonymise_memories(Memory.objects.filter(pk__in=ids), self._pseudonym)
         with locked_with_rests(self.actor.workspace, stretch=stretch):
