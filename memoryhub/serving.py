@@ -10,9 +10,17 @@ from typing import Any
 
 import uvicorn
 from django.conf import settings
+from uvicorn.config import STARTUP_FAILURE
 from uvicorn.supervisors import Multiprocess
 
 from memoryhub.core.logs import log_what_python_prints
+from memoryhub.errors import Unavailable
+
+
+class Supervisor(Multiprocess):
+    def handle_hup(self) -> None:
+        """Closing the terminal ends the server, as it does a single process. Uvicorn would restart them."""
+        self.handle_term()
 
 
 def serve(listener: socket.socket, *, processes: int) -> None:
@@ -31,8 +39,10 @@ def serve(listener: socket.socket, *, processes: int) -> None:
     )
     if processes == 1:
         uvicorn.Server(config).run(sockets=[listener])
-    else:
-        Multiprocess(config, sockets=[listener]).run()
+        return
+    (supervisor := Supervisor(config, sockets=[listener])).run()
+    if any(process.exitcode == STARTUP_FAILURE for process in supervisor.processes):
+        raise Unavailable("A process could not start. The log above says why.")
 
 
 def _application(allowed_hosts: list[str]) -> Any:

@@ -22,7 +22,7 @@ SOURCE = ROOT / "memoryhub"
 # Read only in a terminal, in a log or by an agent.
 ENGLISH_ONLY = re.compile(
     r"(client|connect|management|mcp|mem0|migrations|files/lint)/|files/sync/\w+\.py"
-    r"|(environment|settings|backups/moving|worker/celery)\.py"
+    r"|(environment|settings|serving|backups/moving|core/broker)\.py"
 )
 MARKERS = {"_", "gettext", "gettext_lazy", "gettext_noop", "ngettext", "ngettext_lazy", "pgettext", "pgettext_lazy"}
 # Besides the refusals, these take words that are shown.

@@ -54,20 +54,25 @@ def prepared(build: Callable[Arguments, QuerySet[Any, Row]]) -> Callable[Argumen
     """
 
     @lru_cache(MOST_SHAPES)
-    def compiled(shape: tuple[tuple[str, object], ...]) -> tuple[QuerySet[Any, Row], Any, str, tuple[Any, ...]]:
+    def compiled(
+        _vendor: str, shape: tuple[tuple[str, object], ...]
+    ) -> tuple[QuerySet[Any, Row], Any, str, tuple[Any, ...]]:
         arguments = {name: Placeholder(value) if isinstance(value, Blank) else value for name, value in shape}
         queryset = build(**arguments)  # type: ignore[call-arg,arg-type]
         compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
         sql, params = compiler.as_sql()
         return queryset, compiler, sql, params
 
-    def rows(*_none: Arguments.args, **arguments: Arguments.kwargs) -> list[Row]:
+    def rows(*by_position: Arguments.args, **arguments: Arguments.kwargs) -> list[Row]:
+        if by_position:
+            raise TypeError(f"{build.__name__} takes only keyword arguments.")
+        connection = connections[DEFAULT_DB_ALIAS]
         try:
-            template, compiler, sql, params = compiled(tuple(map(_shape_of, arguments.items())))
+            template, compiler, sql, params = compiled(connection.vendor, tuple(map(_shape_of, arguments.items())))
         except EmptyResultSet:
             return []
         # Threads share what was compiled, and each has a connection of its own.
-        queryset, compiler, connection = template.all(), copy(compiler), connections[DEFAULT_DB_ALIAS]
+        queryset, compiler = template.all(), copy(compiler)
         filled = [one.filled(arguments, connection) if isinstance(one, Blank) else [one] for one in params]
         compiler.connection, compiler.as_sql = connection, lambda: (sql, [one for some in filled for one in some])
         queryset.query.get_compiler = lambda *_arguments, **_options: compiler  # type: ignore[method-assign]

@@ -21,7 +21,7 @@ LOTS = 600
 
 # By the token's file, what this process has taken and not used. Only real tokens get this far, so it stays small.
 _taken = Counter[Path]()
-_lock = threading.Lock()
+_locks: dict[Path, threading.Lock] = {}
 
 
 def admit_request(secret: str) -> Actor:
@@ -38,7 +38,7 @@ def admit_request(secret: str) -> Actor:
 
 def _take_one(bucket: Path, most: int) -> int:
     """If there is none, gives the nanoseconds to wait."""
-    with _lock:
+    with _locks.setdefault(bucket, threading.Lock()):
         if not _taken[bucket]:
             lot = max(most // LOTS, 1)
             if wait := _draw(bucket, lot * MINUTE // most):
