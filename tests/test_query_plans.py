@@ -55,3 +55,34 @@ def test_a_recall_reads_only_the_rows_that_it_found(agent, tier, table):
 @pytest.mark.parametrize("visible", [access.visible_memories, access.visible_conversations, access.visible_proposals])
 def test_a_list_of_ids_is_looked_up_in_a_workspace_of_any_size(agent, visible):
     assert "AND id=?" in visible(agent.actor).filter(pk__in=[uuid4() for _ in range(30)]).explain()
+
+
+def test_everyday_requests_take_no_more_steps_in_a_larger_store(agent, reviewer):
+    def steps_among(count):
+        notes = [{"text": f"Shelf {count}-{number} holds maps", "user_id": "ann"} for number in range(count)]
+        agent.ok("POST", "/memories/batch", {"items": notes})
+        agent.recall("maps", user_id="ann")
+        steps = {}
+
+        def send(caller, method, path, body=None):
+            ticks = []
+            connection.connection.set_progress_handler(lambda: ticks.append(1), 10)
+            answer = caller.ok(method, path, body)
+            connection.connection.set_progress_handler(None, 0)
+            steps[method, re.sub(r"[\da-f-]{36}", "ID", path), len(steps)] = len(ticks)
+            return answer
+
+        own = f"/memories/{send(agent, 'POST', '/memories', {'text': f'{count} cats', 'user_id': 'ann'})['id']}"
+        send(agent, "PATCH", own, {"text": f"{count} old cats", "version": 1})
+        send(agent, "POST", f"{own}/signals", {"kind": "helped"})
+        send(agent, "POST", "/context", {"query": "cats", "user_id": "ann"})
+        send(agent, "GET", "/memories?user_id=ann&limit=5")
+        send(agent, "DELETE", own)
+        send(agent, "POST", "/memories", {"text": f"I answer in {count} words", "tier": "identity"})
+        (card,) = send(reviewer, "GET", "/proposals")["items"]
+        send(reviewer, "POST", f"/proposals/{card['id']}/decision", {"action": "reject"})
+        return steps
+
+    few, many = steps_among(10), steps_among(500)
+
+    assert [request for request in few if many[request] > few[request] + 40] == []

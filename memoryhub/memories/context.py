@@ -4,9 +4,10 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from uuid import UUID
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from memoryhub.core.access import Actor
+from memoryhub.core.prepared import prepared
 from memoryhub.language import estimate_tokens
 from memoryhub.memories import prompt
 from memoryhub.memories.history import memories_at
@@ -16,7 +17,7 @@ from memoryhub.memories.recall import Recalled, age_order, find_relevant, load_w
 from memoryhub.memories.validity import period_of
 from memoryhub.models import Memory, Turn
 from memoryhub.schemas import ContextQuery
-from memoryhub.vocabulary import Kind, Source, Stage, Stance, Tier
+from memoryhub.vocabulary import Kind, Source, Stage, Stance, Status, Tier
 
 # A match that scores under this share of the best one only shares a common word with the query.
 WORTH_SENDING = 0.4
@@ -74,14 +75,21 @@ def _pinned(actor: Actor, query: ContextQuery) -> list[Memory]:
         return []
     period = period_of(query.model_copy(update={"query": ""}))
     user_id = actor.pinned_user_id or query.user_id
-    pinned = Q(pinned=True, tier=Tier.FACT, user_id__in=("", user_id))
     if query.as_of:
+        pinned = Q(pinned=True, tier=Tier.FACT, user_id__in=("", user_id))
         ids = {one.id for one in memories_at(actor.workspace.memories.all(), query.as_of, pinned)}
     else:
-        ids = set(actor.workspace.memories.filter(pinned).values_list("pk", flat=True))
+        ids = {key for key, tier in _pinned_for(slug=actor.workspace.slug, user_id=user_id) if tier == Tier.FACT}
     # A rule is sent with no date, so one that is only announced would read as binding.
     rules = (rule for rule in load_within_scope(actor, query, period, ids) if rule.has_begun(period.start))
     return sorted(rules, key=lambda rule: rule.id)
+
+
+@prepared
+def _pinned_for(*, slug: str, user_id: str) -> QuerySet[Memory, tuple[UUID, str]]:
+    """Naming every status, and no tier, keeps SQLite on the index of what is pinned."""
+    pinned = Memory.objects.filter(workspace=slug, pinned=True, status__in=list(Status), user_id__in=("", user_id))
+    return pinned.values_list("pk", "tier")
 
 
 def _rivals_of(memory: Memory) -> set[UUID]:

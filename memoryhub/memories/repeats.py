@@ -6,7 +6,6 @@ from operator import attrgetter
 from typing import Any
 from uuid import UUID
 
-from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from pydantic_core import to_jsonable_python
@@ -16,13 +15,12 @@ from memoryhub.conflicts.claims import can_meet
 from memoryhub.conflicts.grouping import pairs_from, propose_pairs, weighed
 from memoryhub.conflicts.verdicts import Relation, Verdict, odds_of
 from memoryhub.core.access import Actor
-from memoryhub.core.prepared import prepared
 from memoryhub.errors import Invalid
 from memoryhub.memories import admission
 from memoryhub.memories.admission import SET_ASIDE, Hold
 from memoryhub.memories.usage import was_recalled
 from memoryhub.memories.validity import check_period
-from memoryhub.memories.writing import Write, writing
+from memoryhub.memories.writing import Write, with_keys, writing
 from memoryhub.models import Memory, Signal
 from memoryhub.models.memories import expired_unused
 from memoryhub.proposals import close_proposals
@@ -42,7 +40,7 @@ RETURNED = 0.9
 def known_by_key(actor: Actor, keys: Iterable[str]) -> dict[str, Memory]:
     """For each key that has one, the memory that a repeat should return."""
     # Filtering on the workspace in Python keeps the database on the key's index, which is far narrower.
-    twins = [twin for twin in _with_keys(keys=list(keys)) if twin.workspace_id == actor.workspace.pk]
+    twins = [twin for twin in with_keys(keys=list(keys)) if twin.workspace_id == actor.workspace.pk]
     loaded = {twin.id: twin for twin in twins}
     known = {}
     for twin in sorted(twins, key=lambda twin: (twin.current_status in LIVE_STATUSES, twin.updated_at)):
@@ -50,11 +48,6 @@ def known_by_key(actor: Actor, keys: Iterable[str]) -> dict[str, Memory]:
         if survivor.current_status not in (*FORGOTTEN, Status.MERGED):
             known[twin.repeat_key] = survivor
     return known
-
-
-@prepared
-def _with_keys(*, keys: list[str]) -> QuerySet[Memory]:
-    return Memory.objects.filter(repeat_key__in=keys)
 
 
 def _survivor(memory: Memory, loaded: dict[UUID, Memory]) -> Memory:

@@ -165,7 +165,9 @@ class Write:
         keys = [memory.repeat_key for memory in memories if memory.status in LIVE_STATUSES]
         if len(set(keys)) < len(keys):
             raise Outdated(_("This would leave two memories that say the same thing."))
-        holders = _live_with(slug=self.actor.workspace.slug, keys=keys)
+        # Filtering in Python keeps the database on the key's index. SQLite would read the whole workspace.
+        slug = self.actor.workspace.slug
+        holders = [one for one in with_keys(keys=keys) if one.workspace_id == slug and one.status in LIVE_STATUSES]
         ours = {memory.pk for memory in memories}
         twins = [twin for twin in holders if twin.pk not in ours]
         for twin in twins:
@@ -179,8 +181,9 @@ class Write:
 
 
 @prepared
-def _live_with(*, slug: str, keys: list[str]) -> QuerySet[Memory]:
-    return Memory.objects.filter(workspace=slug, repeat_key__in=keys, status__in=LIVE_STATUSES)
+def with_keys(*, keys: list[str]) -> QuerySet[Memory]:
+    """In any workspace."""
+    return Memory.objects.filter(repeat_key__in=keys)
 
 
 def can_step_aside(memory: Memory) -> bool:
