@@ -8,14 +8,17 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import psycopg
 
+from benchmarks.processes import megabytes
 from tests.hub import ROOT, Hub
+
+POLL_SECONDS = 0.02
 
 Database = sqlite3.Connection | psycopg.Connection
 
@@ -50,12 +53,21 @@ class Installation:
     def run(self, *arguments: str) -> Run:
         """Runs `memoryhub` in a process of its own."""
         command, started = [*self.command, *arguments], time.monotonic()
-        with subprocess.Popen(command, env=os.environ | self.settings, stdout=subprocess.PIPE, text=True) as process:
-            output = process.stdout.read()
-            _pid, status, usage = os.wait4(process.pid, 0)
-        if status:
-            sys.exit(f"memoryhub {arguments[0]} failed.")
-        return Run(output, time.monotonic() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 // 10**6)
+        # The peak that `wait4` gives is never below that of this process, from which the other was forked.
+        peak = 0
+        with (
+            tempfile.TemporaryFile("w+") as output,
+            subprocess.Popen(command, env=os.environ | self.settings, stdout=output) as process,
+        ):
+            while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
+                with suppress(StopIteration):
+                    peak = megabytes(process.pid, "VmHWM")
+                time.sleep(POLL_SECONDS)
+            _pid, status, usage = ended
+            if status:
+                sys.exit(f"memoryhub {arguments[0]} failed.")
+            output.seek(0)
+            return Run(output.read(), time.monotonic() - started, usage.ru_utime + usage.ru_stime, peak)
 
     def call(self, module: str, call: str) -> str:
         """Calls a function that needs Django, in a process of its own, and returns what it prints."""
