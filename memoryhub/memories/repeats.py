@@ -18,9 +18,10 @@ from memoryhub.core.access import Actor
 from memoryhub.errors import Invalid
 from memoryhub.memories import admission
 from memoryhub.memories.admission import SET_ASIDE, Hold
+from memoryhub.memories.twins import with_keys
 from memoryhub.memories.usage import was_recalled
 from memoryhub.memories.validity import check_period
-from memoryhub.memories.writing import Write, with_keys, writing
+from memoryhub.memories.writing import Write, writing
 from memoryhub.models import Memory, Signal
 from memoryhub.models.memories import expired_unused
 from memoryhub.proposals import close_proposals
@@ -39,8 +40,7 @@ RETURNED = 0.9
 
 def known_by_key(actor: Actor, keys: Iterable[str]) -> dict[str, Memory]:
     """For each key that has one, the memory that a repeat should return."""
-    # Filtering on the workspace in Python keeps the database on the key's index, which is far narrower.
-    twins = [twin for twin in with_keys(keys=list(keys)) if twin.workspace_id == actor.workspace.pk]
+    twins = with_keys(actor.workspace, keys)
     loaded = {twin.id: twin for twin in twins}
     known = {}
     for twin in sorted(twins, key=lambda twin: (twin.current_status in LIVE_STATUSES, twin.updated_at)):

@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 
 from memoryhub.errors import Invalid
 from memoryhub.language.dates import past_period_in
+from memoryhub.memories.twins import live_with_keys
 from memoryhub.models import Memory
 from memoryhub.schemas import RecallQuery
 from memoryhub.vocabulary import LIVE_STATUSES, Status
@@ -60,7 +61,7 @@ def following(announcement: Memory, *, was_due: datetime) -> list[tuple[Memory, 
         old.valid_until = own_end(old)
         if stands:
             revisions.append((old, superseded_by(announcement, old)))
-        elif not old.workspace.memories.filter(repeat_key=old.repeat_key, status__in=LIVE_STATUSES).exists():
+        elif not live_with_keys(old.workspace, [old.repeat_key]):
             revisions.append((old, {"status": Status.ACTIVE, "successor_id": None, "valid_until": old.valid_until}))
     return revisions
 

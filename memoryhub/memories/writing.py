@@ -7,7 +7,6 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -16,11 +15,11 @@ from memoryhub.core.access import Actor
 from memoryhub.core.bulk_insert import Columns, columns_of, insert_all, insert_columns
 from memoryhub.core.locks import locked
 from memoryhub.core.paging import batched
-from memoryhub.core.prepared import prepared
 from memoryhub.errors import InTheWay, Outdated
 from memoryhub.memories.proposing import propose_for
 from memoryhub.memories.reporting import renew
 from memoryhub.memories.tallies import SCORE_FIELDS, tally, tally_stored
+from memoryhub.memories.twins import live_with_keys
 from memoryhub.memories.validity import following
 from memoryhub.models import Changeset, Memory, Signal, Version
 from memoryhub.models.base import new_id
@@ -165,9 +164,7 @@ class Write:
         keys = [memory.repeat_key for memory in memories if memory.status in LIVE_STATUSES]
         if len(set(keys)) < len(keys):
             raise Outdated(_("This would leave two memories that say the same thing."))
-        # Filtering in Python keeps the database on the key's index. SQLite would read the whole workspace.
-        slug = self.actor.workspace.slug
-        holders = [one for one in with_keys(keys=keys) if one.workspace_id == slug and one.status in LIVE_STATUSES]
+        holders = live_with_keys(self.actor.workspace, keys)
         ours = {memory.pk for memory in memories}
         twins = [twin for twin in holders if twin.pk not in ours]
         for twin in twins:
@@ -178,12 +175,6 @@ class Write:
             clock = Actor(kind=ActorKind.SYSTEM, name="expiry", workspace=self.actor.workspace)
             with writing(clock, Event.MEMORY_EXPIRED) as write:
                 write.revise_all([(twin, {"status": Status.EXPIRED}) for twin in twins])
-
-
-@prepared
-def with_keys(*, keys: list[str]) -> QuerySet[Memory]:
-    """In any workspace."""
-    return Memory.objects.filter(repeat_key__in=keys)
 
 
 def can_step_aside(memory: Memory) -> bool:

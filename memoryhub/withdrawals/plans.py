@@ -12,6 +12,7 @@ from django.db.models import Exists, OuterRef
 
 from memoryhub.core.access import Actor
 from memoryhub.core.paging import batched
+from memoryhub.memories.twins import with_keys
 from memoryhub.models import Memory, RecallTally, Signal, Workspace
 from memoryhub.models.base import digest_of
 from memoryhub.schemas.administration import WithdrawalTarget
@@ -119,11 +120,9 @@ def clashing(workspace: Workspace, revisions: Mapping[Memory, Mapping[str, Any]]
     }
     holders = {
         holder.repeat_key: holder
-        # Filtering on the workspace in Python keeps the database on the key's index.
         for batch in batched(wanted.values())
-        for holder in Memory.objects.filter(repeat_key__in=batch)
-        if holder.workspace_id == workspace.pk
-        and holder.current_status in LIVE_STATUSES
+        for holder in with_keys(workspace, batch)
+        if holder.current_status in LIVE_STATUSES
         and (holder not in revisions or wanted.get(holder) == holder.repeat_key)
     }
     return {memory for memory, key in wanted.items() if holders.setdefault(key, memory) != memory}

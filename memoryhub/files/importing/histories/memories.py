@@ -13,6 +13,7 @@ from memoryhub.files.importing.known import FormerWords
 from memoryhub.files.importing.verdicts import CHANGED_HERE, GONE_HERE, KNOWN, Verdict
 from memoryhub.memories.admission import gaps_in
 from memoryhub.memories.tallies import tally
+from memoryhub.memories.twins import with_keys
 from memoryhub.memories.writing import Write
 from memoryhub.models import Imprint, Memory, Version
 from memoryhub.schemas.histories import MemoryLine
@@ -36,8 +37,7 @@ class Twins:
     """The memories that have the same words under another id."""
 
     def __init__(self, existing: Existing, keys: Sequence[str], import_id: UUID | None) -> None:
-        # Filtering on the workspace in Python keeps the database on the key's index.
-        found = [one for one in Memory.objects.filter(repeat_key__in=keys) if one.workspace_id == existing.workspace.pk]
+        found = with_keys(existing.workspace, keys)
         found = [existing.memories.get(one.id, one) for one in found]
         deleted = {one.id for one in found if one.status == Status.DELETED}
         own = Imprint.objects.filter(item_id__in=deleted, import_id=import_id).values_list("item_id", flat=True)
