@@ -89,6 +89,10 @@ class Installation:
         return closing(sqlite3.connect(self.folder / "memoryhub.sqlite3", timeout=60))
 
 
+def count_rows(database: Database, table: str, condition: str = "true") -> int:
+    return database.execute(f"SELECT count(*) FROM memoryhub_{table} WHERE {condition}").fetchall()[0][0]
+
+
 def waiting(database: Database, lines: tuple[str, ...] = ("embedding", "comparison", "judging")) -> int:
     """The entries in these lines. Each line is counted alone, so that its own index serves."""
     counts = " + ".join(f"(SELECT count(*) FROM memoryhub_searchentry WHERE awaits_{line})" for line in lines)

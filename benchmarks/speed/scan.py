@@ -6,7 +6,7 @@ A scan of 100 new memories may take at most three times as long in 100,000 as in
 import time
 from typing import NamedTuple
 
-from benchmarks.installations import Installation, waiting
+from benchmarks.installations import Installation, count_rows, waiting
 from benchmarks.speed.plan import Sizes
 from benchmarks.speed.report import Report
 from benchmarks.speed.serving import idle_server
@@ -63,4 +63,4 @@ def _first_unused(sizes: Sizes) -> int:
 
 def _judged_pairs(store: Installation) -> int:
     with store.connect() as database:
-        return database.execute("SELECT count(*) FROM memoryhub_judgement").fetchall()[0][0]
+        return count_rows(database, "judgement")

@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from benchmarks.installations import Database, Installation, waiting
+from benchmarks.installations import Database, Installation, count_rows, waiting
 from benchmarks.processes import resident_megabytes
 from benchmarks.speed.client import Client
 from benchmarks.speed.plan import AGENT, WORKSPACE
@@ -30,7 +30,7 @@ class Server:
         return resident_megabytes(self.hub.server.pid)
 
     def count(self, table: str, condition: str = "true") -> int:
-        return self.database.execute(f"SELECT count(*) FROM memoryhub_{table} WHERE {condition}").fetchall()[0][0]
+        return count_rows(self.database, table, condition)
 
     def wait_until(self, is_done: Callable[[], object]) -> None:
         deadline = time.monotonic() + PATIENCE_SECONDS

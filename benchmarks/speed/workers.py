@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import redis
 
-from benchmarks.installations import Database, Installation, waiting
+from benchmarks.installations import Database, Installation, count_rows, waiting
 from benchmarks.speed.plan import Sizes
 from benchmarks.speed.report import Report, progress
 from benchmarks.speed.stores import Stores
@@ -68,12 +68,12 @@ def _work_off(stores: Stores, sizes: Sizes, cores: Sequence[int]) -> Outcome:
                 _write(hub, sizes.scope + turn * sizes.warm_up, sizes.warm_up)
                 _wait_until_idle(database)
             _wait_until_idle(database)
-        before = _count(database, "judgement")
+        before = count_rows(database, "judgement")
         with _stopped(workers):
             _write(hub, sizes.scope + 2 * sizes.warm_up, BACKLOG * sizes.scanned)
         started = time.perf_counter()
         eventually(lambda: not waiting(database), PATIENCE_SECONDS)
-        return Outcome(time.perf_counter() - started, _count(database, "judgement") - before, _cards(database))
+        return Outcome(time.perf_counter() - started, count_rows(database, "judgement") - before, _cards(database))
 
 
 @contextmanager
@@ -119,13 +119,9 @@ def _write(hub: Hub, start: int, count: int) -> None:
 
 def _wait_until_idle(database: Database) -> None:
     def is_idle() -> bool:
-        return not waiting(database) and not _count(database, "job", "finished_at IS NULL")
+        return not waiting(database) and not count_rows(database, "job", "finished_at IS NULL")
 
     eventually(is_idle, PATIENCE_SECONDS)
-
-
-def _count(database: Database, table: str, condition: str = "true") -> int:
-    return database.execute(f"SELECT count(*) FROM memoryhub_{table} WHERE {condition}").fetchall()[0][0]
 
 
 def _cards(database: Database) -> list[list[tuple]]:
