@@ -224,7 +224,8 @@ def _judge(workspace: Workspace, lease: Lease) -> None:
         found, its_methods = judges.find_pairs([case for case in cases if case.near.memory.id in step])
         read, pairs, methods = [*read, *step], pairs + found, methods | its_methods
         # While it is another worker's turn, this one reads on.
-        if lease.wait_for_turn() if step is steps[-1] else lease.has_turn():
+        has_turn = lease.wait_for_turn() if step is steps[-1] else lease.has_turn()
+        if has_turn:
             for few in batched(read, PROPOSED_AT_ONCE):
                 with locked_with_rests(workspace):
                     _propose(workspace, {one: entries[one] for one in few}, pairs, methods)

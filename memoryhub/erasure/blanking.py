@@ -94,6 +94,10 @@ def pseudonymise(theirs: Q, pseudonym: str) -> None:
     conversations = Conversation.objects.filter(theirs)
     for rows in (SearchEntry.objects.filter(conversation_id__in=conversations), conversations):
         rows.update(user_id=pseudonym, run_id="")
+    pseudonymise_proposals(theirs, pseudonym)
+
+
+def pseudonymise_proposals(theirs: Q, pseudonym: str) -> None:
     Proposal.objects.filter(theirs).update(user_id=pseudonym)
 
 

@@ -22,12 +22,13 @@ from memoryhub.erasure.blanking import (
     labelled,
     pseudonymise,
     pseudonymise_memories,
+    pseudonymise_proposals,
 )
 from memoryhub.erasure.inheritance import disinherit
 from memoryhub.erasure.ledger import Entry
 from memoryhub.erasure.reach import Reach, erasable_memories, with_kin
 from memoryhub.memories.writing import writing
-from memoryhub.models import AuditEntry, Conversation, Erasure, Memory, Proposal, Turn
+from memoryhub.models import AuditEntry, Conversation, Erasure, Memory, Turn
 from memoryhub.vocabulary import JobKind
 
 # A step is this many memories, or what takes about as long.
@@ -65,7 +66,7 @@ class Steps:
         if early := list(batched(self._labelled_ids(), STEP * LABELS_PER_MEMORY))[:-1]:
             # A replay knows a label's spellings only from the memories that still have it.
             with locked_with_rests(self.actor.workspace, stretch=stretch):
-                Proposal.objects.filter(self._theirs).update(user_id=self._pseudonym)
+                pseudonymise_proposals(self._theirs, self._pseudonym)
         for ids in early:
             with locked_with_rests(self.actor.workspace, stretch=stretch):
                 pseudonymise_memories(Memory.objects.filter(pk__in=ids), self._pseudonym)

@@ -51,8 +51,8 @@ class Scope:
         entries = SearchEntry.objects.filter(self._of_user, workspace=workspace)
         return entries.filter(tier=Tier.ARCHIVE) if self.archive else entries.exclude(tier=Tier.ARCHIVE)
 
-    def embeddings(self, workspace: Workspace | str, space: str) -> QuerySet[Embedding]:
-        return Embedding.objects.filter(self._of_user, workspace=workspace, archive=self.archive, space=space)
+    def embeddings(self, slug: str, space: str) -> QuerySet[Embedding]:
+        return Embedding.objects.filter(self._of_user, workspace=slug, archive=self.archive, space=space)
 
     @property
     def _of_user(self) -> Q:

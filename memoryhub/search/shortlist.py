@@ -51,9 +51,7 @@ class Shortlist(Corpus):
 
 def narrowed(corpus: Corpus, questions: Sequence[str], vector: Vector | None, limit: int) -> Corpus:
     """Turns are never narrowed, since each is scored by those around it."""
-    if corpus.slot_count <= index.READ_WHOLE_UP_TO or corpus.has_turns:
-        return corpus
-    if not corpus.selected.any():
+    if corpus.slot_count <= index.READ_WHOLE_UP_TO or corpus.has_turns or not corpus.selected.any():
         return corpus
     # Ranking needs one entry at least, even if nothing matches.
     kept, measurable = [np.array([corpus.selected.argmax()])], corpus.measurable(vector)
