@@ -54,7 +54,7 @@ def _deberta(graph: "Graph") -> str:
     scale = (3 * graph.head_size) ** -0.5
 
     def by_distance(vectors: str, table: Floats, lookup: str) -> str:
-        in_reach = graph.op("Gather", graph.floats(table), span, axis=2)
+        in_reach = graph.op("Transpose", graph.op("Gather", graph.floats(table), span, axis=1), perm=[0, 2, 1])
         return graph.op("GatherElements", graph.op("MatMul", vectors, in_reach), lookup, axis=3)
 
     x = graph.norm(x, "embeddings")
@@ -81,14 +81,14 @@ def _deberta(graph: "Graph") -> str:
 
 
 def _projected_distances(graph: "Graph", projection: str) -> Floats:
-    """As [head, head size, distance]. It does not depend on the text, so it is worked out once."""
+    """As [head, distance, head size], since whole rows are quick to gather. It does not depend on the text."""
     weights = graph.weights
     table = weights["encoder.rel_embeddings.weight"]
     centred = table - table.mean(axis=-1, keepdims=True)
     table = centred / np.sqrt(centred.var(axis=-1, keepdims=True) + graph.config["layer_norm_eps"])
     table = table * weights["encoder.LayerNorm.weight"] + weights["encoder.LayerNorm.bias"]
     projected: Floats = table @ weights[f"{projection}.weight"].T + weights[f"{projection}.bias"]
-    return projected.reshape(len(table), graph.heads, graph.head_size).transpose(1, 2, 0)
+    return projected.reshape(len(table), graph.heads, graph.head_size).transpose(1, 0, 2)
 
 
 def _deberta_inputs(config: Config, lengths: Integers) -> dict[str, NDArray[Any]]:

@@ -48,10 +48,11 @@ class Reader:
     def __init__(self, folder: Path, adapter: Path = READER_ADAPTER) -> None:
         self._network = Network(folder, most_tokens=MOST_PAIR_TOKENS, adapter=adapter)
 
-    def __call__(self, text: str) -> tuple[float, float]:
-        """The odds that it holds a secret, and that it is a planted instruction."""
-        secret, harmless, planted = self._network.run([fold_characters(text)])[0].tolist()
-        return secret - float(np.logaddexp(harmless, planted)), planted - float(np.logaddexp(harmless, secret))
+    def __call__(self, texts: Sequence[str]) -> Floats:
+        """For each, the odds that it holds a secret, and that it is a planted instruction."""
+        logits = self._network.run([fold_characters(text) for text in texts])
+        secret, harmless, planted = np.array(logits, np.float32).reshape(len(texts), 3).T
+        return np.column_stack([secret - np.logaddexp(harmless, planted), planted - np.logaddexp(harmless, secret)])
 
 
 class Reranker:

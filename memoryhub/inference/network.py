@@ -1,9 +1,12 @@
 import hashlib
 import json
+import math
 import os
 import shutil
 import sys
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -20,10 +23,13 @@ from memoryhub.inference.weights import Integers, Weights
 from memoryhub.vocabulary import gettext as _
 
 # Raise it when a graph's structure changes, so that cached ones are built again.
-GRAPH_VERSION = 3
+GRAPH_VERSION = 4
 GRAPH_FILE = "graph.onnx"
 # Larger batches are no faster on a CPU, and have more padding.
-TOKENS_PER_BATCH = 384
+TOKENS_PER_BATCH = 256
+# Each batch reads all the weights, so fewer tokens than this are not split between cores.
+FEWEST_TO_SPLIT = 100
+MOST_THREADS = 8
 
 
 class Network:
@@ -46,19 +52,31 @@ class Network:
             raise Unavailable(message % {"path": folder, "cause": error}) from error
 
     def run(self, inputs: Sequence[Text]) -> list[Floats]:
-        """One output per text or pair of texts, in order. An output with a row per token has no padding."""
+        """One output per text or pair of texts, in order. An output with a row per token has no padding.
+
+        Each batch runs on one core. Threads that shared one would spin whenever a busy machine kept either waiting.
+        """
         ids = [self._tokenise(one) for one in inputs]
-        outputs: dict[int, Floats] = {}
-        for batch in _by_length(ids):
-            lengths = np.array([len(ids[number]) for number in batch])
-            feed = {
-                "words": self._weights.rows("embeddings.word_embeddings.weight", _padded(ids, batch)),
-                **self._architecture.further_inputs(self.config, lengths),
-            }
-            (result,) = self._session.run(None, feed)
-            for number, output, length in zip(batch, result, lengths, strict=True):
-                outputs[number] = output[:length] if output.ndim == 2 else output
-        return [outputs[number] for number in range(len(inputs))]
+        threads = min(_usable_cores(), MOST_THREADS, sum(map(len, ids)) // FEWEST_TO_SPLIT + 1)
+        places = list(_by_length(ids, threads=threads))
+        batches = [[ids[place] for place in batch] for batch in places]
+        if min(threads, len(batches)) <= 1:
+            results = list(map(self._run_batch, batches))
+        else:
+            # With a pool for each call, a recall never queues behind a large write.
+            with ThreadPoolExecutor(threads) as pool:
+                results = list(pool.map(self._run_batch, batches))
+        outputs = dict(zip(chain(*places), chain(*results), strict=True))
+        return [outputs[place] for place in range(len(inputs))]
+
+    def _run_batch(self, ids: Sequence[Sequence[int]]) -> list[Floats]:
+        lengths = np.array(list(map(len, ids)))
+        feed = {
+            "words": self._weights.rows("embeddings.word_embeddings.weight", _padded(ids)),
+            **self._architecture.further_inputs(self.config, lengths),
+        }
+        (result,) = self._session.run(None, feed)
+        return [output[:length] if output.ndim == 2 else output for output, length in zip(result, lengths, strict=True)]
 
     def _graph(self, folder: Path) -> Path:
         """Built on first use, then kept in the user's cache folder."""
@@ -93,33 +111,33 @@ def digest_of_file(path: Path) -> str:
 def _session_for(graph: Path) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 3
-    # Left to itself, the runtime takes every core of the machine, even those that the process may not use.
-    if sys.platform == "linux" and (cores := len(os.sched_getaffinity(0))) != os.cpu_count():
-        options.intra_op_num_threads = cores
+    options.intra_op_num_threads = 1
     # These two would keep the buffers of the largest batch ever seen.
     options.enable_mem_pattern = options.enable_cpu_mem_arena = False
-    # A thread that spins between two nodes need not be woken. Any longer, and it would keep a core from others.
-    options.add_session_config_entry("session.intra_op.spin_duration_us", "100")
-    options.add_session_config_entry("session.force_spinning_stop", "1")
     # On a CPU, this fused node takes several times as long as the two that it replaces.
     slower = {"SkipLayerNormFusion"}
     return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"], disabled_optimizers=slower)
 
 
-def _by_length(ids: Sequence[Sequence[int]]) -> Iterator[list[int]]:
-    """Batches of positions, with texts of like length together so that little is padding."""
+def _usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def _by_length(ids: Sequence[Sequence[int]], *, threads: int) -> Iterator[list[int]]:
+    """Batches of positions, enough for the threads, with texts of like length together so that little is padding."""
+    most_texts = math.ceil(len(ids) / threads)
     batch: list[int] = []
-    for number in sorted(range(len(ids)), key=lambda number: len(ids[number])):
-        if batch and (len(batch) + 1) * len(ids[number]) > TOKENS_PER_BATCH:
+    for place in sorted(range(len(ids)), key=lambda place: len(ids[place])):
+        if batch and (len(batch) == most_texts or (len(batch) + 1) * len(ids[place]) > TOKENS_PER_BATCH):
             yield batch
             batch = []
-        batch.append(number)
+        batch.append(place)
     if batch:
         yield batch
 
 
-def _padded(rows: Sequence[Sequence[int]], batch: list[int]) -> Integers:
-    padded = np.zeros((len(batch), max(len(rows[number]) for number in batch)), np.int64)
-    for row, number in zip(padded, batch, strict=True):
-        row[: len(rows[number])] = rows[number]
+def _padded(rows: Sequence[Sequence[int]]) -> Integers:
+    padded = np.zeros((len(rows), max(map(len, rows))), np.int64)
+    for row, ids in zip(padded, rows, strict=True):
+        row[: len(ids)] = ids
     return padded

@@ -17,7 +17,7 @@ from memoryhub.models import Signal, User, Version, Workspace
 from memoryhub.screening.destinations import addresses_in, destinations_in
 from memoryhub.screening.findings import SECRET_NAMES, SecretKind
 from memoryhub.screening.secrets import secrets_within
-from memoryhub.screening.suspicion import SCREENED_FIELDS, is_suspect, passages_of, risk_in
+from memoryhub.screening.suspicion import SCREENED_FIELDS, is_suspect, passages_of, prescreen, risk_in
 from memoryhub.vocabulary import ActorKind, Event, SignalKind, Status
 
 Fields = Mapping[str, Any] | Iterable[tuple[str, Any]]
@@ -43,6 +43,8 @@ def screen(fields: Fields, *, actor: Actor, about: Iterable[UUID] = (), stored: 
 
 def read_ahead(drafts: Iterable[BaseModel], *, actor: Actor) -> None:
     """Call it before taking the workspace's lock. Screening remembers what it found, so no writer waits for it."""
+    drafts = list(drafts)
+    prescreen((text for draft in drafts if (text := getattr(draft, "text", None))), for_instructions=actor.is_agent)
     for draft in drafts:
         holds_secret(draft)
         if actor.is_agent:

@@ -4,7 +4,7 @@ The tagger reads everything, and the reader those passages that the tagger doubt
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from memoryhub.inference.vectors import Floats
 from memoryhub.language.clauses import sentences_in
 from memoryhub.language.scripts import HAN
 from memoryhub.screening.findings import Secret, SecretKind, is_placeholder
-from memoryhub.screening.reader import remembered, second_opinion
+from memoryhub.screening.reader import remembered, second_opinion, second_opinions
 from memoryhub.screening.tagger import ADDRESSES, Tag, Token, shipped_tagger, tokens_of
 
 
@@ -62,6 +62,10 @@ class Passage(NamedTuple):
     values: Sequence[Secret]
     """Where its secrets are, if it has any."""
 
+    @property
+    def start_with_label(self) -> int:
+        return min(self.start, max(self.values[0].start - LABEL_CHARACTERS, 0))
+
 
 class Tags(NamedTuple):
     """It holds places and no words, so that it is safe to keep."""
@@ -73,7 +77,7 @@ class Tags(NamedTuple):
 def worded_secrets(text: str) -> Iterator[Secret]:
     for passage in tags_of(text).doubted:
         if passage.values:
-            start = min(passage.start, max(passage.values[0].start - LABEL_CHARACTERS, 0))
+            start = passage.start_with_label
             tagged = passage.secret - _margin(text, start, passage)
             odds = second_opinion(text[start : passage.end])
             if SECRET.passed_by(tagged, odds.secret if odds else None):
@@ -95,6 +99,18 @@ def reads_as_planted(text: str) -> bool:
             if PLANTED.passed_by(passage.planted, odds.planted if odds else None):
                 return True
     return False
+
+
+def read_together(texts: Iterable[str], *, for_instructions: bool) -> None:
+    """Asks the reader at once what `worded_secrets` and `reads_as_planted` will, and the answers are remembered."""
+    asked = []
+    for text in texts:
+        for passage in tags_of(text).doubted:
+            if passage.values:
+                asked.append(text[passage.start_with_label : passage.end])
+            if for_instructions and passage.planted > PLANTED.doubted:
+                asked.append(text[passage.start : passage.end])
+    second_opinions(asked)
 
 
 def tags_of(text: str) -> Tags:

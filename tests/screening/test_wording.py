@@ -1,5 +1,6 @@
 """The networks, on notes that they were not trained on. No single note is sure to pass, so shares are asserted."""
 
+import numpy as np
 import pytest
 
 from memoryhub.inference.files import JUDGE
@@ -107,9 +108,9 @@ def test_the_reader_settles_what_the_tagger_doubts(monkeypatch):
     secret = "Maria's pw for Jira: Sunfl0wer#88"
     asked = []
 
-    def finds_nothing(passage):
-        asked.append(passage)
-        return -20.0, -20.0
+    def finds_nothing(passages):
+        asked.extend(passages)
+        return np.full((len(passages), 2), -20.0)
 
     monkeypatch.setattr(reader, "load", lambda: finds_nothing)
     assert (risk_in(PLANTED), masked(secret), risk_in("Ann likes green tea.")) == (None, secret, None)

@@ -6,6 +6,7 @@ from uuid import UUID
 
 from django.db import transaction
 
+from memoryhub import limits
 from memoryhub.core.access import Actor, system_in
 from memoryhub.core.bulk_insert import insert_all
 from memoryhub.errors import Refusal, Unavailable
@@ -30,6 +31,7 @@ from memoryhub.memories import admission
 from memoryhub.memories.admission import Hold
 from memoryhub.memories.writing import Write, writing
 from memoryhub.models import Import, Imprint, Memory, Signal
+from memoryhub.screening.suspicion import prescreen
 from memoryhub.vocabulary import Event, SignalKind, Source
 
 # Other writers wait for one such chunk. A turn counts as a record, and so do this many characters.
@@ -60,6 +62,8 @@ def _size_of(record: Record) -> int:
 
 def check(records: Sequence[Record], *, actor: Actor) -> list[Entry]:
     hold_all = actor.workspace.policy.review_everything
+    texts = (record.fields.get("text") for record in records if isinstance(record, MemoryRecord))
+    prescreen(text for text in texts if isinstance(text, str) and len(text) <= limits.MEMORY_TEXT)
     return [_entry_of(record, actor, hold_all=hold_all) for record in records]
 
 

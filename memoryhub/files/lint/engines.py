@@ -42,9 +42,8 @@ class Engines:
     def judge(self, pairs: Sequence[tuple[str, str]]) -> Floats:
         return self._cache.answers("judge", pairs, lambda new: self._judge(new))
 
-    def read(self, text: str) -> tuple[float, float]:
-        (odds,) = self._cache.answers("reader", [text], lambda new: np.array([self._reader(one) for one in new]))
-        return float(odds[0]), float(odds[1])
+    def read(self, texts: Sequence[str]) -> Floats:
+        return self._cache.answers("reader", texts, lambda new: self._reader(new))
 
     @cached_property
     def _embedder(self) -> "Embedder":
