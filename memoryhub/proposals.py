@@ -13,7 +13,6 @@ from memoryhub.core import access
 from memoryhub.core.access import Actor
 from memoryhub.core.jobs import enqueue
 from memoryhub.core.paging import Page, batched, first_page, page_of
-from memoryhub.core.prepared import prepared
 from memoryhub.models import (
     Conversation,
     Decision,
@@ -24,6 +23,7 @@ from memoryhub.models import (
     Version,
     Workspace,
 )
+from memoryhub.models.prepared import prepared
 from memoryhub.models.proposals import ProposalQuerySet
 from memoryhub.models.signals import recent_recalls
 from memoryhub.search.entries import index_memories
@@ -293,18 +293,32 @@ def waiting_on(memories: Iterable[Memory]) -> ProposalQuerySet:
     return Proposal.objects.open().filter(pk__in=items.values("proposal_id"))
 
 
-def waiting_near(memory: Memory) -> ProposalQuerySet:
-    """Those on the memory, on its arcs and on its conversation."""
-    fellows = Q(pk=memory.pk)
-    if memory.arc:
-        fellows |= Q(workspace=memory.workspace_id, arc=memory.arc)
-    if memory.conversation_id:
-        fellows |= Q(conversation=memory.conversation_id)
-    items = ProposalItem.objects.filter(memory__in=Memory.objects.filter(fellows))
-    archived = ProposalConversation.objects.filter(conversation__in=memory.traces)
-    return Proposal.objects.open().filter(
-        Q(pk__in=items.values("proposal_id")) | Q(pk__in=archived.values("proposal_id"))
+def retire_groundless_near(workspace: Workspace, memory: Memory) -> None:
+    """Of the proposals on the memory, on its arc and on its conversation."""
+    ids = _waiting_near(
+        slug=workspace.slug,
+        memory_id=memory.id,
+        arc=memory.arc,
+        conversation_id=memory.conversation_id,
+        traces=memory.traces,
     )
+    if ids:
+        retire_groundless(workspace, Proposal.objects.filter(pk__in=ids))
+
+
+@prepared
+def _waiting_near(
+    *, slug: str, memory_id: UUID, arc: str, conversation_id: UUID | None, traces: list[UUID]
+) -> QuerySet[Proposal, UUID]:
+    fellows = Q(pk=memory_id)
+    if arc:
+        fellows |= Q(workspace=slug, arc=arc)
+    if conversation_id:
+        fellows |= Q(conversation=conversation_id)
+    items = ProposalItem.objects.filter(memory__in=Memory.objects.filter(fellows))
+    archived = ProposalConversation.objects.filter(conversation__in=traces)
+    is_near = Q(pk__in=items.values("proposal_id")) | Q(pk__in=archived.values("proposal_id"))
+    return Proposal.objects.open().filter(is_near).values_list("pk", flat=True)
 
 
 def _assignees_of_stale(memory_ids: Iterable[UUID], conversation_ids: Iterable[UUID]) -> dict[tuple[str, UUID], str]:

@@ -10,8 +10,8 @@ from memoryhub.conflicts.grouping import Pair, undecided
 from memoryhub.core import access
 from memoryhub.core.access import Actor
 from memoryhub.core.locks import locked
-from memoryhub.core.prepared import prepared
 from memoryhub.models import Memory, ProposalItem, UnsurePair, Workspace
+from memoryhub.models.prepared import prepared
 from memoryhub.vocabulary import ProposalKind, ProposalStatus
 
 # Confidences: from the first a pair is worth an agent's time, and from the second recall serves both together.

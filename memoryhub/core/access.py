@@ -12,7 +12,6 @@ from django.db.models import Exists, Model, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from memoryhub.core.prepared import prepared
 from memoryhub.errors import Forbidden, NotFound, Unauthenticated
 from memoryhub.models import (
     Changeset,
@@ -29,6 +28,7 @@ from memoryhub.models import (
 from memoryhub.models.accounts import digest_of_secret
 from memoryhub.models.base import Scoped
 from memoryhub.models.memories import MemoryQuerySet
+from memoryhub.models.prepared import prepared
 from memoryhub.models.proposals import ProposalQuerySet
 from memoryhub.vocabulary import ActorKind, Method, Role
 
@@ -125,7 +125,12 @@ def _tokens_with(*, digest: str) -> QuerySet[Token]:
 
 
 def _active_membership_of(token: Token) -> Membership | None:
-    return Membership.objects.select_related("user").filter(tokens=token, user__is_active=True).first()
+    return next(iter(_active_memberships(token_id=token.id)), None)
+
+
+@prepared
+def _active_memberships(*, token_id: UUID) -> QuerySet[Membership]:
+    return Membership.objects.select_related("user").filter(tokens=token_id, user__is_active=True)
 
 
 def workspaces_of(user: User) -> QuerySet[Workspace]:
@@ -264,7 +269,9 @@ def visible_proposals(actor: Actor) -> ProposalQuerySet:
 
 
 def get_memory(actor: Actor, memory_id: UUID) -> Memory:
-    memory = _one(visible_memories(actor).select_related("conversation"), memory_id, _("No such memory."))
+    if not (found := visible_among(actor, [memory_id])):
+        raise NotFound(_("No such memory."))
+    (memory,) = found
     memory.read_for_user = actor.pinned_user_id or None
     if not is_own(actor, memory):
         memory.conflicts_with = sorted(set(memory.conflicts_with) - hidden_among(actor, memory.conflicts_with))

@@ -4,16 +4,23 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
+from typing import TypeVar
 
 from django.conf import settings
 from django.db import connection, transaction
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from memoryhub.core.failures import out_of_room
 from memoryhub.core.process_flags import PAUSE
 from memoryhub.errors import Paused
 from memoryhub.models import Workspace
+from memoryhub.models.prepared import prepared
 
+Value = TypeVar("Value")
+
+# The workspace whose lock this thread has.
+_held: ContextVar[str | None] = ContextVar("held", default=None)
 # True for the thread that paused the others, and for a write that is under way, which a restore waits for.
 _may_write = ContextVar("may_write", default=False)
 # What to do if the innermost `locked` block, or one around it, fails.
@@ -25,8 +32,13 @@ def lock(workspace: Workspace) -> None:
 
     One lock for all of them rules out deadlocks, and makes a check followed by a write safe on both databases.
     """
-    if connection.features.has_select_for_update:
-        Workspace.objects.select_for_update(no_key=True).values_list("pk").get(pk=workspace.pk)
+    if connection.features.has_select_for_update and not _row_for_update(slug=workspace.pk):
+        raise Workspace.DoesNotExist
+
+
+@prepared
+def _row_for_update(*, slug: str) -> QuerySet[Workspace, str]:
+    return Workspace.objects.select_for_update(no_key=True).filter(pk=slug).values_list("pk", flat=True)
 
 
 def lock_all() -> None:
@@ -40,12 +52,16 @@ def lock_all() -> None:
 @contextmanager
 def locked(workspace: Workspace) -> Iterator[None]:
     """Raises `Paused` during a restore, and on SQLite after a move."""
+    if _held.get() == workspace.pk:
+        with _compensating(), transaction.atomic():
+            yield
+        return
     refuse_if_paused()
     with _compensating(), transaction.atomic():
         lock(workspace)
         # A pause may have begun while this waited for its turn.
         refuse_if_paused()
-        with _let_through():
+        with _setting(_may_write, True), _setting(_held, workspace.pk):
             yield
 
 
@@ -78,7 +94,7 @@ def _compensating() -> Iterator[None]:
 @contextmanager
 def others_paused() -> Iterator[None]:
     """Within the block only this thread writes. Writes that were under way have ended."""
-    with PAUSE.raised(), _let_through():
+    with PAUSE.raised(), _setting(_may_write, True):
         with transaction.atomic():
             lock_all()
         yield
@@ -105,9 +121,9 @@ def moved_marker() -> Path:
 
 
 @contextmanager
-def _let_through() -> Iterator[None]:
-    token = _may_write.set(True)
+def _setting(variable: ContextVar[Value], value: Value) -> Iterator[None]:
+    token = variable.set(value)
     try:
         yield
     finally:
-        _may_write.reset(token)
+        variable.reset(token)

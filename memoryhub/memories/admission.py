@@ -14,13 +14,13 @@ from pydantic_core import to_jsonable_python
 from memoryhub import limits
 from memoryhub.core.access import Actor
 from memoryhub.core.paging import batched
-from memoryhub.core.prepared import prepared
 from memoryhub.errors import Outdated, TooMany
 from memoryhub.language import terms
 from memoryhub.memories.screening import unseen_destinations
 from memoryhub.memories.vouching import vouched_among
 from memoryhub.models import Conversation, Memory, Proposal, ProposalItem, Version, WithdrawnClaim, Workspace
 from memoryhub.models.memories import Content
+from memoryhub.models.prepared import prepared
 from memoryhub.proposals import Finding, open_proposals
 from memoryhub.screening.suspicion import SCREENED_FIELDS, is_suspect, is_unread_suspect
 from memoryhub.vocabulary import (
@@ -121,9 +121,14 @@ def _is_reviewed(actor: Actor, memory: Memory) -> bool:
 
 def _raised_by_people(memories: Sequence[Memory]) -> set[UUID]:
     """Those on an open proposal that a member made or seconded. It is not for an agent to settle."""
+    return {memory_id for batch in batched(memories) for memory_id in _on_theirs(ids=[one.id for one in batch])}
+
+
+@prepared
+def _on_theirs(*, ids: list[UUID]) -> QuerySet[ProposalItem, UUID]:
     theirs = Q(proposal__details__by_kind=ActorKind.MEMBER) | Q(proposal__details__has_key=Proposal.SECONDED)
-    ids = ProposalItem.objects.filter(theirs, proposal__status=ProposalStatus.OPEN).values_list("memory_id", flat=True)
-    return {memory_id for batch in batched(memories) for memory_id in ids.filter(memory__in=batch)}
+    items = ProposalItem.objects.filter(theirs, proposal__status=ProposalStatus.OPEN, memory__in=ids)
+    return items.values_list("memory_id", flat=True)
 
 
 def holds_replacement(actor: Actor, memory: Memory) -> bool:

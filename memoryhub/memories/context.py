@@ -7,7 +7,6 @@ from uuid import UUID
 from django.db.models import Q, QuerySet
 
 from memoryhub.core.access import Actor
-from memoryhub.core.prepared import prepared
 from memoryhub.language import estimate_tokens
 from memoryhub.memories import prompt
 from memoryhub.memories.history import memories_at
@@ -16,6 +15,7 @@ from memoryhub.memories.prompt import Passage, Section
 from memoryhub.memories.recall import Recalled, age_order, find_relevant, load_within_scope
 from memoryhub.memories.validity import period_of
 from memoryhub.models import Memory, Turn
+from memoryhub.models.prepared import prepared
 from memoryhub.schemas import ContextQuery
 from memoryhub.vocabulary import Kind, Source, Stage, Stance, Status, Tier
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from memoryhub.core import access
@@ -17,6 +18,7 @@ from memoryhub.memories.listing import load_disputes
 from memoryhub.memories.prompt import CAUTION, identity_line, inert
 from memoryhub.memories.writing import writing
 from memoryhub.models import Changeset, Memory
+from memoryhub.models.prepared import prepared
 from memoryhub.vocabulary import Event, Tier
 
 
@@ -50,16 +52,26 @@ def identity_of(
     """An agent's own by default."""
     scope = access.pinned_scope(actor, user_id=user_id, agent_id=agent_id)
     agent_id = scope["agent_id"] or (actor.name if actor.is_agent else "")
-    belongs = Q(tier=Tier.IDENTITY, agent_id__in=("", agent_id), user_id__in=("", scope["user_id"]))
-    if run_id:
-        belongs &= Q(run_id__in=("", run_id))
-    memories = access.visible_memories(actor)
+    labels = {"agent_id": agent_id, "user_id": scope["user_id"], "run_id": run_id}
     if as_of:
-        lines = [line for line in memories_at(memories, as_of, belongs) if line.is_in_force(as_of)]
+        past = memories_at(access.visible_memories(actor), as_of, _belonging(**labels))
+        lines = [line for line in past if line.is_in_force(as_of)]
     else:
-        lines = list(memories.in_force().filter(belongs).select_related("conversation"))
+        # The labels are within the token's pins.
+        lines = _lines_in_force(slug=actor.workspace.slug, now=timezone.now(), **labels)
     load_disputes(lines, reader=actor, for_user=scope["user_id"], as_of=as_of)
     return Identity(agent_id, in_order(lines), actor.workspace.policy.identity_tokens)
+
+
+def _belonging(*, agent_id: str, user_id: str, run_id: str) -> Q:
+    belongs = Q(tier=Tier.IDENTITY, agent_id__in=("", agent_id), user_id__in=("", user_id))
+    return belongs & Q(run_id__in=("", run_id)) if run_id else belongs
+
+
+@prepared
+def _lines_in_force(*, slug: str, now: datetime, **labels: str) -> QuerySet[Memory]:
+    lines = Memory.objects.filter(_belonging(**labels), workspace=slug, erased_at=None)
+    return lines.in_force(now).select_related("conversation")
 
 
 def in_order(lines: Iterable[Memory]) -> list[Memory]:

@@ -72,7 +72,8 @@ def _checked_lesson(actor: Actor, memory: Memory, known_traces: Sequence[UUID]) 
 
 def parents_of(lesson: Content) -> list[Memory]:
     """The lessons that it generalises."""
-    return list(Memory.objects.filter(pk__in=lesson.lesson.get("derived_from", ()), erased_at=None).order_by("id"))
+    ids = lesson.lesson.get("derived_from")
+    return list(Memory.objects.filter(pk__in=ids, erased_at=None).order_by("id")) if ids else []
 
 
 def dropped_conditions(lesson: Content) -> list[str]:

@@ -12,9 +12,9 @@ from django.utils import timezone
 from memoryhub.core import access
 from memoryhub.core.access import Actor
 from memoryhub.core.paging import Page, page_of
-from memoryhub.core.prepared import prepared
 from memoryhub.models import Memory, ProposalItem
 from memoryhub.models.memories import MemoryQuerySet
+from memoryhub.models.prepared import prepared
 from memoryhub.schemas import MemoryFilter
 from memoryhub.search.word_filter import has_words, is_searchable_with_words
 from memoryhub.vocabulary import RAISED_BY_HAND, Status

@@ -6,9 +6,9 @@ from uuid import UUID
 from django.db.models import Max, QuerySet
 
 from memoryhub.core.access import Actor
-from memoryhub.core.prepared import prepared
 from memoryhub.memories.admission import Hold, has_room_to_ask, require_room, risk_of
 from memoryhub.models import Decision, Memory, ProposalItem, Signal, Workspace
+from memoryhub.models.prepared import prepared
 from memoryhub.proposals import Finding, open_proposals
 from memoryhub.vocabulary import COUNTER_SIGNALS, Kind, ProposalKind, ProposalStatus, Status
 

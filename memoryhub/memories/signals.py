@@ -12,7 +12,7 @@ from memoryhub.memories.screening import read_ahead, screen
 from memoryhub.memories.vouching import vouched_among
 from memoryhub.memories.writing import writing
 from memoryhub.models import Memory, Signal
-from memoryhub.proposals import retire_groundless, waiting_near
+from memoryhub.proposals import retire_groundless_near
 from memoryhub.schemas import SignalDraft
 from memoryhub.vocabulary import TRUST_SIGNALS, Event, SignalKind, Source
 
@@ -37,7 +37,7 @@ def give_signal(memory_id: UUID, draft: SignalDraft, *, actor: Actor, version: i
         details = {"source_ref": draft.source_ref, "note": draft.note, **actor.stamp()}
         held = actor.is_agent and draft.kind == SignalKind.CONTRADICTED and bool(vouched_among([memory]))
         write.signal([Signal.about(memory, draft.kind, _source_of(actor, draft, memory), held=held, **details)])
-        retire_groundless(actor.workspace, waiting_near(memory))
+        retire_groundless_near(actor.workspace, memory)
     return Changed(memory, changeset=changeset)
 
 

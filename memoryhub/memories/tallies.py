@@ -5,7 +5,10 @@ from collections.abc import Collection, Sequence
 from datetime import datetime
 from uuid import UUID
 
+from django.db.models import QuerySet
+
 from memoryhub.models import Memory, Signal
+from memoryhub.models.prepared import prepared
 from memoryhub.scoring import importance, trust
 from memoryhub.scoring.evidence import same_name
 from memoryhub.vocabulary import COUNTER_SIGNALS, SignalKind, Source, Stage
@@ -27,12 +30,17 @@ def tally(memory: Memory, signals: Sequence[Signal] = ()) -> None:
 
 
 def tally_stored(memories: Sequence[Memory], *, as_of: datetime | None = None) -> None:
-    stored = Signal.objects.standing() if as_of is None else Signal.objects.standing_at(as_of)
     signals: defaultdict[UUID, list[Signal]] = defaultdict(list)
-    for signal in stored.filter(memory__in=[memory.id for memory in memories]).order_by("id"):
+    for signal in _standing(ids=[memory.id for memory in memories], as_of=as_of):
         signals[signal.memory_id].append(signal)
     for memory in memories:
         tally(memory, signals[memory.id])
+
+
+@prepared
+def _standing(*, ids: list[UUID], as_of: datetime | None) -> QuerySet[Signal]:
+    stored = Signal.objects.standing() if as_of is None else Signal.objects.standing_at(as_of)
+    return stored.filter(memory__in=ids).order_by("id")
 
 
 def _held_up(memory: Memory, signals: Sequence[Signal]) -> bool:

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from django.db.models import QuerySet
 
-from memoryhub.core.prepared import prepared
 from memoryhub.models import Memory, Workspace
+from memoryhub.models.prepared import prepared
 from memoryhub.vocabulary import LIVE_STATUSES
 
 

@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from memoryhub.core.paging import batched
 from memoryhub.models import Memory, ProposalItem, Signal, Version
+from memoryhub.models.prepared import prepared
 from memoryhub.proposals import kinds_with
 from memoryhub.vocabulary import TRUST_SIGNALS, ActorKind, Event, ProposalStatus, Source
 
@@ -44,10 +45,9 @@ def is_vouched_for() -> Q:
 
 
 def vouched_among(memories: Iterable[Memory]) -> set[UUID]:
-    return {
-        memory_id
-        for batch in batched(memories)
-        for memory_id in Memory.objects.filter(is_vouched_for(), pk__in=[one.pk for one in batch]).values_list(
-            "pk", flat=True
-        )
-    }
+    return {memory_id for batch in batched(memories) for memory_id in _vouched(ids=[one.pk for one in batch])}
+
+
+@prepared
+def _vouched(*, ids: list[UUID]) -> QuerySet[Memory, UUID]:
+    return Memory.objects.filter(is_vouched_for(), pk__in=ids).values_list("pk", flat=True)

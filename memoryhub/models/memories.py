@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, Self
 from uuid import UUID
 
+from django.apps import apps
 from django.db import connections, models
 from django.db.models import Exists, OuterRef, Q, Subquery
 from django.db.models.lookups import In
@@ -17,6 +18,7 @@ from memoryhub.models import labels
 from memoryhub.models.base import Attributed, Scoped, Zoned, digest_of
 from memoryhub.models.conversations import Conversation
 from memoryhub.models.history import Changeset
+from memoryhub.models.prepared import prepared
 from memoryhub.models.workspaces import Workspace
 from memoryhub.scoring import importance, trust
 from memoryhub.scoring.evidence import voice_of
@@ -191,15 +193,15 @@ class MemoryQuerySet(models.QuerySet["Memory"]):
     def active(self) -> Self:
         return self.with_status(Status.ACTIVE)
 
-    def not_ended(self) -> Self:
-        return self.exclude(valid_until__lte=timezone.now())
+    def not_ended(self, now: datetime | None = None) -> Self:
+        return self.exclude(valid_until__lte=now or timezone.now())
 
-    def in_force(self, *, or_expired: bool = False) -> Self:
+    def in_force(self, now: datetime | None = None, *, or_expired: bool = False) -> Self:
         """What holds now, as `Content.is_in_force` has it."""
-        now = timezone.now()
+        now = now or timezone.now()
         in_use = [Status.ACTIVE, Status.SUPERSEDED, *([Status.EXPIRED] if or_expired else [])]
         memories = self.filter(status__in=in_use).exclude(status=Status.SUPERSEDED, valid_until=None)
-        memories = memories.not_ended().exclude(valid_from__gt=now)
+        memories = memories.not_ended(now).exclude(valid_from__gt=now)
         return memories if or_expired else memories.exclude(expires_at__lte=now)
 
 
@@ -285,8 +287,8 @@ class Memory(Attributed, Content):
     @cached_property
     def conflicts_with(self) -> list[UUID]:
         """Lists fill this in for all their rows at once, with `memories.listing.load_disputes`."""
-        items = self.proposal_items.in_dispute(for_user=self.read_for_user)
-        return sorted({UUID(peer) for peers in items.values_list("peers", flat=True) for peer in peers})
+        peers = _peers_in_dispute(memory_id=self.id, for_user=self.read_for_user)
+        return sorted({UUID(peer) for some in peers for peer in some})
 
     @property
     def support(self) -> Support:
@@ -312,6 +314,12 @@ class Memory(Attributed, Content):
 
     def _now(self) -> datetime:
         return self.as_of or timezone.now()
+
+
+@prepared
+def _peers_in_dispute(*, memory_id: UUID, for_user: str | None) -> models.QuerySet[Any, list[str]]:
+    items = apps.get_model("memoryhub.ProposalItem").objects.in_dispute(for_user=for_user)
+    return items.filter(memory=memory_id).order_by().values_list("peers", flat=True)
 
 
 class VersionQuerySet(models.QuerySet["Version"]):

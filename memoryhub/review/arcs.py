@@ -16,7 +16,7 @@ from memoryhub.memories.listing import load_disputes
 from memoryhub.memories.screening import screen
 from memoryhub.memories.writing import writing
 from memoryhub.models import Changeset, Memory
-from memoryhub.proposals import retire_groundless, waiting_near
+from memoryhub.proposals import retire_groundless_near
 from memoryhub.review.survey import Survey
 from memoryhub.schemas import MemoryChanges, parse
 from memoryhub.vocabulary import LIVE_STATUSES, Event
@@ -57,5 +57,5 @@ def group_into_arc(versions: Mapping[UUID, int], name: str, *, actor: Actor) -> 
         screen({"arc": name}, actor=actor, about=versions, stored=[memory.arc for memory in memories])
         changeset = write.make_undoable()
         write.revise_all([(memory, {"arc": name}) for memory in memories if memory.arc != name])
-        retire_groundless(actor.workspace, waiting_near(memories[0]))
+        retire_groundless_near(actor.workspace, memories[0])
     return changeset

@@ -14,7 +14,6 @@ from memoryhub.core import access, audit
 from memoryhub.core.access import Actor
 from memoryhub.core.locks import locked
 from memoryhub.core.paging import Page, page_of
-from memoryhub.core.prepared import prepared
 from memoryhub.core.process_flags import PAUSE
 from memoryhub.errors import Forbidden, Invalid, Outdated
 from memoryhub.memories.screening import read_ahead, screen
@@ -29,6 +28,7 @@ from memoryhub.models import (
     Workspace,
 )
 from memoryhub.models.base import Scoped
+from memoryhub.models.prepared import prepared
 from memoryhub.schemas.review import Assignment, CommentDraft, Snooze
 from memoryhub.vocabulary import Event, ProposalStatus, Role
 

@@ -11,10 +11,10 @@ from django.db.models import Exists, OuterRef, QuerySet
 from memoryhub.core.bulk_insert import Columns, columns_of, insert_columns
 from memoryhub.core.jobs import enqueue
 from memoryhub.core.paging import batched, in_chunks
-from memoryhub.core.prepared import prepared
 from memoryhub.models import Conversation, Embedding, Memory, ProposalItem, SearchEntry, Turn, Workspace
 from memoryhub.models.base import digest_of, new_id
 from memoryhub.models.memories import expired_unused
+from memoryhub.models.prepared import prepared
 from memoryhub.search.scopes import analysed, terms_of
 from memoryhub.vocabulary import JobKind, ProposalStatus, Status, Tier
 

@@ -10,10 +10,10 @@ import numpy as np
 from django.db.models import Q, QuerySet
 
 from memoryhub.core.engines import vector_space
-from memoryhub.core.prepared import prepared
 from memoryhub.language import terms
 from memoryhub.models import Embedding, SearchEntry, Workspace
 from memoryhub.models.memories import Content
+from memoryhub.models.prepared import prepared
 from memoryhub.search.index import Entry, Index
 from memoryhub.search.vectors import Vector
 from memoryhub.vocabulary import Tier

@@ -3,9 +3,9 @@ from datetime import timedelta
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from memoryhub.core.prepared import prepared
 from memoryhub.memories.remembering import remember
 from memoryhub.models import Memory
+from memoryhub.models.prepared import prepared
 from memoryhub.schemas import MemoryDraft
 
 
@@ -47,7 +47,7 @@ def test_it_builds_once_for_each_shape(db):
         built.append(texts)
         return Memory.objects.filter(text__in=texts)
 
-    for texts in (["a"], ["b"], ["a", "b"], ["c", "d"], ["e"]):
+    for texts in (["a"], ["b"], ["a", "b"], ["c", "d"], ["e"], [], []):
         with_texts(texts=texts)
 
-    assert len(built) == 2
+    assert len(built) == 3

@@ -9,7 +9,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, TypeVar
 
-import numpy as np
 from platformdirs import user_cache_path
 
 from memoryhub import inference, language

@@ -1,6 +1,7 @@
 import json
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from memoryhub.__main__ import main
@@ -65,10 +66,13 @@ def fakes(project, tmp_path, monkeypatch):
             (tmp_path / "models" / name / file).touch()
     fakes = SimpleNamespace(embedder=FakeEmbedder(), judge=FakeJudge(), loads=[])
 
+    def read(texts):
+        return np.tile([-2.0, -1.5], (len(texts), 1))
+
     def loader(name, model):
         return lambda folder: fakes.loads.append(name) or model
 
-    models = {"Embedder": fakes.embedder, "Judge": fakes.judge, "Reader": lambda text: (-2.0, -1.5)}
+    models = {"Embedder": fakes.embedder, "Judge": fakes.judge, "Reader": read}
     for name, model in models.items():
         monkeypatch.setattr(f"memoryhub.inference.local.{name}", loader(name, model))
     monkeypatch.setattr("memoryhub.files.lint.comparing.shipped_calibration", lambda **_: FakeJudge.calibration)

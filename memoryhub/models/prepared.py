@@ -56,21 +56,22 @@ def prepared(build: Callable[Arguments, QuerySet[Any, Row]]) -> Callable[Argumen
     @lru_cache(MOST_SHAPES)
     def compiled(
         _vendor: str, shape: tuple[tuple[str, object], ...]
-    ) -> tuple[QuerySet[Any, Row], Any, str, tuple[Any, ...]]:
+    ) -> tuple[QuerySet[Any, Row], Any, str, tuple[Any, ...]] | None:
         arguments = {name: Placeholder(value) if isinstance(value, Blank) else value for name, value in shape}
         queryset = build(**arguments)  # type: ignore[call-arg,arg-type]
         compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
-        sql, params = compiler.as_sql()
-        return queryset, compiler, sql, params
+        try:
+            return queryset, compiler, *compiler.as_sql()
+        except EmptyResultSet:
+            return None
 
     def rows(*by_position: Arguments.args, **arguments: Arguments.kwargs) -> list[Row]:
         if by_position:
             raise TypeError(f"{build.__name__} takes only keyword arguments.")
         connection = connections[DEFAULT_DB_ALIAS]
-        try:
-            template, compiler, sql, params = compiled(connection.vendor, tuple(map(_shape_of, arguments.items())))
-        except EmptyResultSet:
+        if not (built := compiled(connection.vendor, tuple(map(_shape_of, arguments.items())))):
             return []
+        template, compiler, sql, params = built
         # Threads share what was compiled, and each has a connection of its own.
         queryset, compiler = template.all(), copy(compiler)
         filled = [one.filled(arguments, connection) if isinstance(one, Blank) else [one] for one in params]
