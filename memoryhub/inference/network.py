@@ -112,8 +112,8 @@ def _session_for(graph: Path) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 3
     options.intra_op_num_threads = 1
-    # These two would keep the buffers of the largest batch ever seen.
-    options.enable_mem_pattern = options.enable_cpu_mem_arena = False
+    # It would plan the buffers anew for each shape of batch, and keep every plan.
+    options.enable_mem_pattern = False
     # On a CPU, this fused node takes several times as long as the two that it replaces.
     slower = {"SkipLayerNormFusion"}
     return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"], disabled_optimizers=slower)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from typing import Any
 from uuid import UUID
 
 from django.db.models import Case, Count, Exists, OuterRef, Q, QuerySet, Subquery, When
@@ -21,6 +22,7 @@ from memoryhub.memories.writing import Write
 from memoryhub.models import Conversation, Memory, SearchEntry, Turn
 from memoryhub.models.base import zoned
 from memoryhub.models.memories import Content
+from memoryhub.models.prepared import prepared
 from memoryhub.proposals import outdate_proposals
 from memoryhub.schemas import ConversationDraft, TurnDraft
 from memoryhub.search.entries import index_turns
@@ -168,19 +170,33 @@ def source_turn(content: Content) -> Turn | None:
     """The turn that it names or, failing that, the one that has most of its words. The caller may see the memory."""
     if content.conversation_id is None:
         return None
-    turns = Turn.objects.filter(conversation=content.conversation_id, conversation__deleted_at=None).exclude(text="")
     if content.cited_position is not None:
-        return turns.filter(position=content.cited_position).first()
-    if content.source_ref and (named := turns.filter(ref=content.source_ref).first()):
-        return named
+        return _readable_turns(content.conversation_id).filter(position=content.cited_position).first()
+    if content.source_ref and (named := _turn_named(conversation_id=content.conversation_id, ref=content.source_ref)):
+        return named[0]
     if not (words := telling_words(content.text)):
         return None
-    # The database counts, so that only one turn is loaded however long the conversation is.
-    first, *others = (Case(When(Q(terms__contains=f" {word} "), then=1), default=0) for word in words)
-    shared = SearchEntry.objects.filter(item_id=OuterRef("pk")).values(count=sum(others, start=first))
-    latest = Turn.objects.filter(conversation=content.conversation_id).order_by("-position").values("position")
-    searched = turns.filter(position__gt=Subquery(latest[:1]) - TURNS_SEARCHED)
-    best = searched.annotate(shared=Coalesce(Subquery(shared), 0)).order_by("-shared", "position").first()
+    sought = {f"word_{number}": f" {word} " for number, word in enumerate(words)}
+    likest = _turn_with_most(conversation_id=content.conversation_id, **sought)
     # One word could be no more than the speaker's name.
     enough = max(SHARED_WORDS * len(words), min(2, len(words)))
-    return best if best and best.shared >= enough else None
+    return next((turn for turn in likest if turn.shared >= enough), None)
+
+
+def _readable_turns(conversation_id: UUID) -> QuerySet[Turn]:
+    return Turn.objects.filter(conversation=conversation_id, conversation__deleted_at=None).exclude(text="")
+
+
+@prepared
+def _turn_named(*, conversation_id: UUID, ref: str) -> QuerySet[Turn]:
+    return _readable_turns(conversation_id).filter(ref=ref).order_by("position")[:1]
+
+
+@prepared
+def _turn_with_most(*, conversation_id: UUID, **words: str) -> QuerySet[Any]:
+    """The database counts, so that only one turn is loaded however long the conversation is."""
+    first, *others = (Case(When(Q(terms__contains=word), then=1), default=0) for word in words.values())
+    shared = SearchEntry.objects.filter(item_id=OuterRef("pk")).values(count=sum(others, start=first))
+    latest = Turn.objects.filter(conversation=conversation_id).order_by("-position").values("position")
+    searched = _readable_turns(conversation_id).filter(position__gt=Subquery(latest[:1]) - TURNS_SEARCHED)
+    return searched.annotate(shared=Coalesce(Subquery(shared), 0)).order_by("-shared", "position")[:1]

@@ -18,6 +18,11 @@ def live_with_keys(workspace: Workspace, keys: Iterable[str]) -> list[Memory]:
     return [memory for memory in with_keys(workspace, keys) if memory.status in LIVE_STATUSES]
 
 
+def unexpired_with_keys(workspace: Workspace, keys: Iterable[str]) -> list[Memory]:
+    """The live ones, less those that have lapsed."""
+    return [memory for memory in with_keys(workspace, keys) if memory.current_status in LIVE_STATUSES]
+
+
 @prepared
 def _anywhere(*, keys: list[str]) -> QuerySet[Memory]:
     return Memory.objects.filter(repeat_key__in=keys)

@@ -318,7 +318,7 @@ class Memory(Attributed, Content):
 
 @prepared
 def _peers_in_dispute(*, memory_id: UUID, for_user: str | None) -> models.QuerySet[Any, list[str]]:
-    items = apps.get_model("memoryhub.ProposalItem").objects.in_dispute(for_user=for_user)
+    items: models.QuerySet[Any] = apps.get_model("memoryhub.ProposalItem").objects.in_dispute(for_user=for_user)
     return items.filter(memory=memory_id).order_by().values_list("peers", flat=True)
 
 

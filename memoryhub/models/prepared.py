@@ -61,9 +61,10 @@ def prepared(build: Callable[Arguments, QuerySet[Any, Row]]) -> Callable[Argumen
         queryset = build(**arguments)  # type: ignore[call-arg,arg-type]
         compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
         try:
-            return queryset, compiler, *compiler.as_sql()
+            sql, params = compiler.as_sql()
         except EmptyResultSet:
             return None
+        return queryset, compiler, sql, params
 
     def rows(*by_position: Arguments.args, **arguments: Arguments.kwargs) -> list[Row]:
         if by_position:

@@ -12,6 +12,7 @@ from memoryhub.backups.databases import as_default
 from memoryhub.core.access import Actor, Author
 from memoryhub.erasure.ledger import ledger_path, read_ledger
 from memoryhub.errors import NotFound, Outdated
+from memoryhub.memories.twins import unexpired_with_keys
 from memoryhub.memories.writing import writing
 from memoryhub.models import Changeset, Conversation, Memory, Signal, Version, Workspace
 from memoryhub.models.memories import CONTENT_FIELDS
@@ -49,8 +50,8 @@ def plan_memory(source: Source, memory_id: UUID, *, overwrite_newer: bool) -> Me
     live = workspace.memories.filter(pk=memory_id).first()
     content = saved.content() if live and live.content() == saved.content() else _sound_content(saved)
     if content["status"] in LIVE_STATUSES:
-        twins = workspace.memories.with_status(*LIVE_STATUSES).filter(repeat_key=saved.key()).exclude(pk=memory_id)
-        if twin := twins.first():
+        twins = unexpired_with_keys(workspace, [saved.key()])
+        if twin := next((one for one in twins if one.id != memory_id), None):
             message = _("Memory %(id)s already says this. Keep that one, or delete it and restore again.")
             raise Outdated(message % {"id": twin.id})
     plan = MemoryPlan(workspace, saved, live, content)

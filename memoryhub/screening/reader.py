@@ -33,7 +33,7 @@ def second_opinion(passage: str) -> Odds | None:
 
 
 def second_opinions(passages: Iterable[str]) -> dict[str, Odds]:
-    """The new ones are read together, which is quicker and gives each the odds that it would have alone."""
+    """The new ones are read together, which is quicker than one by one."""
     passages = list(passages)
     if not passages or (read := load()) is None:
         return {}

@@ -77,7 +77,7 @@ def risk_in(text: str) -> Risk | None:
 
 
 def prescreen(texts: Iterable[str], *, for_instructions: bool = True) -> None:
-    """Makes it quicker to screen these texts one by one, and changes no outcome."""
+    """Makes it quicker to screen these texts one by one afterwards."""
     read_together(map(_as_read, texts), for_instructions=for_instructions)
 
 

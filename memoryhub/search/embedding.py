@@ -12,6 +12,7 @@ from memoryhub.core import engines
 from memoryhub.core.bulk_insert import columns_of, insert_columns
 from memoryhub.core.jobs import enqueue
 from memoryhub.core.locks import locked
+from memoryhub.core.long_jobs import locked_with_rests
 from memoryhub.core.model_status import reporting_failures
 from memoryhub.core.paging import batched
 from memoryhub.core.queues import Lease, Queue
@@ -64,6 +65,7 @@ def embed_next(workspace: Workspace, job: Job | None = None) -> bool:
         passages = _passages(items.values())
         vectors = _embed_what_can_be(embed, passages, lease)
     left = [lease.entries[item_id] for item_id in passages.keys() - vectors.keys()]
+    has_new_model = bool(vectors) and _drop_other_lengths(workspace, space, next(iter(vectors.values())))
     with locked(workspace):
         # An item that changed meanwhile has a new entry, which stays in the queue.
         current = batch.order_by("id").values_list("item_id", flat=True)
@@ -71,6 +73,8 @@ def embed_next(workspace: Workspace, job: Job | None = None) -> bool:
         _store(workspace, space, {items[one]: vectors[one] for one in current if one in vectors})
         _call_the_judge(workspace)
         lease.end()
+    if has_new_model:
+        notice_missing_vectors(workspace)
     return True
 
 
@@ -88,20 +92,29 @@ def _store(workspace: Workspace, space: str, vectors: Mapping[_Item, Floats]) ->
         return
     columns = columns_of(list(vectors), ("item_id", "user_id", "digest"))
     columns["archive"] = [item.tier == Tier.ARCHIVE for item in vectors]
-    columns["vector"] = [vector.astype("<f4").tobytes() for vector in vectors.values()]
+    columns["vector"] = list(map(_as_stored, vectors.values()))
     Embedding.objects.filter(item_id__in=columns["item_id"]).delete()
     insert_columns(Embedding, columns, workspace_id=workspace.slug, space=space)
-    _drop_other_lengths(workspace, space, len(columns["vector"][0]))
 
 
-def _drop_other_lengths(workspace: Workspace, space: str, length: int) -> None:
-    """Vectors of a new length mean that another model now answers to the old name."""
-    stored = workspace.embeddings.filter(space=space).alias(length=Length("vector"))
-    oldest = Embedding.objects.filter(workspace=workspace, space=space).order_by("id").values("id")[:1]
-    if stored.filter(pk__in=oldest).exclude(length=length).exists():
-        stored.exclude(length=length).delete()
-        notice_missing_vectors(workspace)
-        start_new_epoch(workspace)
+def _as_stored(vector: Floats) -> bytes:
+    return vector.astype("<f4").tobytes()
+
+
+def _drop_other_lengths(workspace: Workspace, space: str, vector: Floats) -> bool:
+    """A vector of a new length means that another model now answers to the old name. Says whether it does."""
+    stored = workspace.embeddings.filter(space=space)
+    outdated = stored.alias(length=Length("vector")).exclude(length=len(_as_stored(vector)))
+    if not outdated.filter(pk__in=stored.order_by("id").values("id")[:1]).exists():
+        return False
+    # The oldest goes last, so that a job which is cut short is taken up again.
+    steps = list(batched(outdated.order_by("-id").values_list("pk", flat=True)))
+    for keys in steps:
+        with locked_with_rests(workspace):
+            Embedding.objects.filter(pk__in=keys).delete()
+            if keys is steps[-1]:
+                start_new_epoch(workspace)
+    return True
 
 
 def _passages(items: Collection[_Item]) -> dict[UUID, str]:

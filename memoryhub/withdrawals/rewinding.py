@@ -16,6 +16,7 @@ from memoryhub.core import access
 from memoryhub.core.access import Actor
 from memoryhub.core.paging import batched
 from memoryhub.errors import Invalid, Outdated
+from memoryhub.memories.twins import unexpired_with_keys
 from memoryhub.memories.writing import writing
 from memoryhub.models import Backup, Changeset, Memory, ProposalItem, Signal, Version
 from memoryhub.models.base import digest_of
@@ -106,13 +107,8 @@ def plan_rewind(actor: Actor, target: RewindTarget) -> RewindPlan:
     steps = [step for step in steps if step.memory.id not in tainted]
     keys = {step.memory.id: step.then.key() for step in steps if step.then and step.then.status in LIVE_STATUSES}
     moving = {step.memory.id for step in steps}
-    live = Memory.objects.with_status(*LIVE_STATUSES).filter(workspace=actor.workspace)
-    taken = {
-        key
-        for batch in batched(keys.values())
-        for holder, key in live.filter(repeat_key__in=batch).values_list("id", "repeat_key")
-        if holder not in moving
-    }
+    holders = (one for batch in batched(keys.values()) for one in unexpired_with_keys(actor.workspace, batch))
+    taken = {holder.repeat_key for holder in holders if holder.id not in moving}
     return RewindPlan(
         steps=[step for step in steps if keys.get(step.memory.id) not in taken],
         skipped=[step for step in steps if keys.get(step.memory.id) in taken],

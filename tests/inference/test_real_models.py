@@ -45,6 +45,14 @@ def test_a_pairs_scores_do_not_depend_on_its_batch(judge):
     assert np.exp(judge(pairs)) == pytest.approx(np.exp([judge([pair])[0] for pair in pairs]), abs=0.03)
 
 
+def test_texts_that_are_shared_between_cores_keep_their_order(embedder):
+    texts = [f"Pier {number}. " + LONG[: number * 37 % 200] for number in range(30)]
+
+    together, alone = embedder(texts), np.array([embedder([text])[0] for text in texts])
+
+    assert (together @ alone.T).argmax(axis=1).tolist() == list(range(30))
+
+
 @pytest.mark.parametrize("name", ["EMBEDDING_MODEL", "JUDGE_MODEL"])
 def test_sentencepiece_gives_the_ids_of_the_models_own_tokenizer(embedder, judge, settings, name):
     path = find_model(getattr(settings, name), None) / TOKENIZER

@@ -1,8 +1,13 @@
+from functools import partial
+
 import pytest
 
+from memoryhub.core.locks import locked
 from memoryhub.core.model_status import queue_sizes
+from memoryhub.core.paging import batched
 from memoryhub.errors import Unavailable
 from memoryhub.models import Embedding
+from memoryhub.search import embedding
 from memoryhub.search.embedding import embed_next, notice_missing_vectors
 from memoryhub.search.entries import rebuild_index
 from tests.fake_models import FakeEmbedder
@@ -90,6 +95,26 @@ def test_search_answers_throughout_a_change_of_model(team, agent, fake_embedder,
         steps += 1
     assert (steps, agent.recall("kitten")) == (3, TEXTS[:1])
     assert set(Embedding.objects.values_list("space", flat=True)) == {"another/model"}
+
+
+def test_old_vectors_go_in_steps_and_a_job_that_is_cut_short_goes_on(team, agent, fake_embedder, monkeypatch):
+    for text in ("Ann has a cat", "Bo has a dog", "Cy has an owl"):
+        agent.remember(text)
+    team.scan()
+    fake_embedder.size = 96
+    agent.remember("The ferry is slow")
+    turns = iter([locked(team.workspace)])
+
+    with monkeypatch.context() as patch:
+        patch.setattr(embedding, "batched", partial(batched, size=2))
+        patch.setattr(embedding, "locked_with_rests", lambda _workspace: next(turns))
+        with pytest.raises(StopIteration):
+            embed_next(team.workspace)
+    assert Embedding.objects.count() == 1
+    team.scan()
+
+    assert [len(one.vector) for one in Embedding.objects.all()] == [4 * 96] * 4
+    assert agent.recall("kitten") == ["Ann has a cat"]
 
 
 def test_vectors_of_a_new_length_replace_the_old_and_search_goes_on(team, agent, fake_embedder):

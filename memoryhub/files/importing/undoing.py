@@ -14,6 +14,7 @@ from memoryhub.files.importing.reports import imprints_of
 from memoryhub.files.importing.running import locked_step
 from memoryhub.memories.admission import Hold
 from memoryhub.memories.conversations import put_in_trash
+from memoryhub.memories.twins import unexpired_with_keys
 from memoryhub.memories.writing import Write, writing
 from memoryhub.models import Conversation, Decision, Import, Imprint, Memory, ProposalItem, Signal
 from memoryhub.proposals import retire_proposals, waiting_on
@@ -103,8 +104,8 @@ def _revise_what_can_be(write: Write, revisions: dict[Memory, dict[str, Any]]) -
     write.revise_all([(memory, changes) for memory, changes in revisions.items() if "text" not in changes])
     for memory, content in revisions.items():
         if "text" in content:
-            rivals = write.actor.workspace.memories.filter(repeat_key=Memory(**content).key()).exclude(pk=memory.pk)
-            if content["status"] in LIVE_STATUSES and rivals.with_status(*LIVE_STATUSES).exists():
+            rivals = set(unexpired_with_keys(write.actor.workspace, [Memory(**content).key()])) - {memory}
+            if content["status"] in LIVE_STATUSES and rivals:
                 blocked.add(memory.id)
             else:
                 write.revise(memory, **content)

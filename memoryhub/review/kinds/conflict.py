@@ -17,6 +17,7 @@ from memoryhub.language.numerals import NUMBER
 from memoryhub.language.scripts import fold_in_place
 from memoryhub.memories.editing import reworded
 from memoryhub.memories.merging import inherited_importance, renewed_trust
+from memoryhub.memories.twins import with_keys
 from memoryhub.memories.validity import superseded_by
 from memoryhub.memories.writing import Revision, Write
 from memoryhub.models import Memory, Proposal, ProposalItem, Signal
@@ -24,7 +25,7 @@ from memoryhub.models.memories import Content
 from memoryhub.proposals import REJECT
 from memoryhub.review.kinds.base import Effect, Handler, proposers_reason
 from memoryhub.schemas import Choice
-from memoryhub.vocabulary import ActorKind, JobKind, Method, ProposalKind, SignalKind, Source
+from memoryhub.vocabulary import ActorKind, JobKind, Method, ProposalKind, SignalKind, Source, Status
 
 KEEP = "keep"
 KEEP_BOTH = "keep_both"
@@ -176,7 +177,8 @@ def _trim(write: Write, rests: Mapping[Memory, str]) -> tuple[dict[Memory, str],
     if not by_key:
         return {}, {}
     extended = {}
-    for twin in write.actor.workspace.memories.active().filter(repeat_key__in=list(by_key)):
+    twins = with_keys(write.actor.workspace, by_key)
+    for twin in (one for one in twins if one.current_status == Status.ACTIVE):
         memory, _text = by_key.pop(twin.repeat_key)
         if _ends_sooner(twin, memory):
             extended[twin] = {"expires_at": memory.expires_at}

@@ -32,10 +32,11 @@ from memoryhub.memories.admission import Hold
 from memoryhub.memories.editing import edit_memory
 from memoryhub.memories.remembering import Remembered, candidate_for, remember_all
 from memoryhub.memories.screening import screen
+from memoryhub.memories.twins import live_with_keys
 from memoryhub.models import Memory, Proposal
 from memoryhub.schemas import MemoryChanges, MemoryDraft, parse
 from memoryhub.schemas.sync import Base, Outcome, PresentLine, Step, SyncDraft, Synced
-from memoryhub.vocabulary import LIVE_STATUSES, ProposalKind, ProposalStatus, Source, Status
+from memoryhub.vocabulary import ProposalKind, ProposalStatus, Source, Status
 
 
 def reconcile(request: SyncDraft, *, actor: Actor) -> Synced:
@@ -112,8 +113,8 @@ def _edit(side: HubSide, entry: Entry, memory: Memory, base: Base) -> Outcome | 
             return Outcome(step=Step.NONE, base=current_base(heir))
         entry.both_changed = True
         return None
-    others = side.actor.workspace.memories.filter(repeat_key=entry.key, status__in=LIVE_STATUSES)
-    if side.uses[memory.id] > 1 or memory.id in side.shared or others.exclude(pk=memory.id).exists():
+    has_twin = any(twin != memory for twin in live_with_keys(side.actor.workspace, [entry.key]))
+    if side.uses[memory.id] > 1 or memory.id in side.shared or has_twin:
         side.uses[memory.id] -= 1
         return None
     wanted |= {"source": Source.DOCUMENT, "source_ref": entry.draft.source_ref} if "text" in wanted else {}
