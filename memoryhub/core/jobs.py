@@ -10,6 +10,7 @@ from django.utils import timezone
 from memoryhub.core.process_flags import PAUSE
 from memoryhub.core.waking import waker
 from memoryhub.models import Job
+from memoryhub.models.prepared import prepared
 from memoryhub.vocabulary import JobKind, Lane
 
 LANES = {
@@ -121,7 +122,12 @@ def _attempt(job: Job) -> QuerySet[Job]:
 
 
 def lanes_with_work() -> list[Lane]:
-    return [Lane(lane) for lane in Job.objects.claimable().values_list("lane", flat=True).distinct()]
+    return [Lane(lane) for lane in _claimable_lanes(now=timezone.now())]
+
+
+@prepared
+def _claimable_lanes(*, now: datetime) -> QuerySet[Job, str]:
+    return Job.objects.claimable(now).values_list("lane", flat=True).distinct()
 
 
 def workers_are_stalled() -> bool:

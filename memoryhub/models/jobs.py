@@ -1,3 +1,4 @@
+from datetime import datetime
 from typing import Self
 
 from django.db import models
@@ -14,15 +15,17 @@ SHARED_KINDS = (JobKind.COMPARE, JobKind.EMBED, JobKind.JUDGE)
 
 
 class JobQuerySet(models.QuerySet["Job"]):
-    def leased(self) -> Self:
+    def leased(self, now: datetime | None = None) -> Self:
         """Running, by a worker that is alive."""
-        return self.filter(state=Job.State.RUNNING, run_after__gt=timezone.now())
+        return self.filter(state=Job.State.RUNNING, run_after__gt=now or timezone.now())
 
-    def claimable(self) -> Self:
+    def claimable(self, now: datetime | None = None) -> Self:
         """Due, or abandoned by a worker that died, and not the twin of a running job that must run alone."""
-        twins = Job.objects.leased().filter(kind=OuterRef("kind"), key=OuterRef("key")).exclude(kind__in=SHARED_KINDS)
+        now = now or timezone.now()
+        alone = Job.objects.leased(now).exclude(kind__in=SHARED_KINDS)
+        twins = alone.filter(kind=OuterRef("kind"), key=OuterRef("key"))
         unfinished = (Job.State.QUEUED, Job.State.RETRYING, Job.State.RUNNING)
-        return self.filter(~Exists(twins), state__in=unfinished, run_after__lte=timezone.now())
+        return self.filter(~Exists(twins), state__in=unfinished, run_after__lte=now)
 
 
 class Job(Record):

@@ -35,7 +35,8 @@ HAND_BACK_SECONDS = 3.0
 
 def run_next(lane: Lane) -> bool:
     """Runs the lane's next job, and says whether there was one."""
-    job = None if PAUSE.is_raised() else claim_in_turn(lane)
+    # Lanes are mostly idle, and this look costs far less than a claim.
+    job = claim_in_turn(lane) if not PAUSE.is_raised() and lane in jobs.lanes_with_work() else None
     if job is None:
         return False
     try:
