@@ -182,19 +182,27 @@ def _waiting(workspace: Workspace) -> QuerySet[SearchEntry]:
     return new if new.exists() else entries.filter(awaits_rejudging=True)
 
 
-def _embedded(workspace: Workspace, entries: Entries) -> Entries:
-    """Up to the first write that lacks a vector, or a memory would miss earlier ones that are alike in meaning."""
+def _ready(workspace: Workspace, entries: Entries) -> Entries:
+    """Whole writes, since what was written together is weighed together.
+
+    They end before the first that lacks a vector, or a memory would miss earlier ones that are alike in meaning.
+    """
+    last = max(entries.values())
     lacking = workspace.search_entries.filter(awaits_embedding=True, embedding_failed=False).exclude(tier=Tier.ARCHIVE)
-    first = lacking.filter(id__lte=max(entries.values())).order_by("id").first()
-    if first is None or not engines.has_embedder():
-        return entries
-    # What was written together is weighed together.
-    moment = Memory.objects.filter(pk=first.item_id).values("updated_at")
+    if engines.has_embedder() and (first := lacking.filter(id__lte=last).order_by("id").first()):
+        return _before_write_of(first, entries)
+    following = _waiting(workspace).filter(id__gt=last).order_by("id").first()
+    # A write that fills the batch by itself is taken in parts.
+    return (following and _before_write_of(following, entries)) or entries
+
+
+def _before_write_of(end: SearchEntry, entries: Entries) -> Entries:
+    moment = Memory.objects.filter(pk=end.item_id).values("updated_at")
     with_it = set(Memory.objects.filter(pk__in=entries, updated_at=Subquery(moment)).values_list("pk", flat=True))
-    return dict(takewhile(lambda entry: entry[1] < first.pk and entry[0] not in with_it, entries.items()))
+    return dict(takewhile(lambda entry: entry[1] < end.pk and entry[0] not in with_it, entries.items()))
 
 
-QUEUE = Queue(JobKind.JUDGE, _waiting, _embedded)
+QUEUE = Queue(JobKind.JUDGE, _waiting, _ready)
 
 
 def judge_next(workspace: Workspace, job: Job | None = None) -> bool:

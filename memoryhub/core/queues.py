@@ -39,7 +39,7 @@ class Queue:
             # A writer who found this job waiting may not have committed yet. Another lease's end would notice that.
             with locked(workspace):
                 lease, _is_shared = self._take(workspace, job, size)
-        if lease and len(lease.entries) == size and not self._is_failing(workspace):
+        if lease and lease.leaves_more() and not self._is_failing(workspace):
             # For a worker that is idle.
             enqueue(self.kind, workspace.slug)
         return lease
@@ -77,6 +77,9 @@ class Lease:
     job: Job | None
     waiting: QuerySet[SearchEntry]
     entries: Entries
+
+    def leaves_more(self) -> bool:
+        return self.waiting.filter(id__gt=max(self.entries.values())).exists()
 
     def has_turn(self) -> bool:
         return not self._earlier.exists()

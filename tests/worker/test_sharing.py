@@ -12,7 +12,7 @@ from memoryhub.conflicts import comparing, judging
 from memoryhub.core import engines, jobs, queues
 from memoryhub.core.model_status import queue_sizes
 from memoryhub.errors import Unavailable
-from memoryhub.models import Job, Proposal, UnsurePair
+from memoryhub.models import Job, Memory, Proposal, UnsurePair
 from memoryhub.search import embedding
 from memoryhub.search.entries import start_new_epoch
 from memoryhub.vocabulary import JobKind, Lane
@@ -113,6 +113,17 @@ def test_a_second_worker_is_called_and_takes_the_next_batch(team, agent, fake_em
     drain(Lane.INDEX)
 
     assert fake_embedder.seen == DEPLOYS[2:]
+
+
+def test_the_judges_batches_split_only_a_write_that_none_could_hold(team, agent, fake_embedder):
+    for texts in (PETS[:1], BOATS, DEPLOYS[:3], PETS[1:]):
+        write(agent, texts)
+    drain(Lane.INDEX)
+
+    leases = [begin(team, judging.QUEUE) for _ in range(5)]
+
+    texts = [[Memory.objects.get(pk=one).text for one in lease.entries] for lease in leases]
+    assert texts == [PETS[:1], BOATS, DEPLOYS[:2], DEPLOYS[2:3], PETS[1:]]
 
 
 def test_a_dead_workers_batch_comes_back_and_nothing_is_judged_before_it(team, agent, fake_judge, time_machine):
