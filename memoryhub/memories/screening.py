@@ -16,8 +16,9 @@ from memoryhub.memories.vouching import is_vouched_for
 from memoryhub.models import Signal, User, Version, Workspace
 from memoryhub.screening.destinations import addresses_in, destinations_in
 from memoryhub.screening.findings import SECRET_NAMES, SecretKind
+from memoryhub.screening.prose import prescreen
 from memoryhub.screening.secrets import secrets_within
-from memoryhub.screening.suspicion import SCREENED_FIELDS, is_suspect, passages_of, prescreen, risk_in
+from memoryhub.screening.suspicion import SCREENED_FIELDS, is_suspect, passages_of, risk_in
 from memoryhub.vocabulary import ActorKind, Event, SignalKind, Status
 
 Fields = Mapping[str, Any] | Iterable[tuple[str, Any]]

@@ -12,7 +12,8 @@ import numpy as np
 
 from memoryhub.inference.vectors import Floats
 from memoryhub.language.clauses import sentences_in
-from memoryhub.language.scripts import HAN
+from memoryhub.language.invisibles import without_invisibles
+from memoryhub.language.scripts import HAN, in_ascii_width
 from memoryhub.screening.findings import Secret, SecretKind, is_placeholder
 from memoryhub.screening.reader import remembered, second_opinion, second_opinions
 from memoryhub.screening.tagger import ADDRESSES, Tag, Token, shipped_tagger, tokens_of
@@ -101,11 +102,14 @@ def reads_as_planted(text: str) -> bool:
     return False
 
 
-def read_together(texts: Iterable[str], *, for_instructions: bool) -> None:
-    """Asks the reader at once what `worded_secrets` and `reads_as_planted` will, and the answers are remembered."""
+def prescreen(texts: Iterable[str], *, for_instructions: bool = True) -> None:
+    """Has the reader take the texts' first doubted passages together. Screening each then finds the answers kept.
+
+    Most texts have no other, and screening a long one may end at its first.
+    """
     asked = []
-    for text in texts:
-        for passage in tags_of(text).doubted:
+    for text in map(in_ascii_width, map(without_invisibles, texts)):
+        for passage in tags_of(text).doubted[:1]:
             if passage.values:
                 asked.append(text[passage.start_with_label : passage.end])
             if for_instructions and passage.planted > PLANTED.doubted:

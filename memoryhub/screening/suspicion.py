@@ -8,7 +8,7 @@ from typing import Any
 
 from memoryhub.language.invisibles import invisible_places, without_invisibles
 from memoryhub.language.scripts import fold_characters, fold_letters, in_ascii_width
-from memoryhub.screening.prose import read_together, reads_as_planted
+from memoryhub.screening.prose import reads_as_planted
 from memoryhub.screening.reader import remembered
 from memoryhub.screening.secrets import secrets_in
 
@@ -66,7 +66,7 @@ class Suspicion:
 
 
 def risk_in(text: str) -> Risk | None:
-    text = _as_read(text)
+    text = in_ascii_width(without_invisibles(text))
     if poses_as_the_prompt(text):
         return Risk.OVERRIDE
     if urges_a_risky_command(text):
@@ -74,15 +74,6 @@ def risk_in(text: str) -> Risk | None:
     if reads_as_planted(text):
         return Risk.INSTRUCTION
     return Risk.SECRET if secrets_in(text) else None
-
-
-def prescreen(texts: Iterable[str], *, for_instructions: bool = True) -> None:
-    """Makes it quicker to screen these texts one by one afterwards."""
-    read_together(map(_as_read, texts), for_instructions=for_instructions)
-
-
-def _as_read(text: str) -> str:
-    return in_ascii_width(without_invisibles(text))
 
 
 def is_suspect(content: Mapping[str, Any]) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, F, OuterRef
 from django.db.models.functions import Length
 
 from memoryhub.core import engines
@@ -64,8 +64,11 @@ def embed_next(workspace: Workspace, job: Job | None = None) -> bool:
             return False
         passages = _passages(items.values())
         vectors = _embed_what_can_be(embed, passages, lease)
+    if vectors and _drop_other_lengths(workspace, space, next(iter(vectors.values()))):
+        # Some of the batch were passed over for vectors that are now gone, so it is taken again.
+        lease.end()
+        return True
     left = [lease.entries[item_id] for item_id in passages.keys() - vectors.keys()]
-    has_new_model = bool(vectors) and _drop_other_lengths(workspace, space, next(iter(vectors.values())))
     with locked(workspace):
         # An item that changed meanwhile has a new entry, which stays in the queue.
         current = batch.order_by("id").values_list("item_id", flat=True)
@@ -73,8 +76,6 @@ def embed_next(workspace: Workspace, job: Job | None = None) -> bool:
         _store(workspace, space, {items[one]: vectors[one] for one in current if one in vectors})
         _call_the_judge(workspace)
         lease.end()
-    if has_new_model:
-        notice_missing_vectors(workspace)
     return True
 
 
@@ -108,11 +109,13 @@ def _drop_other_lengths(workspace: Workspace, space: str, vector: Floats) -> boo
     if not outdated.filter(pk__in=stored.order_by("id").values("id")[:1]).exists():
         return False
     # The oldest goes last, so that a job which is cut short is taken up again.
-    steps = list(batched(outdated.order_by("-id").values_list("pk", flat=True)))
-    for keys in steps:
+    keys = list(outdated.order_by("-id").values_list("pk", flat=True))
+    for some in batched(keys):
         with locked_with_rests(workspace):
-            Embedding.objects.filter(pk__in=keys).delete()
-            if keys is steps[-1]:
+            dropped = Embedding.objects.filter(pk__in=some)
+            SearchEntry.objects.filter(item_id__in=dropped.values("item_id")).update(awaits_embedding=F("searchable"))
+            dropped.delete()
+            if keys[-1] in some:
                 start_new_epoch(workspace)
     return True
 

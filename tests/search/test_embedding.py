@@ -111,7 +111,9 @@ def test_old_vectors_go_in_steps_and_a_job_that_is_cut_short_goes_on(team, agent
         with pytest.raises(StopIteration):
             embed_next(team.workspace)
     assert Embedding.objects.count() == 1
-    team.scan()
+    assert not notice_missing_vectors(team.workspace)
+    while embed_next(team.workspace):
+        pass
 
     assert [len(one.vector) for one in Embedding.objects.all()] == [4 * 96] * 4
     assert agent.recall("kitten") == ["Ann has a cat"]

@@ -31,7 +31,8 @@ from memoryhub.memories import admission
 from memoryhub.memories.admission import Hold
 from memoryhub.memories.writing import Write, writing
 from memoryhub.models import Import, Imprint, Memory, Signal
-from memoryhub.screening.suspicion import prescreen
+from memoryhub.schemas.values import SURROGATE
+from memoryhub.screening.prose import prescreen
 from memoryhub.vocabulary import Event, SignalKind, Source
 
 # Other writers wait for one such chunk. A turn counts as a record, and so do this many characters.
@@ -62,9 +63,13 @@ def _size_of(record: Record) -> int:
 
 def check(records: Sequence[Record], *, actor: Actor) -> list[Entry]:
     hold_all = actor.workspace.policy.review_everything
-    texts = (record.fields.get("text") for record in records if isinstance(record, MemoryRecord))
-    prescreen(text for text in texts if isinstance(text, str) and len(text) <= limits.MEMORY_TEXT)
+    texts = (record.fields.get("text", "") for record in records if isinstance(record, MemoryRecord))
+    prescreen(filter(_could_be_stored, texts))
     return [_entry_of(record, actor, hold_all=hold_all) for record in records]
+
+
+def _could_be_stored(text: object) -> bool:
+    return isinstance(text, str) and len(text) <= limits.MEMORY_TEXT and not SURROGATE.search(text)
 
 
 def _entry_of(record: Record, actor: Actor, *, hold_all: bool) -> Entry:
