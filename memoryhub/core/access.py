@@ -269,13 +269,18 @@ def visible_proposals(actor: Actor) -> ProposalQuerySet:
 
 
 def get_memory(actor: Actor, memory_id: UUID) -> Memory:
-    if not (found := visible_among(actor, [memory_id])):
+    if not (found := _with_conversation(slug=actor.workspace.slug, memory_id=memory_id, **actor.pins)):
         raise NotFound(_("No such memory."))
     (memory,) = found
     memory.read_for_user = actor.pinned_user_id or None
     if not is_own(actor, memory):
         memory.conflicts_with = sorted(set(memory.conflicts_with) - hidden_among(actor, memory.conflicts_with))
     return memory
+
+
+@prepared
+def _with_conversation(*, slug: str, memory_id: UUID, **pins: str) -> MemoryQuerySet:
+    return _visible_memories(slug, pins).filter(pk=memory_id).select_related("conversation")
 
 
 def get_conversation(actor: Actor, conversation_id: UUID, *, or_deleted: bool = False) -> Conversation:
