@@ -25,8 +25,8 @@ from memoryhub.vocabulary import gettext as _
 # Raise it when a graph's structure changes, so that cached ones are built again.
 GRAPH_VERSION = 4
 GRAPH_FILE = "graph.onnx"
-# Larger batches are no faster on a CPU, and have more padding.
-TOKENS_PER_BATCH = 256
+# Tokens times the model's width. Larger batches are no faster on a CPU, and take more memory.
+NUMBERS_PER_BATCH = 256 * 384
 # Each batch reads all the weights, so fewer tokens than this are not split between cores.
 FEWEST_TO_SPLIT = 100
 MOST_THREADS = 8
@@ -58,7 +58,7 @@ class Network:
         """
         ids = [self._tokenise(one) for one in inputs]
         threads = min(_usable_cores(), MOST_THREADS, sum(map(len, ids)) // FEWEST_TO_SPLIT + 1)
-        places = list(_by_length(ids, threads=threads))
+        places = list(_by_length(ids, threads=threads, most_tokens=NUMBERS_PER_BATCH // self.config["hidden_size"]))
         batches = [[ids[place] for place in batch] for batch in places]
         if min(threads, len(batches)) <= 1:
             results = list(map(self._run_batch, batches))
@@ -123,12 +123,12 @@ def _usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-def _by_length(ids: Sequence[Sequence[int]], *, threads: int) -> Iterator[list[int]]:
+def _by_length(ids: Sequence[Sequence[int]], *, threads: int, most_tokens: int) -> Iterator[list[int]]:
     """Batches of positions, enough for the threads, with texts of like length together so that little is padding."""
     most_texts = math.ceil(len(ids) / threads)
     batch: list[int] = []
     for place in sorted(range(len(ids)), key=lambda place: len(ids[place])):
-        if batch and (len(batch) == most_texts or (len(batch) + 1) * len(ids[place]) > TOKENS_PER_BATCH):
+        if batch and (len(batch) == most_texts or (len(batch) + 1) * len(ids[place]) > most_tokens):
             yield batch
             batch = []
         batch.append(place)
