@@ -2,7 +2,7 @@
 
 If MEMORYHUB_DATABASE_URL is set, it makes and drops a database of its own on that server. Linux only.
 
-The records are short, for 100 users, and a tenth are in Chinese. Screening takes about half of the time.
+The records are short, for 100 users, and a tenth are in Chinese.
 """
 
 import argparse
