@@ -218,7 +218,11 @@ def outdate_proposals(
 
 @prepared
 def _open_about(*, memory_ids: Sequence[UUID], conversation_ids: Sequence[UUID]) -> QuerySet[Proposal]:
-    items = ProposalItem.objects.filter(memory__in=memory_ids)
+    return _open_on(memory_ids, conversation_ids)
+
+
+def _open_on(memories: Iterable[UUID] | QuerySet[Memory], conversation_ids: Iterable[UUID]) -> ProposalQuerySet:
+    items = ProposalItem.objects.filter(memory__in=memories)
     archived = ProposalConversation.objects.filter(conversation__in=conversation_ids)
     is_on_it = Q(pk__in=items.values("proposal_id")) | Q(pk__in=archived.values("proposal_id"))
     return Proposal.objects.open().filter(is_on_it)
@@ -315,10 +319,7 @@ def _waiting_near(
         fellows |= Q(workspace=slug, arc=arc)
     if conversation_id:
         fellows |= Q(conversation=conversation_id)
-    items = ProposalItem.objects.filter(memory__in=Memory.objects.filter(fellows))
-    archived = ProposalConversation.objects.filter(conversation__in=traces)
-    is_near = Q(pk__in=items.values("proposal_id")) | Q(pk__in=archived.values("proposal_id"))
-    return Proposal.objects.open().filter(is_near).values_list("pk", flat=True)
+    return _open_on(Memory.objects.filter(fellows), traces).values_list("pk", flat=True)
 
 
 def _assignees_of_stale(memory_ids: Iterable[UUID], conversation_ids: Iterable[UUID]) -> dict[tuple[str, UUID], str]:

@@ -75,20 +75,17 @@ def on_failure(compensate: Callable[[], None]) -> None:
 @contextmanager
 def _compensating() -> Iterator[None]:
     outer, own = _on_failure.get(), list[Callable[[], None]]()
-    token = _on_failure.set(own)
-    try:
-        yield
-    except Exception:
-        for compensate in own:
-            compensate()
-        raise
+    with _setting(_on_failure, own):
+        try:
+            yield
+        except Exception:
+            for compensate in own:
+                compensate()
+            raise
+    if outer is None:
+        out_of_room.clear()
     else:
-        if outer is None:
-            out_of_room.clear()
-        else:
-            outer += own
-    finally:
-        _on_failure.reset(token)
+        outer += own
 
 
 @contextmanager

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from django.db.models import QuerySet
 
+from memoryhub.core.paging import batched
 from memoryhub.models import Memory, Workspace
 from memoryhub.models.prepared import prepared
 from memoryhub.vocabulary import LIVE_STATUSES
@@ -11,7 +12,8 @@ from memoryhub.vocabulary import LIVE_STATUSES
 
 def with_keys(workspace: Workspace, keys: Iterable[str]) -> list[Memory]:
     """Of any status. Filtering in Python keeps the database on the key's index; SQLite would read the workspace."""
-    return [memory for memory in _anywhere(keys=list(keys)) if memory.workspace_id == workspace.pk]
+    found = (memory for batch in batched(dict.fromkeys(keys)) for memory in _anywhere(keys=batch))
+    return [memory for memory in found if memory.workspace_id == workspace.pk]
 
 
 def live_with_keys(workspace: Workspace, keys: Iterable[str]) -> list[Memory]:

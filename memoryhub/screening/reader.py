@@ -1,6 +1,6 @@
 """The second opinion on a passage that the tagger doubts. It needs the judge's base model, which may not be there."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from hashlib import blake2b
 from threading import Lock
 from typing import NamedTuple, TypeVar
@@ -32,9 +32,8 @@ def second_opinion(passage: str) -> Odds | None:
     return second_opinions([passage]).get(passage)
 
 
-def second_opinions(passages: Iterable[str]) -> dict[str, Odds]:
+def second_opinions(passages: Sequence[str]) -> dict[str, Odds]:
     """The new ones are read together, which is quicker than one by one."""
-    passages = list(passages)
     if not passages or (read := load()) is None:
         return {}
     keys = {passage: (id(read), digest_of_text(passage)) for passage in passages}

@@ -12,7 +12,7 @@ from django.db.models import Exists, OuterRef
 
 from memoryhub.core.access import Actor
 from memoryhub.core.paging import batched
-from memoryhub.memories.twins import with_keys
+from memoryhub.memories.twins import unexpired_with_keys
 from memoryhub.models import Memory, RecallTally, Signal, Workspace
 from memoryhub.models.base import digest_of
 from memoryhub.schemas.administration import WithdrawalTarget
@@ -120,10 +120,8 @@ def clashing(workspace: Workspace, revisions: Mapping[Memory, Mapping[str, Any]]
     }
     holders = {
         holder.repeat_key: holder
-        for batch in batched(wanted.values())
-        for holder in with_keys(workspace, batch)
-        if holder.current_status in LIVE_STATUSES
-        and (holder not in revisions or wanted.get(holder) == holder.repeat_key)
+        for holder in unexpired_with_keys(workspace, wanted.values())
+        if holder not in revisions or wanted.get(holder) == holder.repeat_key
     }
     return {memory for memory, key in wanted.items() if holders.setdefault(key, memory) != memory}
 

@@ -14,7 +14,6 @@ from django.utils.translation import gettext as _
 from memoryhub.backups.creating import safeguard
 from memoryhub.core import access
 from memoryhub.core.access import Actor
-from memoryhub.core.paging import batched
 from memoryhub.errors import Invalid, Outdated
 from memoryhub.memories.twins import unexpired_with_keys
 from memoryhub.memories.writing import writing
@@ -107,7 +106,7 @@ def plan_rewind(actor: Actor, target: RewindTarget) -> RewindPlan:
     steps = [step for step in steps if step.memory.id not in tainted]
     keys = {step.memory.id: step.then.key() for step in steps if step.then and step.then.status in LIVE_STATUSES}
     moving = {step.memory.id for step in steps}
-    holders = (one for batch in batched(keys.values()) for one in unexpired_with_keys(actor.workspace, batch))
+    holders = unexpired_with_keys(actor.workspace, keys.values())
     taken = {holder.repeat_key for holder in holders if holder.id not in moving}
     return RewindPlan(
         steps=[step for step in steps if keys.get(step.memory.id) not in taken],
