@@ -7,6 +7,7 @@ from celery import Celery
 from django.conf import settings
 from kombu import Queue
 from kombu.common import Broadcast
+from kombu.transport.redis import Channel
 
 from memoryhub.errors import Unavailable
 from memoryhub.vocabulary import Lane
@@ -21,6 +22,10 @@ TICK_SECONDS = 5
 REDIS_SECONDS = 10
 VERIFIED = {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
 
+# The next tick makes up for a lost message, so none is acknowledged or put back. Putting one back into a Redis that
+# is down would end the worker.
+Channel.do_restore = False
+
 # Celery's fix-up for Django would put the current folder on the import path, and reconnect for every message.
 app = Celery("memoryhub", broker=settings.REDIS_URL, fixups=[])
 app.conf.update(
@@ -29,7 +34,11 @@ app.conf.update(
     beat_scheduler="celery.beat:Scheduler",
     broker_connection_max_retries=None,
     broker_connection_retry_on_startup=True,
-    broker_transport_options={"socket_connect_timeout": REDIS_SECONDS, "socket_timeout": REDIS_SECONDS},
+    broker_transport_options={
+        "ack_emulation": False,
+        "socket_connect_timeout": REDIS_SECONDS,
+        "socket_timeout": REDIS_SECONDS,
+    },
     # Left to itself, Celery accepts any certificate.
     broker_use_ssl=VERIFIED if (settings.REDIS_URL or "").startswith("rediss:") else False,
     task_default_queue=CLOCK_QUEUE,

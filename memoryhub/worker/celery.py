@@ -47,9 +47,9 @@ def _keep_time() -> None:
     fire_due_schedules()
 
 
-_stopping = threading.Event()
+stopping = threading.Event()
 _clock = OneAtATime(_keep_time)
-_lanes = {lane: OneAtATime(partial(runner.drain, lane, _stopping)) for lane in Lane}
+_lanes = {lane: OneAtATime(partial(runner.drain, lane, stopping)) for lane in Lane}
 
 
 @app.task(name=TICK)
@@ -66,7 +66,7 @@ def drain(name: str) -> None:
 def _settle_in(**_details: Any) -> None:
     settle_in_background()
     signals.task_prerun.connect(_check_connection)
-    runner.repeat(drop_outdated, _stopping, seconds=5)
+    runner.repeat(drop_outdated, stopping, seconds=5)
     # It heard none of the messages that were sent before it started, and begins to listen only after this signal.
     first_look = threading.Timer(FIRST_LOOK_SECONDS, _wake_every_lane)
     first_look.daemon = True
@@ -84,4 +84,4 @@ def _wake_every_lane() -> None:
 
 @signals.worker_shutting_down.connect
 def _stop_after_this_job(**_details: Any) -> None:
-    _stopping.set()
+    stopping.set()

@@ -2,12 +2,14 @@ import threading
 from typing import Any
 
 from celery import signals
+from django.core.management import CommandError
 
 from memoryhub.core.broker import app, check_broker
 from memoryhub.core.heartbeats import Service, beating
 from memoryhub.core.jobs import enqueue
 from memoryhub.management.base import ServiceCommand
 from memoryhub.vocabulary import JobKind, Lane
+from memoryhub.worker.celery import stopping
 from memoryhub.worker.runner import STOP_SECONDS, abandon_jobs
 
 
@@ -19,12 +21,22 @@ class Command(ServiceCommand):
         # The settings may name another model than last time.
         enqueue(JobKind.MODELS)
         self.report("The worker is starting.")
-        # A thread for each lane, and one for the clock.
-        pool = ["--pool=threads", f"--concurrency={len(Lane) + 1}"]
-        alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
         signals.worker_shutting_down.connect(_limit_the_wait)
         with beating(Service.WORKER):
-            app.start(["--quiet", "worker", "--include=memoryhub.worker.celery", *pool, *alone])
+            worker = app.Worker(
+                # A thread for each lane, and one for the clock.
+                concurrency=len(Lane) + 1,
+                loglevel="WARNING",
+                pool_cls="threads",
+                quiet=True,
+                without_gossip=True,
+                without_heartbeat=True,
+                without_mingle=True,
+            )
+            worker.start()
+        # Celery counts an interrupt as a failure too.
+        if worker.exitcode and not stopping.is_set():
+            raise CommandError("The worker has failed. The log above names the cause.")
 
 
 def _limit_the_wait(**_details: Any) -> None:
