@@ -15,6 +15,11 @@ document.addEventListener("htmx:afterSettle", ({ target }) => {
   if (target.id === "queue") for (const action of waiting.splice(0)) action();
 });
 
+// A list that was asked for beside the card that is going would come back with that card as the current one.
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  if (detail.target.id === "detail" && detail.shouldSwap) htmx.trigger(".queue-pane", "htmx:abort");
+});
+
 // The old list would lead from the wrong card, and a key must not act long after it was pressed.
 document.addEventListener("htmx:afterRequest", ({ target, detail }) => {
   if (target.id === "refresh" && !detail.successful) waiting = [];

@@ -7,10 +7,12 @@ import pytest
 from tests.browser.inbox.helpers import Inbox
 from tests.hub import Hub
 
+# A refusal, which tests provoke, and a request that gave way to a newer one are logged as errors too.
+EXPECTED = re.compile("Failed to load resource|Response Status Error Code|htmx:afterRequest|htmx:sendAbort")
+
 
 def is_our_error(line):
-    """The browser logs each refusal's status too, which tests provoke."""
-    return line.type == "error" and not re.match("Failed to load resource|Response Status Error Code", line.text)
+    return line.type == "error" and not EXPECTED.match(line.text)
 
 
 @pytest.fixture(scope="module")

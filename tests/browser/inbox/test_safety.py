@@ -134,6 +134,22 @@ def test_a_key_for_the_list_waits_until_that_has_followed_a_decision(inbox, page
     expect(page.locator("#unreachable")).to_be_hidden()
 
 
+def test_a_list_that_is_on_its_way_is_dropped_with_the_card_it_was_asked_for(inbox, page, expect):
+    inbox.hold("Quote every path", "Lock the door")
+    first = inbox.open(waiting=2)
+    held = []
+    page.route(f"**/queue/?current={first}", lambda route: held.append(route), times=1)
+    with page.expect_request(f"**/queue/?current={first}") as late:
+        inbox.hold("Water the fern")
+
+    with page.expect_event("requestfailed", lambda request: request == late.value):
+        second = press_and_wait(page, "j")
+
+    expect(page.locator(f"#row-{second}")).to_have_attribute("aria-current", "true")
+    expect(page.get_by_role("list", name="Waiting proposals")).to_contain_text("Water the fern")
+    expect(page.locator("#unreachable")).to_be_hidden()
+
+
 def test_a_card_offers_no_decision_while_another_is_loading(inbox, page, expect):
     inbox.hold("Quote every path", "Pin every version")
     first = inbox.open(waiting=2)
