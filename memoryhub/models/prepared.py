@@ -1,9 +1,11 @@
 """Queries whose SQL is built once. For a look-up by key, building it takes the ORM ten times as long as the answer."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
 from copy import copy
 from datetime import datetime
 from functools import lru_cache
+from itertools import chain
 from typing import Any, NamedTuple, ParamSpec, TypeVar
 from uuid import UUID
 
@@ -16,6 +18,8 @@ Row = TypeVar("Row")
 
 # For each query. A list of each length is another shape.
 MOST_SHAPES = 128
+# A plan that was made for a small table lasts until that is next analysed, and would read it all for each value.
+MOST_VALUES_IN_A_KEPT_PLAN = 40
 FIELDS: dict[type, "models.Field[Any, Any]"] = {
     datetime: models.DateTimeField(),
     int: models.BigIntegerField(),
@@ -75,12 +79,31 @@ def prepared(build: Callable[Arguments, QuerySet[Any, Row]]) -> Callable[Argumen
         template, compiler, sql, params = built
         # Threads share what was compiled, and each has a connection of its own.
         queryset, compiler = template.all(), copy(compiler)
-        filled = [one.filled(arguments, connection) if isinstance(one, Blank) else [one] for one in params]
-        compiler.connection, compiler.as_sql = connection, lambda: (sql, [one for some in filled for one in some])
+        filled = (one.filled(arguments, connection) if isinstance(one, Blank) else [one] for one in params)
+        values = list(chain.from_iterable(filled))
+        compiler.connection, compiler.as_sql = connection, lambda: (sql, values)
         queryset.query.get_compiler = lambda *_arguments, **_options: compiler  # type: ignore[method-assign]
-        return list(queryset)
+        with _keeping_the_plan(connection, values):
+            return list(queryset)
 
     return rows
+
+
+@contextmanager
+def _keeping_the_plan(connection: Any, values: Collection[object]) -> Iterator[None]:
+    """PostgreSQL, too, takes longer to plan than to answer. It keeps plans only for values that are sent apart."""
+    session = connection.connection if connection.vendor == "postgresql" else None
+    # Django's log of queries would have no SQL for these.
+    if session is None or connection.queries_logged or len(values) > MOST_VALUES_IN_A_KEPT_PLAN:
+        yield
+        return
+    from django.db.backends.postgresql.base import ServerBindingCursor  # type: ignore[attr-defined]
+
+    usual, session.cursor_factory = session.cursor_factory, ServerBindingCursor
+    try:
+        yield
+    finally:
+        session.cursor_factory = usual
 
 
 def _shape_of(argument: tuple[str, object]) -> tuple[str, object]:

@@ -126,11 +126,16 @@ def heirs_of(memory_ids: Collection[UUID]) -> set[UUID]:
     for _generation in range(GENERATIONS):
         if not memory_ids:
             break
-        lost = ProposalItem.objects.filter(memory__in=memory_ids, lost_to__isnull=False)
-        replaced = Memory.objects.filter(pk__in=memory_ids).values_list("successor_id", flat=True)
-        memory_ids = set(filter(None, [*lost.values_list("lost_to", flat=True), *replaced]))
+        found = (heir for batch in batched(memory_ids) for heir in _winners_over(losers=batch))
+        memory_ids = set(filter(None, found))
         heirs |= memory_ids
     return heirs
+
+
+@prepared
+def _winners_over(*, losers: Collection[UUID]) -> QuerySet[Memory, UUID | None]:
+    lost = ProposalItem.objects.filter(memory__in=losers, lost_to__isnull=False).order_by().values_list("lost_to")
+    return Memory.objects.filter(pk__in=losers).order_by().values_list("successor_id", flat=True).union(lost, all=True)
 
 
 def _latest_losers(winners: Collection[UUID]) -> list[tuple[UUID, _Loser]]:

@@ -1,11 +1,12 @@
 from datetime import timedelta
 
+import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from memoryhub.memories.remembering import remember
 from memoryhub.models import Memory
-from memoryhub.models.prepared import prepared
+from memoryhub.models.prepared import MOST_VALUES_IN_A_KEPT_PLAN, prepared
 from memoryhub.schemas import MemoryDraft
 
 
@@ -51,3 +52,19 @@ def test_it_builds_once_for_each_shape(db):
         with_texts(texts=texts)
 
     assert len(built) == 3
+
+
+@pytest.mark.services
+def test_postgresql_keeps_the_plans_of_small_prepared_queries_and_no_others(db):
+    @prepared
+    def with_arcs(*, arcs):
+        return Memory.objects.filter(arc__in=arcs).values_list("source_ref")
+
+    for _ in range(10):
+        with_arcs(arcs=["a", "b"])
+        with_arcs(arcs=["a"] * (MOST_VALUES_IN_A_KEPT_PLAN + 1))
+        list(Memory.objects.filter(arc__in=["a", "b", "c"]))
+
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT cardinality(parameter_types) FROM pg_prepared_statements WHERE statement ~ 'arc. IN'")
+        assert cursor.fetchall() == [(2,)]
