@@ -18,6 +18,7 @@ def send(transactional_db, monkeypatch):
             return await client.request(method, path, **options)
 
     with ThreadPoolExecutor(1) as thread:
-        monkeypatch.setattr(asgi.django_application, "executor", thread)
+        for application in (asgi.django_application, asgi.upload_application):
+            monkeypatch.setattr(application, "executor", thread)
         yield lambda method, path, **options: asyncio.run(exchange(method, path, **options))
         thread.submit(connections.close_all).result()
