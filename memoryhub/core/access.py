@@ -234,7 +234,7 @@ def hidden_among(actor: Actor, ids: Collection[UUID]) -> set[UUID]:
 
 
 def visible_memories(actor: Actor) -> MemoryQuerySet:
-    return _visible_memories(actor.workspace.slug, actor.pins)
+    return memories_within(actor.workspace.slug, actor.pins)
 
 
 def visible_among(actor: Actor, ids: Collection[UUID]) -> list[Memory]:
@@ -243,10 +243,11 @@ def visible_among(actor: Actor, ids: Collection[UUID]) -> list[Memory]:
 
 @prepared
 def _visible_among(*, slug: str, ids: Collection[UUID], **pins: str) -> MemoryQuerySet:
-    return _visible_memories(slug, pins).filter(pk__in=ids)
+    return memories_within(slug, pins).filter(pk__in=ids)
 
 
-def _visible_memories(slug: str, pins: Mapping[str, str]) -> MemoryQuerySet:
+def memories_within(slug: str, pins: Mapping[str, str]) -> MemoryQuerySet:
+    """`visible_memories` for a prepared query, which cannot be given an actor."""
     return Memory.objects.filter(_within(pins), workspace=slug, erased_at=None)
 
 
@@ -280,7 +281,7 @@ def get_memory(actor: Actor, memory_id: UUID) -> Memory:
 
 @prepared
 def _with_conversation(*, slug: str, memory_id: UUID, **pins: str) -> MemoryQuerySet:
-    return _visible_memories(slug, pins).filter(pk=memory_id).select_related("conversation")
+    return memories_within(slug, pins).filter(pk=memory_id).select_related("conversation")
 
 
 def get_conversation(actor: Actor, conversation_id: UUID, *, or_deleted: bool = False) -> Conversation:

@@ -70,7 +70,7 @@ def _belonging(*, agent_id: str, user_id: str, run_id: str) -> Q:
 
 @prepared
 def _lines_in_force(*, slug: str, now: datetime, **labels: str) -> QuerySet[Memory]:
-    lines = Memory.objects.filter(_belonging(**labels), workspace=slug, erased_at=None)
+    lines = access.memories_within(slug, pins={}).filter(_belonging(**labels))
     return lines.in_force(now).select_related("conversation")
 
 
