@@ -13,7 +13,7 @@ from memoryhub.core.paging import Page, page_of
 from memoryhub.errors import Invalid
 from memoryhub.memories.editing import get_to_change
 from memoryhub.memories.listing import load_disputes
-from memoryhub.memories.screening import screen
+from memoryhub.memories.screening import read_ahead, screen
 from memoryhub.memories.writing import writing
 from memoryhub.models import Changeset, Memory
 from memoryhub.proposals import retire_groundless_near
@@ -51,7 +51,8 @@ def group_into_arc(versions: Mapping[UUID, int], name: str, *, actor: Actor) -> 
     access.require_reviewer(actor)
     if not versions:
         raise Invalid(_("Choose at least one memory."))
-    name = parse(MemoryChanges, {"version": 0, "arc": name}).arc.strip()
+    name = name.strip()
+    read_ahead([parse(MemoryChanges, {"version": 0, "arc": name})], actor=actor)
     with writing(actor, Event.MEMORY_EDITED) as write:
         memories = [get_to_change(actor, memory_id, version) for memory_id, version in versions.items()]
         screen({"arc": name}, actor=actor, about=versions, stored=[memory.arc for memory in memories])

@@ -1,6 +1,5 @@
 """People decide, and can take it back."""
 
-from collections.abc import Callable
 from uuid import UUID
 
 from django.db.models import Exists, OuterRef, QuerySet
@@ -30,18 +29,15 @@ from memoryhub.search.entries import heirs_of, index_memories
 from memoryhub.vocabulary import RAISED_BY_HAND, Event, JobKind, ProposalStatus, Status
 
 
-def decide(
-    proposal_id: UUID, choice: Choice | Callable[[Proposal], Choice], *, actor: Actor, batch_id: UUID | None = None
-) -> Decision:
-    """A form can only be read against its proposal, so `choice` may be a function of that."""
+def decide(proposal_id: UUID, choice: Choice, *, actor: Actor, batch_id: UUID | None = None) -> Decision:
     access.require_reviewer(actor)
-    read_ahead([] if callable(choice) else [choice], actor=actor)
+    read_ahead([choice], actor=actor)
     with writing(actor, Event.PROPOSAL_DECIDED) as write:
         proposal = _get_to_decide(actor, proposal_id)
         if proposal.status == ProposalStatus.OPEN and not handler_for(proposal).stands(proposal):
             retire_proposals(actor.workspace, [proposal])
         if proposal.status == ProposalStatus.OPEN:
-            return _carry_out(write, proposal, choice(proposal) if callable(choice) else choice, batch_id)
+            return _carry_out(write, proposal, choice, batch_id)
     # Raised after the commit, so that a proposal that was found stale stays retired.
     raise Outdated(_why_closed(proposal))
 

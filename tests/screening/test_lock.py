@@ -12,20 +12,13 @@ from memoryhub.files.importing.chunks import check
 from memoryhub.files.importing.entries import MemoryEntry
 from memoryhub.models import Memory
 from memoryhub.screening import prose, reader, secrets
+from tests.cast import signed_in
+from tests.web.pages import url
 
 
-@pytest.mark.parametrize("with_key", [False, True])
-@pytest.mark.parametrize("write", ["memory", "batch", "edit", "signal", "proposal"])
-def test_a_text_is_searched_once_and_before_the_lock(agent, monkeypatch, write, with_key):
-    ids = [agent.ok("POST", "/memories", {"text": f"The ferry leaves at {hour}"})["id"] for hour in (9, 10)]
-    text, steps = f"The {write} of the timetable says so {'twice' if with_key else 'once'}", []
-    method, path, body = {
-        "memory": ("POST", "/memories", {"text": text}),
-        "batch": ("POST", "/memories/batch", {"items": [{"text": text}]}),
-        "edit": ("PATCH", f"/memories/{ids[0]}", {"text": text, "version": 1}),
-        "signal": ("POST", f"/memories/{ids[0]}/signals", {"kind": "helped", "note": text}),
-        "proposal": ("POST", "/proposals", {"kind": "conflict", "memory_ids": ids, "reason": text}),
-    }[write]
+def watch(monkeypatch, text):
+    """A list that gains a name whenever the text is searched, or the lock is taken."""
+    steps = []
 
     def note(module, name):
         search = getattr(module, name)
@@ -34,9 +27,45 @@ def test_a_text_is_searched_once_and_before_the_lock(agent, monkeypatch, write, 
     note(secrets, "shaped_secrets")
     note(prose, "tokens_of")
     monkeypatch.setattr(locks, "lock", lambda _workspace: steps.append("lock"))
+    return steps
+
+
+@pytest.mark.parametrize("with_key", [False, True])
+@pytest.mark.parametrize("write", ["memory", "batch", "edit", "signal", "proposal"])
+def test_a_text_is_searched_once_and_before_the_lock(agent, monkeypatch, write, with_key):
+    ids = [agent.ok("POST", "/memories", {"text": f"The ferry leaves at {hour}"})["id"] for hour in (9, 10)]
+    text = f"The {write} of the timetable says so {'twice' if with_key else 'once'}"
+    method, path, body = {
+        "memory": ("POST", "/memories", {"text": text}),
+        "batch": ("POST", "/memories/batch", {"items": [{"text": text}]}),
+        "edit": ("PATCH", f"/memories/{ids[0]}", {"text": text, "version": 1}),
+        "signal": ("POST", f"/memories/{ids[0]}/signals", {"kind": "helped", "note": text}),
+        "proposal": ("POST", "/proposals", {"kind": "conflict", "memory_ids": ids, "reason": text}),
+    }[write]
+
+    steps = watch(monkeypatch, text)
     send, headers = getattr(agent.client, method.lower()), {"Idempotency-Key": "1"} if with_key else {}
 
     assert send(f"/api/v1{path}", body, "application/json", headers=headers).status_code < 300
+    assert set(steps[:2]) == {"shaped_secrets", "tokens_of"}
+    assert set(steps[2:]) == {"lock"}
+
+
+@pytest.mark.parametrize("form", ["decision", "arc"])
+def test_so_is_what_a_reviewer_types(agent, reviewer, monkeypatch, form):
+    one = agent.remember("Check the tide first", kind="lesson")["id"]
+    other = agent.remember("The ferry leaves at nine")["id"]
+    (card,), browser, text = reviewer.proposals(), signed_in(reviewer), f"The {form} follows the timetable"
+    address, typed = {
+        "decision": (
+            url("card", card["id"]),
+            {"reword": one, f"wording-{one}": text, "basis": "Tides", "applies_when": "At sea"},
+        ),
+        "arc": (url("group_memories", memory=other), {"memory": other, f"version-{other}": 1, "arc": text}),
+    }[form]
+    steps = watch(monkeypatch, text)
+
+    assert browser.post(address, typed).status_code == 302
     assert set(steps[:2]) == {"shaped_secrets", "tokens_of"}
     assert set(steps[2:]) == {"lock"}
 

@@ -15,7 +15,7 @@ from tests.cast import signed_in
 from tests.web.pages import HTMX, buttons, count_queries, press, url
 
 # Keeping one side of a conflict, and drawing the next card. SQLite takes one fewer, for the lock.
-MOST_QUERIES_TO_DECIDE = 51
+MOST_QUERIES_TO_DECIDE = 52
 
 
 def rewrite(page, side, text, **typed):
@@ -141,6 +141,15 @@ def test_the_slower_of_two_reviewers_is_told_who_decided(browser, team, conflict
     page = rewrite(page, conflict[0], "My careful draft")
     assert page.status_code == 409
     assert "harbour-admin has already decided" in page.text
+    assert "My careful draft" in page.text
+
+
+@pytest.mark.slow
+def test_a_bad_answer_to_a_card_that_has_closed_keeps_the_draft(browser, team, conflict):
+    page = browser.get(url("inbox"))
+    press(signed_in(team.admin).get(url("inbox")), "Keep both")
+    page = rewrite(page, conflict[0], "My careful draft", note="x" * 2001)
+    assert "harbour-admin" in page.text
     assert "My careful draft" in page.text
 
 

@@ -86,8 +86,10 @@ def shortcuts(request: WorkspaceRequest) -> HttpResponse:
 
 
 def _decide(request: WorkspaceRequest, proposal_id: UUID) -> HttpResponse:
+    access.require_reviewer(request.actor)
+    answer = read_answer(access.get_proposal(request.actor, proposal_id), request.POST)
     try:
-        decision = decide(proposal_id, lambda one: read_answer(one, request.POST).as_choice(), actor=writer_of(request))
+        decision = decide(proposal_id, answer.as_choice(), actor=writer_of(request))
     except (Invalid, Outdated) as refusal:
         return pages.show_refusal(request, proposal_id, refusal, with_answer=True)
     words = {"kind": decision.proposal.category.label, "action": _label(decision.proposal, decision.action)}
