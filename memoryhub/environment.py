@@ -129,8 +129,6 @@ class HubSettings(Variables):
     def database(self, folder: Path) -> dict[str, Any]:
         if self.database_url:
             config = postgresql(self.database_url, name="MEMORYHUB_DATABASE_URL")
-            # Only `prepared` queries are prepared on the server, from their sixth use.
-            config["OPTIONS"].setdefault("prepare_threshold", 5)
             return config | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
         path = folder / "memoryhub.sqlite3"
         return {"ENGINE": "memoryhub.core.sqlite3", "NAME": path, "OPTIONS": SQLITE_OPTIONS, "CONN_MAX_AGE": None}

@@ -92,11 +92,10 @@ def show_refusal(
     """The card as it now stands, or the one that took its place, with what was typed."""
     proposal = access.get_proposal(request.actor, proposal_id)
     answer = read_answer(proposal, request.POST) if with_answer else Answer()
-    is_outdated = isinstance(refusal, Outdated) or proposal.status != ProposalStatus.OPEN
     if proposal.status == ProposalStatus.STALE:
         proposal = replacement_for(request.actor, proposal) or proposal
     context = _page(request, proposal, answer) | {"refusal": refusal, "comment": comment}
-    if is_outdated:
+    if isinstance(refusal, Outdated):
         context["typed"] = list(filter(None, [*answer.typed, comment]))
     response = render(request, "inbox/page.html", context, status=refusal.status)
     return push_url(response, address_from(request, "card", proposal.id))

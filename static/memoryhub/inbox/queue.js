@@ -17,7 +17,8 @@ document.addEventListener("htmx:afterSettle", ({ target }) => {
 
 // A list that was asked for beside the card that is going would come back with that card as the current one.
 document.addEventListener("htmx:beforeSwap", ({ detail }) => {
-  if (detail.target.id === "detail" && detail.shouldSwap) htmx.trigger(".queue-pane", "htmx:abort");
+  const isSwapped = detail.shouldSwap && detail.swapOverride !== "none";
+  if (detail.target.id === "detail" && isSwapped) htmx.trigger(".queue-pane", "htmx:abort");
 });
 
 // The old list would lead from the wrong card, and a key must not act long after it was pressed.

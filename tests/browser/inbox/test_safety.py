@@ -150,6 +150,23 @@ def test_a_list_that_is_on_its_way_is_dropped_with_the_card_it_was_asked_for(inb
     expect(page.locator("#unreachable")).to_be_hidden()
 
 
+def test_it_still_arrives_if_a_refusal_leaves_the_card_in_place(inbox, page, expect):
+    inbox.hold("Quote every path")
+    first = inbox.open(waiting=1)
+    held = []
+    page.route(f"**/queue/?current={first}", lambda route: held.append(route), times=1)
+    with page.expect_request(f"**/queue/?current={first}"):
+        inbox.hold("Water the fern")
+    page.context.clear_cookies(name="memoryhub_csrf")
+
+    page.keyboard.press("a")
+    expect(page.get_by_role("alert")).to_be_visible()
+    held[0].continue_()
+
+    expect(page.get_by_role("list", name="Waiting proposals")).to_contain_text("Water the fern")
+    expect(page.locator("#detail")).to_have_attribute("data-card", first)
+
+
 def test_a_card_offers_no_decision_while_another_is_loading(inbox, page, expect):
     inbox.hold("Quote every path", "Pin every version")
     first = inbox.open(waiting=2)
