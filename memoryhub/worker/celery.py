@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from celery import signals
+from celery.apps import worker
 from django.db import Error, close_old_connections
 
 from memoryhub.core.broker import DRAIN, TICK, app
@@ -42,14 +43,24 @@ class OneAtATime:
                 self._turn.release()
 
 
+class Worker(worker.Worker):
+    def stop(self, in_sighandler: bool = False, exitcode: int | None = None) -> None:
+        """After a failure, Celery would wait for the lanes to run dry. It gives an interrupt the same exit code."""
+        if exitcode and not _stopping.is_set():
+            logger.error("The worker has failed. The log above names the cause.")
+            _stopping.set()
+            runner.abandon_jobs(status=1)
+        super().stop(in_sighandler, exitcode)
+
+
 def _keep_time() -> None:
     wake_lanes_with_work()
     fire_due_schedules()
 
 
-stopping = threading.Event()
+_stopping = threading.Event()
 _clock = OneAtATime(_keep_time)
-_lanes = {lane: OneAtATime(partial(runner.drain, lane, stopping)) for lane in Lane}
+_lanes = {lane: OneAtATime(partial(runner.drain, lane, _stopping)) for lane in Lane}
 
 
 @app.task(name=TICK)
@@ -66,7 +77,7 @@ def drain(name: str) -> None:
 def _settle_in(**_details: Any) -> None:
     settle_in_background()
     signals.task_prerun.connect(_check_connection)
-    runner.repeat(drop_outdated, stopping, seconds=5)
+    runner.repeat(drop_outdated, _stopping, seconds=5)
     # It heard none of the messages that were sent before it started, and begins to listen only after this signal.
     first_look = threading.Timer(FIRST_LOOK_SECONDS, _wake_every_lane)
     first_look.daemon = True
@@ -84,4 +95,4 @@ def _wake_every_lane() -> None:
 
 @signals.worker_shutting_down.connect
 def _stop_after_this_job(**_details: Any) -> None:
-    stopping.set()
+    _stopping.set()

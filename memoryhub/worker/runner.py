@@ -142,7 +142,7 @@ def repeating(step: Callable[[], object], seconds: float = POLL_SECONDS) -> Iter
         thread.join()
 
 
-def abandon_jobs() -> NoReturn:
+def abandon_jobs(status: int = 0) -> NoReturn:
     """Ends the process, and leaves its jobs free for another worker at once."""
     handing_back = threading.Thread(target=hand_back_jobs, daemon=True)
     handing_back.start()
@@ -150,7 +150,7 @@ def abandon_jobs() -> NoReturn:
     sign_off()
     logging.shutdown()
     # An ordinary exit would wait for the jobs' threads, or abort if one is inside onnxruntime.
-    os._exit(0)
+    os._exit(status)
 
 
 def hand_back_jobs() -> None:

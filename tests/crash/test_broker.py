@@ -4,6 +4,7 @@ import signal
 
 import pytest
 import redis
+from filelock import FileLock
 
 from tests.crash.servers import Redis
 from tests.hub import Hub, eventually
@@ -51,11 +52,21 @@ def test_a_worker_that_holds_a_message_outlives_redis(hub, broker, client, worke
     assert worker.poll() is None, hub.output("worker")
 
 
-def test_a_worker_that_redis_refuses_ends_as_a_failure(hub, client, worker):
-    client.execute_command("ACL", "SETUSER", "default", "-brpop")
+def test_a_worker_that_redis_refuses_hands_its_job_back_and_ends_as_a_failure(hub, client):
+    def backup_job():
+        return hub.run("shell", "-v0", "--command", "print(Job.objects.filter(kind='backup').earliest('id').state)")
 
-    assert worker.wait(60) == 1
+    hub.token("--agent", "scribe")
+    hub.run("shell", "-v0", "--command", "from memoryhub.core import jobs; jobs.enqueue(jobs.JobKind.BACKUP)")
+    with FileLock(hub.data / "backup.lock"):
+        worker = hub.start("worker")
+        eventually(lambda: backup_job() == "running")
+
+        client.execute_command("ACL", "SETUSER", "default", "-brpop")
+
+        assert worker.wait(60) == 1
     assert "The worker has failed" in hub.output("worker")
+    assert backup_job() == "retrying"
 
 
 @pytest.mark.parametrize("request_to_stop", [signal.SIGINT, signal.SIGTERM])

@@ -2,14 +2,13 @@ import threading
 from typing import Any
 
 from celery import signals
-from django.core.management import CommandError
 
 from memoryhub.core.broker import app, check_broker
 from memoryhub.core.heartbeats import Service, beating
 from memoryhub.core.jobs import enqueue
 from memoryhub.management.base import ServiceCommand
 from memoryhub.vocabulary import JobKind, Lane
-from memoryhub.worker.celery import stopping
+from memoryhub.worker.celery import Worker
 from memoryhub.worker.runner import STOP_SECONDS, abandon_jobs
 
 
@@ -23,7 +22,8 @@ class Command(ServiceCommand):
         self.report("The worker is starting.")
         signals.worker_shutting_down.connect(_limit_the_wait)
         with beating(Service.WORKER):
-            worker = app.Worker(
+            worker = Worker(
+                app,
                 # A thread for each lane, and one for the clock.
                 concurrency=len(Lane) + 1,
                 loglevel="WARNING",
@@ -34,9 +34,6 @@ class Command(ServiceCommand):
                 without_mingle=True,
             )
             worker.start()
-        # Celery counts an interrupt as a failure too.
-        if worker.exitcode and not stopping.is_set():
-            raise CommandError("The worker has failed. The log above names the cause.")
 
 
 def _limit_the_wait(**_details: Any) -> None:
