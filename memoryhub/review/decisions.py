@@ -42,6 +42,11 @@ def decide(proposal_id: UUID, choice: Choice, *, actor: Actor, batch_id: UUID | 
     raise Outdated(_why_closed(proposal))
 
 
+def refuse_if_closed(proposal: Proposal) -> None:
+    if proposal.status != ProposalStatus.OPEN:
+        raise Outdated(_why_closed(proposal))
+
+
 def undo_decision(proposal_id: UUID, *, actor: Actor) -> Proposal:
     """Puts the memories back as they were, and reopens the proposal."""
     access.require_reviewer(actor)

@@ -145,11 +145,13 @@ def test_the_slower_of_two_reviewers_is_told_who_decided(browser, team, conflict
 
 
 @pytest.mark.slow
-def test_a_bad_answer_to_a_card_that_has_closed_keeps_the_draft(browser, team, conflict):
+def test_a_bad_answer_to_an_outdated_card_is_told_that_first(browser, team, agent, conflict):
     page = browser.get(url("inbox"))
-    press(signed_in(team.admin).get(url("inbox")), "Keep both")
+    agent.edit(conflict[1], text="Deploys are on Monday")
+    team.scan()
     page = rewrite(page, conflict[0], "My careful draft", note="x" * 2001)
-    assert "harbour-admin" in page.text
+    assert page.status_code == 409
+    assert "out of date" in page.text
     assert "My careful draft" in page.text
 
 

@@ -14,7 +14,7 @@ from memoryhub.accounts.workspaces import switch_shortcuts
 from memoryhub.core import access
 from memoryhub.errors import Invalid, Outdated
 from memoryhub.models import Decision, Proposal
-from memoryhub.review.decisions import decide
+from memoryhub.review.decisions import decide, refuse_if_closed
 from memoryhub.review.inbox import is_by_autopilot, list_decisions
 from memoryhub.review.kinds import handler_for
 from memoryhub.vocabulary import Status
@@ -87,9 +87,11 @@ def shortcuts(request: WorkspaceRequest) -> HttpResponse:
 
 def _decide(request: WorkspaceRequest, proposal_id: UUID) -> HttpResponse:
     access.require_reviewer(request.actor)
-    answer = read_answer(access.get_proposal(request.actor, proposal_id), request.POST)
+    proposal = access.get_proposal(request.actor, proposal_id)
     try:
-        decision = decide(proposal_id, answer.as_choice(), actor=writer_of(request))
+        # That the card has gone matters more than any fault in the answer.
+        refuse_if_closed(proposal)
+        decision = decide(proposal_id, read_answer(proposal, request.POST).as_choice(), actor=writer_of(request))
     except (Invalid, Outdated) as refusal:
         return pages.show_refusal(request, proposal_id, refusal, with_answer=True)
     words = {"kind": decision.proposal.category.label, "action": _label(decision.proposal, decision.action)}
