@@ -1,7 +1,7 @@
 """Queries whose SQL is built once. For a look-up by key, building it takes the ORM ten times as long as the answer."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from copy import copy
 from datetime import datetime
 from functools import lru_cache
@@ -18,8 +18,8 @@ Row = TypeVar("Row")
 
 # For each query. A list of each length is another shape.
 MOST_SHAPES = 128
-# A plan that was made for a small table lasts until that is next analysed, and would read it all for each value.
-MOST_VALUES_IN_A_KEPT_PLAN = 40
+MOST_VALUES_IN_A_LOOK_UP = 40
+USES_BEFORE_A_PLAN_IS_KEPT = 5
 FIELDS: dict[type, "models.Field[Any, Any]"] = {
     datetime: models.DateTimeField(),
     int: models.BigIntegerField(),
@@ -83,27 +83,30 @@ def prepared(build: Callable[Arguments, QuerySet[Any, Row]]) -> Callable[Argumen
         values = list(chain.from_iterable(filled))
         compiler.connection, compiler.as_sql = connection, lambda: (sql, values)
         queryset.query.get_compiler = lambda *_arguments, **_options: compiler  # type: ignore[method-assign]
-        with _keeping_the_plan(connection, values):
+        # With a limit or a long list, the best plan depends on the values.
+        is_look_up = not template.query.is_sliced and len(values) <= MOST_VALUES_IN_A_LOOK_UP
+        with _keeping_the_plan(connection) if is_look_up else nullcontext():
             return list(queryset)
 
     return rows
 
 
 @contextmanager
-def _keeping_the_plan(connection: Any, values: Collection[object]) -> Iterator[None]:
+def _keeping_the_plan(connection: Any) -> Iterator[None]:
     """PostgreSQL, too, takes longer to plan than to answer. It keeps plans only for values that are sent apart."""
     session = connection.connection if connection.vendor == "postgresql" else None
     # Django's log of queries would have no SQL for these.
-    if session is None or connection.queries_logged or len(values) > MOST_VALUES_IN_A_KEPT_PLAN:
+    if session is None or connection.queries_logged:
         yield
         return
     from django.db.backends.postgresql.base import ServerBindingCursor  # type: ignore[attr-defined]
 
-    usual, session.cursor_factory = session.cursor_factory, ServerBindingCursor
+    usual = session.cursor_factory, session.prepare_threshold
+    session.cursor_factory, session.prepare_threshold = ServerBindingCursor, USES_BEFORE_A_PLAN_IS_KEPT
     try:
         yield
     finally:
-        session.cursor_factory = usual
+        session.cursor_factory, session.prepare_threshold = usual
 
 
 def _shape_of(argument: tuple[str, object]) -> tuple[str, object]:

@@ -6,7 +6,7 @@ from django.test.utils import CaptureQueriesContext
 
 from memoryhub.memories.remembering import remember
 from memoryhub.models import Memory
-from memoryhub.models.prepared import MOST_VALUES_IN_A_KEPT_PLAN, prepared
+from memoryhub.models.prepared import MOST_VALUES_IN_A_LOOK_UP, prepared
 from memoryhub.schemas import MemoryDraft
 
 
@@ -55,14 +55,19 @@ def test_it_builds_once_for_each_shape(db):
 
 
 @pytest.mark.services
-def test_postgresql_keeps_the_plans_of_small_prepared_queries_and_no_others(db):
+def test_postgresql_keeps_the_plans_of_look_ups_and_no_others(db):
     @prepared
     def with_arcs(*, arcs):
         return Memory.objects.filter(arc__in=arcs).values_list("source_ref")
 
+    @prepared
+    def first_with_arcs(*, arcs):
+        return Memory.objects.filter(arc__in=arcs)[:1]
+
     for _ in range(10):
+        first_with_arcs(arcs=["a"])
         with_arcs(arcs=["a", "b"])
-        with_arcs(arcs=["a"] * (MOST_VALUES_IN_A_KEPT_PLAN + 1))
+        with_arcs(arcs=["a"] * (MOST_VALUES_IN_A_LOOK_UP + 1))
         list(Memory.objects.filter(arc__in=["a", "b", "c"]))
 
     with connection.cursor() as cursor:
