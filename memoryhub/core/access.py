@@ -289,7 +289,7 @@ def get_conversation(actor: Actor, conversation_id: UUID, *, or_deleted: bool = 
 
 
 def get_proposal(actor: Actor, proposal_id: UUID) -> Proposal:
-    return _one(visible_proposals(actor).with_items(), proposal_id, _("No such proposal."))
+    return _one(visible_proposals(actor), proposal_id, _("No such proposal.")).with_items()
 
 
 def get_notice(actor: Actor, notice_id: UUID) -> Notice:

@@ -1,6 +1,6 @@
 """Queries whose SQL is built once. For a look-up by key, building it takes the ORM ten times as long as the answer."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from copy import copy
 from datetime import datetime
@@ -89,6 +89,15 @@ def prepared(build: Callable[Arguments, QuerySet[Any, Row]]) -> Callable[Argumen
             return list(queryset)
 
     return rows
+
+
+def prefetch(related: Any, rows: Sequence[models.Model]) -> None:
+    """Has a reverse foreign key's manager give these rows, as `prefetch_related` would after a query of its own."""
+    instance, field, queryset = related.instance, related.field, related.get_queryset()
+    for row in rows:
+        setattr(row, field.name, instance)
+    queryset._result_cache, queryset._prefetch_done = list(rows), True
+    vars(instance).setdefault("_prefetched_objects_cache", {})[field.remote_field.cache_name] = queryset
 
 
 @contextmanager

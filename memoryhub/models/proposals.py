@@ -18,6 +18,7 @@ from memoryhub.models.categories import Category, category_of
 from memoryhub.models.conversations import Conversation
 from memoryhub.models.history import Changeset
 from memoryhub.models.memories import Memory, Version
+from memoryhub.models.prepared import prefetch, prepared
 from memoryhub.models.workspaces import Workspace
 from memoryhub.vocabulary import RAISED_BY_HAND, ProposalKind, ProposalStatus
 
@@ -48,9 +49,7 @@ class ProposalQuerySet(models.QuerySet["Proposal"]):
         return {category: counts[category] for category in Category if counts[category]}
 
     def with_items(self) -> Self:
-        items = ProposalItem.objects.select_related("memory__conversation", "version")
-        conversations = ProposalConversation.objects.select_related("conversation")
-        return self.prefetch_related(Prefetch("items", items), Prefetch("conversation_items", conversations))
+        return self.prefetch_related(Prefetch("items", _items()), Prefetch("conversation_items", _conversation_items()))
 
 
 class Proposal(Record):
@@ -123,6 +122,12 @@ class Proposal(Record):
     @property
     def conversations(self) -> list[Conversation]:
         return [item.conversation for item in self.conversation_items.all()]
+
+    def with_items(self) -> Self:
+        """As the queryset's, but prepared: a reviewer waits for this three times in each decision."""
+        prefetch(self.items, _items_of(proposal_id=self.id))
+        prefetch(self.conversation_items, _conversation_items_of(proposal_id=self.id))
+        return self
 
 
 class ProposalItemQuerySet(models.QuerySet["ProposalItem"]):
@@ -234,6 +239,24 @@ class Batch(Attributed):
     @property
     def is_running(self) -> bool:
         return self.state in (self.State.DECIDING, self.State.UNDOING)
+
+
+def _items() -> ProposalItemQuerySet:
+    return ProposalItem.objects.select_related("memory__conversation", "version")
+
+
+def _conversation_items() -> models.QuerySet[ProposalConversation]:
+    return ProposalConversation.objects.select_related("conversation")
+
+
+@prepared
+def _items_of(*, proposal_id: UUID) -> ProposalItemQuerySet:
+    return _items().filter(proposal=proposal_id)
+
+
+@prepared
+def _conversation_items_of(*, proposal_id: UUID) -> models.QuerySet[ProposalConversation]:
+    return _conversation_items().filter(proposal=proposal_id)
 
 
 def _urgency_of(proposal_id: UUID) -> Subquery:

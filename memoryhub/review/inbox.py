@@ -117,7 +117,8 @@ def next_waiting(actor: Actor, wanted: InboxFilter, *, after: UUID) -> UUID | No
 
 
 def load_next_waiting(actor: Actor, wanted: InboxFilter, *, after: UUID) -> Proposal | None:
-    return waiting(actor, wanted).most_urgent_first(after=after).with_items().first()
+    following = waiting(actor, wanted).most_urgent_first(after=after).first()
+    return following.with_items() if following else None
 
 
 def proposals_about(actor: Actor, memory: Memory) -> list[Proposal]:

@@ -5,7 +5,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from memoryhub.memories.remembering import remember
-from memoryhub.models import Memory
+from memoryhub.models import Memory, Proposal
 from memoryhub.models.prepared import MOST_VALUES_IN_A_LOOK_UP, prepared
 from memoryhub.schemas import MemoryDraft
 
@@ -73,3 +73,20 @@ def test_postgresql_keeps_the_plans_of_look_ups_and_no_others(db):
     with connection.cursor() as cursor:
         cursor.execute("SELECT cardinality(parameter_types) FROM pg_prepared_statements WHERE statement ~ 'arc. IN'")
         assert cursor.fetchall() == [(2,)]
+
+
+def test_one_proposals_items_load_as_those_of_many_do(team, agent, django_assert_num_queries):
+    for day in ("Tuesday", "Thursday"):
+        agent.remember(f"Deploys are on {day}")
+    team.scan()
+
+    def read(proposal):
+        return [
+            (one.proposal.kind, one.memory.text, one.version.number) for one in proposal.items.all()
+        ], proposal.conversations
+
+    expected, proposal = read(Proposal.objects.with_items().get()), Proposal.objects.get().with_items()
+    with django_assert_num_queries(0):
+        assert read(proposal) == expected
+    assert len(expected[0]) == 2
+    assert proposal.items.filter(memory__text__endswith="Tuesday").count() == 1
